@@ -1,0 +1,8 @@
+// Builds after `npm install` in a clone. Pulumi runs this again in the unpacked tarball, which has no source.
+const { execFileSync } = require("node:child_process");
+const { existsSync } = require("node:fs");
+
+if (existsSync("index.ts")) {
+  // `pulumi policy publish` takes all of npm's standard output as a file name.
+  execFileSync(process.execPath, [require.resolve("typescript/bin/tsc")], { stdio: ["ignore", 2, 2] });
+}
