@@ -1,0 +1,54 @@
+// Reads what a CLI run left behind: the engine's events and the providers' call log.
+import fs from "node:fs";
+
+export interface Call {
+  by: "engine" | "pack";
+  /** A gRPC method such as `Diff`, or `Start`. */
+  method: string;
+  urn?: string;
+  name?: string;
+  preview?: boolean;
+  package: string;
+  version: string;
+  pid: number;
+}
+
+// Only newer CLIs log steps for these.
+const DEFAULT_PROVIDER = /::pulumi:providers:[^:]+::default(_|$)/;
+
+const nameOf = (urn: string) => urn.split("::").slice(3).join("::");
+
+function readJsonLines(file: string) {
+  if (!fs.existsSync(file)) return [];
+  // The last piece is empty, or a line that a killed process did not finish.
+  const lines = fs.readFileSync(file, "utf8").split("\n").slice(0, -1);
+  return lines.map((line) => JSON.parse(line));
+}
+
+/** The engine lists `keys` only for a provider that gives no detailed diff. */
+function forcingKeys({ keys, detailedDiff }: { keys?: string[]; detailedDiff?: Record<string, { diffKind: string }> }) {
+  const detailed = Object.entries(detailedDiff ?? {}).filter(([, { diffKind }]) => diffKind.endsWith("-replace"));
+  return keys ?? detailed.map(([path]) => path);
+}
+
+export function readCalls(file: string): Call[] {
+  return readJsonLines(file).map((call) => (call.urn ? { ...call, name: nameOf(call.urn) } : call));
+}
+
+export function readEvents(file: string) {
+  const events = readJsonLines(file);
+  const steps = events
+    .flatMap((event) => event.resourcePreEvent?.metadata ?? [])
+    .filter(({ urn }) => !DEFAULT_PROVIDER.test(urn))
+    .map((step) => ({ op: step.op, urn: step.urn, name: nameOf(step.urn), keys: forcingKeys(step) }));
+  const findings = events
+    .flatMap((event) => event.policyEvent ?? [])
+    .map(({ policyName, enforcementLevel, resourceUrn, message }) => ({
+      policy: policyName,
+      level: enforcementLevel,
+      urn: resourceUrn,
+      message: message.replace(/<\{%.*?%\}>/g, "").trim(),
+    }));
+  const names = (op: string) => steps.flatMap((step) => (step.op === op ? step.name : [])).sort();
+  return { steps, findings, replaced: names("replace"), deleted: names("delete") };
+}

@@ -1,0 +1,274 @@
+// One Pulumi project and stack in a directory of its own, driven through the real CLI.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import yaml from "js-yaml";
+import { type Cli, ensureCli } from "./install";
+import { killIfAlive, processesWith } from "./processes";
+import { Store } from "./provider/store";
+import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } from "./resources";
+import { readCalls, readEvents } from "./results";
+
+export { asset, concat, ref, secret } from "./resources";
+
+type Env = Record<string, string | undefined>;
+
+interface StackOptions {
+  script?: object;
+  cli?: string;
+  /** Merged over the default Pulumi.yaml. */
+  projectYaml?: object;
+  dirName?: string;
+  stackName?: string;
+  env?: Env;
+  /** A backend URL, or a server that knows its own environment. */
+  backend?: string | { env: Env };
+}
+
+interface CommandOptions {
+  env?: Env;
+  cwd?: string;
+}
+
+interface DeployOptions extends CommandOptions {
+  pack?: boolean | string;
+  config?: object;
+  args?: string[];
+}
+
+export const checkout = path.resolve(__dirname, "../..");
+
+const MARKER = "TESTBED_STACK";
+const TYPE_TOKEN = /["']([\w-]+:[\w/.-]+:[\w-]+)["']/g;
+const BUILT_IN_PACKAGES = ["pulumi", "pulumi-nodejs"];
+// Enough for npm to reach its registry. The developer's credentials and Pulumi settings stay out.
+const INHERITED =
+  /^(HOME|USER|LANG|\w+_proxy|npm_config_(registry|cache|userconfig)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)$/i;
+
+export class TestStack {
+  readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "replace-guard-")));
+  readonly home = this.#makeDir("home");
+  readonly tmp = this.#makeDir("tmp");
+  readonly stateDir = this.#makeDir("state");
+  /** The fake cloud behind the scripted provider. */
+  readonly store = new Store(this.#makeDir("store"));
+  readonly dir: string;
+  readonly name: string;
+  readonly project: string;
+  readonly env: Env;
+  readonly cli: Cli;
+  readonly #scriptFile = path.join(this.root, "script.json");
+  readonly #callsFile = path.join(this.root, "calls.jsonl");
+  readonly #specs = new Map<string, ResourceSpec>();
+  #fileCount = 0;
+
+  static async create(options: StackOptions = {}) {
+    const stack = new TestStack(await ensureCli(options.cli), options);
+    await stack.#mustRun(["stack", "init", stack.name]);
+    return stack;
+  }
+
+  private constructor(cli: Cli, { script = {}, projectYaml, dirName, stackName, env, backend }: StackOptions) {
+    const project = { name: "shop", runtime: { name: "nodejs", options: { typescript: false } }, ...projectYaml };
+    this.cli = cli;
+    this.name = stackName ?? "dev";
+    this.project = project.name;
+    this.dir = this.#makeDir(dirName ?? "project");
+    this.env = {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      [MARKER]: this.root,
+      PATH: cli.pathDirs.join(path.delimiter),
+      TMPDIR: this.tmp,
+      PULUMI_HOME: this.home,
+      PULUMI_CONFIG_PASSPHRASE: "testbed",
+      PULUMI_DEBUG_COMMANDS: "true",
+      PULUMI_SKIP_UPDATE_CHECK: "true",
+      PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
+      ...(typeof backend === "object" ? backend.env : { PULUMI_BACKEND_URL: backend ?? `file://${this.stateDir}` }),
+      ...env,
+    };
+    fs.symlinkSync(path.join(checkout, "node_modules"), path.join(this.dir, "node_modules"));
+    this.write("Pulumi.yaml", yaml.dump(project));
+    this.write("package.json", JSON.stringify({ name: this.project }));
+    this.script(script);
+    this.program([]);
+  }
+
+  /** Writes a file in the project, and returns its path. */
+  write(name: string, text: string) {
+    const file = path.resolve(this.dir, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, text);
+    return file;
+  }
+
+  /** Sets the program: a list of resources, or the text of index.js. */
+  program(program: ResourceSpec[] | string) {
+    if (typeof program === "string") {
+      this.write("index.js", program);
+      for (const [, type] of program.matchAll(TYPE_TOKEN)) this.installProvider(packageOf(type));
+      return this;
+    }
+    this.write("index.js", fs.readFileSync(path.join(__dirname, "program.js"), "utf8"));
+    this.write("resources.json", JSON.stringify(program.map(withVersion)));
+    for (const spec of program) {
+      this.#specs.set(spec.key ?? spec.name, spec);
+      const plugin = pluginOf(spec);
+      if (plugin) this.installProvider(plugin.name, plugin.version);
+    }
+    return this;
+  }
+
+  /** Sets how the scripted provider behaves from the next run on. */
+  script(script: object) {
+    fs.writeFileSync(this.#scriptFile, JSON.stringify(script));
+    return this;
+  }
+
+  /** Installs the scripted provider as a plugin, and returns the plugin's directory. */
+  installProvider(name: string, version = DEFAULT_VERSION, dir = this.#pluginDir(name, version)) {
+    const file = path.join(dir, `pulumi-resource-${name}`);
+    if (BUILT_IN_PACKAGES.includes(name) || fs.existsSync(file)) return dir;
+    const files = { scriptFile: this.#scriptFile, callsFile: this.#callsFile, storeDir: this.store.dir };
+    const [main, settings] = [path.join(__dirname, "provider"), { plugin: { name, version }, ...files }];
+    this.write(file, `#!/usr/bin/env node\nrequire(${JSON.stringify(main)})(${JSON.stringify(settings)});\n`);
+    fs.chmodSync(file, 0o755);
+    return dir;
+  }
+
+  /** The URN of a resource in this program or an earlier one, or of any name given its qualified type. */
+  urn(key: string, type = this.#qualifiedType(key)) {
+    return `urn:pulumi:${this.name.split("/").at(-1)}::${this.project}::${type}::${this.#specs.get(key)?.name ?? key}`;
+  }
+
+  /** Changes a resource's outputs in the fake cloud, behind Pulumi's back. */
+  drift(name: string, outputs: object) {
+    for (const record of this.#records(name)) this.store.put({ ...record, outputs: { ...record.outputs, ...outputs } });
+  }
+
+  /** Removes a resource from the fake cloud, behind Pulumi's back. */
+  vanish(name: string) {
+    for (const record of this.#records(name)) this.store.remove(record);
+  }
+
+  /** Every provider call so far, those of a run in progress included. */
+  calls() {
+    return readCalls(this.#callsFile);
+  }
+
+  /** Runs the CLI. The promise carries the process as `child`, for tests that interrupt it. */
+  pulumi(args: string[], options: CommandOptions = {}) {
+    return this.#run(args, options, this.#newPath("events"));
+  }
+
+  preview(options: DeployOptions = {}) {
+    return this.#deploy(["preview"], options);
+  }
+
+  up(options: DeployOptions & { preview?: boolean } = {}) {
+    return this.#deploy(["up", "--yes", ...(options.preview ? [] : ["--skip-preview"])], options);
+  }
+
+  /** The parsed `stack export`. */
+  async export(...args: string[]) {
+    return JSON.parse((await this.#mustRun(["stack", "export", ...args])).stdout);
+  }
+
+  /** Saves the file backend's state, the stack's config and the fake cloud, for `restore`. */
+  snapshot() {
+    const snapshot = this.#newPath("snapshot");
+    for (const part of this.#mutableParts()) copy(part, path.join(snapshot, path.basename(part)));
+    return snapshot;
+  }
+
+  restore(snapshot: string) {
+    for (const part of this.#mutableParts()) copy(path.join(snapshot, path.basename(part)), part);
+    return this;
+  }
+
+  /** Processes started under this stack that are still alive after a short wait. */
+  async leftovers(waitMs = 3000) {
+    const deadline = Date.now() + waitMs;
+    while (processesWith(MARKER, this.root).length > 0 && Date.now() < deadline) await sleep(50);
+    return processesWith(MARKER, this.root);
+  }
+
+  dispose() {
+    for (const { pid } of processesWith(MARKER, this.root)) killIfAlive(pid);
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  #deploy(command: string[], { pack = true, config, args = [], ...options }: DeployOptions) {
+    const eventLog = this.#newPath("events");
+    const flags = ["--event-log", eventLog];
+    if (pack) flags.push("--policy-pack", pack === true ? checkout : pack);
+    if (config) flags.push("--policy-pack-config", this.write(this.#newPath("config.json"), JSON.stringify(config)));
+    return this.#run([...command, ...flags, ...args], options, eventLog);
+  }
+
+  #run(args: string[], { env, cwd = this.dir }: CommandOptions, eventLog: string) {
+    const [startedAt, earlierCalls] = [Date.now(), this.calls().length];
+    const child = spawn(this.cli.command, ["--non-interactive", "--color=never", ...args], {
+      cwd,
+      env: { ...this.env, ...env },
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    const text = { output: "", stdout: "" };
+    child.stdout.setEncoding("utf8").on("data", (data) => (text.stdout += data));
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (data) => (text.output += data));
+    }
+    const result = once(child, "close").then(([code]) => ({
+      code,
+      ...text,
+      ...readEvents(eventLog),
+      calls: this.calls().slice(earlierCalls),
+      ms: Date.now() - startedAt,
+    }));
+    return Object.assign(result, { child });
+  }
+
+  async #mustRun(args: string[]) {
+    const result = await this.pulumi(args);
+    if (result.code !== 0) throw new Error(`pulumi ${args.join(" ")} failed:\n${result.output}`);
+    return result;
+  }
+
+  #qualifiedType(key: string): string {
+    const spec = this.#specs.get(key);
+    if (!spec) throw new Error(`No program has listed ${key}.`);
+    return spec.parent ? `${this.#qualifiedType(spec.parent)}$${spec.type}` : spec.type;
+  }
+
+  #records(name: string) {
+    const records = this.store.all().filter((record) => record.name === name);
+    if (records.length === 0) throw new Error(`The fake cloud holds no ${name}.`);
+    return records;
+  }
+
+  #mutableParts() {
+    return [this.stateDir, this.store.dir, path.join(this.dir, `Pulumi.${this.name.split("/").at(-1)}.yaml`)];
+  }
+
+  #pluginDir(name: string, version: string) {
+    return path.join(this.home, "plugins", `resource-${name}-v${version}`);
+  }
+
+  #newPath(name: string) {
+    return path.join(this.root, `${++this.#fileCount}-${name}`);
+  }
+
+  #makeDir(name: string) {
+    fs.mkdirSync(path.join(this.root, name), { recursive: true });
+    return path.join(this.root, name);
+  }
+}
+
+function copy(from: string, to: string) {
+  fs.rmSync(to, { recursive: true, force: true });
+  if (fs.existsSync(from)) fs.cpSync(from, to, { recursive: true });
+}
