@@ -132,7 +132,8 @@ export class TestStack {
   /** Installs the scripted provider as a plugin, and returns the plugin's directory. */
   installProvider(name: string, version = DEFAULT_VERSION, dir = this.#pluginDir(name, version)) {
     const file = path.join(dir, `pulumi-resource-${name}`);
-    if (BUILT_IN_PACKAGES.includes(name) || fs.existsSync(file)) return dir;
+    const isTaken = [file, path.join(dir, "PulumiPlugin.yaml")].some((entry) => fs.existsSync(entry));
+    if (isTaken || BUILT_IN_PACKAGES.includes(name)) return dir;
     const files = { scriptFile: this.#scriptFile, callsFile: this.#callsFile, storeDir: this.store.dir };
     const [main, settings] = [path.join(__dirname, "provider"), { plugin: { name, version }, ...files }];
     this.write(file, `#!/usr/bin/env node\nrequire(${JSON.stringify(main)})(${JSON.stringify(settings)});\n`);

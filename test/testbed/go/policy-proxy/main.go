@@ -43,7 +43,10 @@ func main() {
 		}
 	}
 	must(pack.Start())
-	if err := proxy.Attach(ctx, pack); ctx.Err() == nil {
+	err = proxy.Attach(ctx, pack)
+	// A cancel during start-up returns before the context has killed the pack.
+	pack.Process.Kill()
+	if ctx.Err() == nil {
 		must(err)
 	}
 }
