@@ -26,5 +26,5 @@ export default typescript.config(
   { files: ["test/**", "examples/**"], languageOptions: { globals: globals.mocha } },
   forbid(["policies/**", "lib/{config,guard,wording}/**", "lib/{run,review,policy}.ts"], io),
   forbid(["lib/plan/**"], [...io, "**/policies/**", "**/wording/**"]),
-  forbid(["lib/properties/**"], [...io, "../*/**"]),
+  forbid(["lib/properties/**"], [...io, "**/plan/**", "**/guard/**", "**/policies/**"]),
 );

@@ -1,0 +1,55 @@
+import { POLICIES } from "../../policies";
+import { InputError } from "../input-error";
+import { LEVELS, type Level } from "../policy";
+import { isObject } from "../properties/value";
+import { quoted } from "../wording/text";
+import type { PolicyConfig } from "./config";
+import { didYouMean } from "./fields";
+
+/** Merges configs in the form of Pulumi's config file, later over earlier, as the engine does. */
+export function mergeLayers(...layers: readonly unknown[]): Map<string, PolicyConfig> {
+  const merged = new Map<string, PolicyConfig>(POLICIES.map(({ name, level }) => [name, { level, properties: {} }]));
+  for (const layer of layers) {
+    const entries = new Map(policyEntries(layer).map(([name, entry]) => [name, readEntry(name, entry)]));
+    const all = entries.get("all")?.level;
+    entries.delete("all");
+    if (all) for (const [name, config] of merged) merged.set(name, { ...config, level: all });
+    for (const [name, { level, properties }] of entries) {
+      const earlier = merged.get(name);
+      merged.set(name, {
+        level: level ?? earlier?.level ?? "advisory",
+        properties: { ...earlier?.properties, ...properties },
+      });
+    }
+  }
+  return merged;
+}
+
+function policyEntries(layer: unknown): [string, unknown][] {
+  if (!isObject(layer)) throw new InputError("A policy config must be an object with one key for each policy.");
+  if (typeof layer.version !== "number")
+    return Object.entries(layer).filter(([name, entry]) => name !== "environments" && (entry as unknown) !== undefined);
+  if (layer.version !== 2)
+    throw new InputError(`This is not a policy config: its "version" is ${layer.version}, and only 2 is known.`);
+  return policyEntries(layer.policies ?? {});
+}
+
+function readEntry(name: string, entry: unknown): Partial<PolicyConfig> {
+  if (typeof entry === "string") return { level: readLevel(name, entry) };
+  if (!isObject(entry)) throw new InputError(`In the policy config, ${quoted(name)} must be a level or an object.`);
+  const { enforcementLevel, ...properties } = entry;
+  const defined = Object.entries<unknown>(properties).filter(([, value]) => value !== undefined);
+  return {
+    level: enforcementLevel === undefined ? undefined : readLevel(name, enforcementLevel),
+    properties: Object.fromEntries(defined),
+  };
+}
+
+function readLevel(name: string, given: unknown): Level {
+  const level = given === "remediate" ? "mandatory" : LEVELS.find((known) => known === given);
+  if (level) return level;
+  const typed = typeof given === "string" ? given : JSON.stringify(given);
+  throw new InputError(
+    `In the policy config, ${quoted(name)} has the unknown level ${quoted(typed)}. ${didYouMean(typed, LEVELS)}`,
+  );
+}

@@ -1,0 +1,19 @@
+export interface Finding {
+  readonly policy: string;
+  /** Which of the policy's messages this is. */
+  readonly id: string;
+  /** The level in effect: advisory for anything waived, whatever the policy's level. */
+  readonly level: "mandatory" | "advisory";
+  readonly waived?: "approved" | "allowed" | "overridden";
+  readonly urn?: string;
+  readonly name?: string;
+  readonly type?: string;
+  /** The property paths that it is about. */
+  readonly paths: readonly string[];
+  /** The id that approves the change. */
+  readonly approval?: string;
+  readonly message: string;
+}
+
+export const isBlocking = (findings: readonly Finding[]): boolean =>
+  findings.some(({ level }) => level === "mandatory");

@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { PolicyPack, type Policies } from "@pulumi/policy";
+import type { ReplaceGuardOptions } from "./options";
+import { sdkPolicies } from "./pulumi/analyzer/policies";
+import { exportEarly } from "./pulumi/open-stack";
+
+export type { Finding } from "./finding";
+export type { Selector } from "./guard/selector";
+export type { AllowRule, GuardSettings, ReplaceGuardOptions } from "./options";
+export type { Level } from "./policy";
+
+/** A whole policy pack: `new ReplaceGuard()` is all that its index needs. */
+export class ReplaceGuard extends PolicyPack {
+  constructor({ name = "replace-guard", ...options }: ReplaceGuardOptions & { name?: string } = {}) {
+    exportEarly();
+    super(name, {
+      policies: sdkPolicies(options, { alone: true }),
+      displayName: "Replace Guard",
+      description: "Stops the replace nobody meant.",
+      readme: readFileSync(join(__dirname, "../../README.md"), "utf8"),
+      tags: ["replace", "data-loss"],
+    });
+  }
+}
+
+/** The policies, to spread into a pack of your own. Call it before `new PolicyPack`, and once. */
+export function replaceGuardPolicies(options: ReplaceGuardOptions = {}): Policies {
+  exportEarly();
+  return sdkPolicies(options, { alone: false });
+}

@@ -1,0 +1,54 @@
+import type { Change, Delete } from "./change";
+import { clearance } from "./clearance";
+import { refreshed } from "./refresh";
+import { matchRenames } from "./rename";
+import type { Goal, Prior } from "./resource";
+import { hidesOutputs } from "./trace";
+import { isProviderType } from "./urn";
+import type { World } from "./world";
+
+export interface Ending {
+  /** URNs that the engine keeps although it sent no `Analyze` for them. */
+  readonly bystanders: ReadonlySet<string>;
+  /** Whether the deletes have been carried out. */
+  readonly done: boolean;
+}
+
+/** What state holds and the whole program does not. `disproved` gains those that a refresh finds gone already. */
+export async function findDeletes(world: World, ending: Ending, disproved: Set<string>): Promise<Change[]> {
+  const { state, program, scope, cleared } = world;
+  const isGone = (old: Prior) => !program.successorOf(old) && !ending.bystanders.has(old.urn) && scope.includes(old);
+  const gone = state.resources.filter((old) => isGone(old) && !old.external && !old.pendingReplacement);
+  const destroyed = gone.filter((old) => {
+    const owner = state.get(old.viewOf);
+    return old.custom && !isProviderType(old.type) && !old.retainOnDelete && (!owner || isGone(owner));
+  });
+  if (destroyed.length === 0) return [];
+
+  const matches = matchRenames(
+    program,
+    gone,
+    program.goals.filter((goal) => !program.priorOf(goal)),
+  );
+  const used = new Set(program.goals.flatMap((goal) => goal.outcome?.dependencies ?? []));
+  const hides = (goal: Goal | undefined) =>
+    !ending.done &&
+    goal?.custom === true &&
+    !!program.priorOf(goal) &&
+    hidesOutputs(program.priorOf(goal), goal.outcome?.outputs);
+  const anyHiding = program.goals.find(hides);
+
+  const changes = destroyed.map(async (old): Promise<Change[]> => {
+    if (ending.done && cleared.has(clearance.gone(old))) return [];
+    const current = ending.done || !world.isGuarded(old) ? { value: old } : await refreshed(world, old);
+    if ("value" in current && !current.value) {
+      disproved.add(clearance.gone(old));
+      return [];
+    }
+    const match = matches.get(old);
+    const hiddenBy = match ? undefined : (old.dependencies.map((urn) => program.get(urn)).find(hides) ?? anyHiding);
+    const change: Delete = { op: "delete", old, done: ending.done, ...match, hiddenBy, stillUsed: used.has(old.urn) };
+    return [change];
+  });
+  return (await Promise.all(changes)).flat();
+}

@@ -1,0 +1,29 @@
+import type { Bag } from "../properties/value";
+import type { ResourceSchema } from "../properties/shape";
+import type { Change } from "./change";
+import type { Gap } from "./oracle";
+import type { Goal, Prior, Resource } from "./resource";
+
+/** What a policy sees. It never learns the mode: a view that is not the whole stack simply lacks some changes. */
+export interface Plan {
+  /** The resources to judge now. */
+  readonly goals: readonly Goal[];
+  /** Every resource of the program, once they are all known. */
+  readonly stack?: readonly Goal[];
+  /** The stack before this run. */
+  readonly priors: readonly Prior[];
+  /** Why nothing is known of the past. */
+  readonly gap?: Gap;
+  /** What happens to guarded resources. */
+  guardedChanges(): Promise<readonly Change[]>;
+  /** Those, with every delete, and the other changes that may have a cause which nobody meant. */
+  changes(): Promise<readonly Change[]>;
+  /** Its change, if that is among `guardedChanges`. */
+  changeOf(goal: Goal): Promise<Change | undefined>;
+  isNew(goal: Goal): boolean;
+  inputsChanged(goal: Goal): boolean;
+  /** The inputs and outputs that the cloud resource last had. */
+  deployed(goal: Goal): { readonly inputs: Bag; readonly outputs: Bag } | undefined;
+  isGuarded(resource: Resource): boolean;
+  schemaOf(goal: Goal): Promise<ResourceSchema | undefined>;
+}

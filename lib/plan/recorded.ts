@@ -1,0 +1,66 @@
+import { own } from "../properties/value";
+import { explain, isCosmeticCause, isOrderCause } from "./causes";
+import { isDeleteFirst, pathOf, type Cause, type Change, type Edge } from "./change";
+import { isUpgraded } from "./provider-shift";
+import type { Goal, Prior, RecordedStep } from "./resource";
+import { isSureCause, traceUpstream, type Decide } from "./upstream";
+import { parseUrn } from "./urn";
+import type { World } from "./world";
+
+/** A change that the engine itself recorded. Only its causes are left to find. */
+export async function recordedChange(
+  world: World,
+  decide: Decide,
+  old: Prior,
+  next: Goal,
+  step: RecordedStep,
+): Promise<Change> {
+  if (step.op === "same") return { op: "same", old, next };
+  const sides = { stored: old, current: old, next, upgraded: isUpgraded(world, old, next) };
+  if (step.op === "update") return { op: "update", old, next, causes: explain(step.changed, sides) };
+
+  const replacedAmong = async (urns: readonly (string | undefined)[]) => {
+    const goals = urns.flatMap((urn) => world.program.get(urn) ?? []);
+    const changes = await Promise.all(goals.filter((goal) => world.program.precedes(goal, next)).map(decide));
+    return changes.filter((change) => change.op === "replace");
+  };
+  const edges: Record<Edge, readonly (string | undefined)[]> = {
+    provider: [next.provider],
+    replaceWith: old.replaceWith,
+    deletedWith: [old.deletedWith],
+  };
+
+  // The engine writes its own reasons where a provider would put a property's name.
+  const key = step.forcing.length === 1 && step.changed.length === 0 ? step.forcing[0]?.[0] : undefined;
+  async function engineCause(): Promise<Cause | undefined> {
+    if (key === "id") return { kind: "forced", by: old.taint ? "taint" : "flag" };
+    for (const edge of Object.keys(edges) as Edge[]) {
+      const [source] = key === edge || step.forcing.length === 0 ? await replacedAmong(edges[edge]) : [];
+      if (source) return { kind: "edge", edge, source };
+    }
+    if (key === "provider")
+      return { kind: "provider", name: parseUrn(next.provider ?? "").name, why: "config", paths: [] };
+    const unnamed = step.forcing.length === 0 || key === "replaceWith" || key === "deletedWith";
+    return unnamed ? { kind: "forced", by: "unexplained" } : undefined;
+  }
+
+  async function inputCause(cause: Cause): Promise<Cause> {
+    const path = pathOf(cause) ?? [];
+    const upstream = cause.kind === "unchanged" ? own(old.propertyDependencies, String(path[0])) : undefined;
+    const source = (await replacedAmong(upstream ?? [])).find(isDeleteFirst);
+    return source ? { kind: "upstream", path, unknown: true, source } : traceUpstream(world, decide, old, next, cause);
+  }
+
+  const given = await engineCause();
+  const causes = given ? [given] : await Promise.all(explain(step.forcing, sides).map(inputCause));
+  const resettable = causes.every((cause) => cause.kind === "input" && (isCosmeticCause(cause) || isOrderCause(cause)));
+  return {
+    op: "replace",
+    old,
+    next,
+    causes,
+    sure: causes.length === 0 || causes.some(isSureCause),
+    deleteFirst: step.deleteFirst,
+    keptBy: resettable ? causes.map((cause) => pathOf(cause) ?? []) : undefined,
+  };
+}

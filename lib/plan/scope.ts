@@ -1,0 +1,64 @@
+import type { Goal, Prior, Resource } from "./resource";
+import { upstreamOf, type State } from "./state";
+import { isProviderType } from "./urn";
+
+/** The CLI's flags that change a plan. URNs may hold Pulumi's wildcards. */
+export interface Flags {
+  readonly refresh: boolean;
+  readonly replace: readonly string[];
+  readonly target: readonly string[];
+  readonly exclude: readonly string[];
+  readonly targetDependents: boolean;
+  readonly excludeDependents: boolean;
+}
+
+export const NO_FLAGS: Flags = {
+  refresh: false,
+  replace: [],
+  target: [],
+  exclude: [],
+  targetDependents: false,
+  excludeDependents: false,
+};
+
+/** Which resources this run touches. */
+export class Scope {
+  private readonly isReplaced: (urn: string) => boolean;
+  private readonly isListed: (urn: string) => boolean;
+  private readonly dependents: ReadonlySet<string>;
+
+  constructor(
+    private readonly flags: Flags,
+    state: State,
+  ) {
+    const targeting = flags.target.length > 0;
+    this.isReplaced = urnMatcher(flags.replace);
+    this.isListed = urnMatcher(targeting ? flags.target : flags.exclude);
+    const spreads = targeting ? flags.targetDependents : flags.excludeDependents;
+    const edges = (old: Prior) => [...upstreamOf(old), ...old.dependencies, old.parent ?? ""];
+    this.dependents = spreads ? state.withDownstream((old) => this.isListed(old.urn), edges) : new Set();
+  }
+
+  includes(old: Prior, next: Resource = old): boolean {
+    if (isProviderType(old.type) && next !== old) return true;
+    const listed = this.isListed(next.urn) || this.isListed(old.urn) || this.dependents.has(old.urn);
+    return this.flags.target.length > 0 ? listed : !listed;
+  }
+
+  forces(old: Prior, next: Goal): "taint" | "flag" | undefined {
+    return old.taint ? "taint" : this.isReplaced(next.urn) ? "flag" : undefined;
+  }
+
+  refreshes(old: Prior): boolean {
+    return (this.flags.refresh || old.refreshBeforeUpdate) && !isProviderType(old.type) && this.includes(old);
+  }
+}
+
+function urnMatcher(patterns: readonly string[]): (urn: string) => boolean {
+  const exact = new Set(patterns);
+  const wildcards: Readonly<Record<string, string>> = { "**": ".*", "*": "[^:]*" };
+  const globs = patterns
+    .filter((pattern) => pattern.includes("*"))
+    .map((pattern) => new RegExp(`^${pattern.replace(/\*\*|\W/g, (part) => wildcards[part] ?? `\\${part}`)}$`));
+  return (urn) => exact.has(urn) || globs.some((glob) => glob.test(urn));
+}

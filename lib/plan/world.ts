@@ -1,0 +1,16 @@
+import type { Oracle } from "./oracle";
+import type { Program } from "./program";
+import type { Resource } from "./resource";
+import type { Scope } from "./scope";
+import type { State } from "./state";
+
+/** All that deciding a change draws on. */
+export interface World {
+  readonly state: State;
+  readonly program: Program;
+  readonly scope: Scope;
+  readonly oracle: Oracle;
+  /** What a recent preview ruled out. */
+  readonly cleared: ReadonlySet<string>;
+  readonly isGuarded: (resource: Resource) => boolean;
+}

@@ -1,0 +1,77 @@
+import { child, segmentsOf, WILDCARD, type Path, type Segment } from "./path";
+import type { ResourceSchema, Shape } from "./shape";
+import { isBag, isList, isOpaque, isSecret, isUnknown, own, unwrap, type Value } from "./value";
+
+/** Everything known to lie at one path: the values found there, and the types that the schema allows. */
+export class Place {
+  private constructor(
+    private readonly values: readonly Value[],
+    private readonly shapes: readonly Shape[],
+    private readonly objects: ResourceSchema["objects"],
+    private readonly insideSecret: boolean,
+  ) {}
+
+  static root(values: readonly Value[], schema?: ResourceSchema): Place {
+    return new Place(values, schema ? [schema.shape] : [], schema?.objects ?? {}, false);
+  }
+
+  get exists(): boolean {
+    return this.values.length > 0 || this.shapes.length > 0;
+  }
+
+  get isText(): boolean {
+    const texts = this.values.map(unwrap).some((value) => typeof value === "string");
+    return texts || (this.shapes.length > 0 && this.shapes.every((shape) => shape === "scalar"));
+  }
+
+  /** The keys one level down that may be shown to the user. */
+  get names(): string[] {
+    const visible = this.insideSecret ? [] : this.values.filter(isBag);
+    const declared = this.shapes.flatMap((shape) => Object.keys(this.fieldsOf(shape)));
+    return [...new Set([...visible.flatMap(Object.keys), ...declared])];
+  }
+
+  get isList(): boolean {
+    return this.values.map(unwrap).some(isList) || this.shapes.some((shape) => shape[0] === "list");
+  }
+
+  at(path: Path): Place {
+    return path.reduce<Place>((place, segment) => place.step(segment), this);
+  }
+
+  step(segment: Segment): Place {
+    const negative = typeof segment === "number" && segment < 0;
+    return new Place(
+      negative ? [] : this.values.flatMap((value) => valuesBelow(value, segment)),
+      negative ? [] : [...new Set(this.shapes.flatMap((shape) => this.shapesBelow(shape, segment)))].flatMap(members),
+      this.objects,
+      this.insideSecret || this.values.some(isSecret),
+    );
+  }
+
+  private shapesBelow(shape: Shape, segment: Segment): Shape[] {
+    if (typeof shape === "string") return shape === "any" ? [shape] : [];
+    if (shape[0] === "list") return typeof segment === "number" || segment === WILDCARD ? [shape[1]] : [];
+    if (typeof segment === "number") return [];
+    if (shape[0] === "map") return [shape[1]];
+    const field = own(this.fieldsOf(shape), segment);
+    return segment === WILDCARD ? Object.values(this.fieldsOf(shape)) : field ? [field] : [];
+  }
+
+  private fieldsOf(shape: Shape): Readonly<Record<string, Shape>> {
+    return typeof shape !== "string" && shape[0] === "object" ? (own(this.objects, shape[1]) ?? {}) : {};
+  }
+}
+
+function members(shape: Shape): Shape[] {
+  return typeof shape !== "string" && shape[0] === "union" ? shape[1].flatMap(members) : [shape];
+}
+
+function valuesBelow(value: Value, segment: Segment): Value[] {
+  const parent = unwrap(value);
+  // Anything may lie below a value that cannot be read.
+  if (isUnknown(parent) || isOpaque(parent)) return [value];
+  if (segment !== WILDCARD) return [child(parent, segment)].filter((found) => found !== undefined);
+  const found = segmentsOf(parent).map((key) => child(parent, key) ?? null);
+  return found.length === 0 && (isList(parent) || isBag(parent)) ? [null] : found;
+}

@@ -1,0 +1,72 @@
+// The policy SDK unwraps secrets and drops asset hashes and `__` keys, so the requests are read before it gets them.
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { withEmptyAssetsMended, withStackMended } from "./empty-assets";
+import { resourceMessage, type ResourceMessage } from "./messages";
+
+export interface Listener {
+  info(response: Uint8Array): void;
+  configure(request: Uint8Array): void;
+  configureStack(request: Uint8Array): void;
+  remediate(request: ResourceMessage): void;
+  analyze(request: ResourceMessage): void;
+  analyzeStack(request: Uint8Array): void;
+}
+
+interface Method {
+  requestDeserialize(bytes: Buffer): unknown;
+  responseSerialize(message: unknown): Buffer;
+}
+type Service = Record<Exclude<keyof Listener, "info"> | "getAnalyzerInfo", Method>;
+
+/** The service of the @pulumi/policy that `directory` would load. It may have its own copy of @pulumi/pulumi. */
+function serviceSeenFrom(directory: string): Service | undefined {
+  try {
+    const sdk = createRequire(join(directory, "index.js")).resolve("@pulumi/policy");
+    return (createRequire(sdk)("@pulumi/pulumi/proto/analyzer_grpc_pb") as { AnalyzerService: Service })
+      .AnalyzerService;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Call before `new PolicyPack`. With no other policies in the pack, the SDK is spared the properties altogether. */
+export function intercept(listener: Listener, { alone }: { alone: boolean }): void {
+  const forSdk = (request: ResourceMessage, bytes: Buffer) => {
+    if (alone) return resourceMessage.encode({ urn: request.urn, properties: NO_BYTES, options: {} });
+    return withEmptyAssetsMended(bytes);
+  };
+  const resourceHook = (hear: (request: ResourceMessage) => void) => (bytes: Buffer) => {
+    const request = resourceMessage.decode(bytes);
+    hear(request);
+    return forSdk(request, bytes);
+  };
+  const passing = (hear: (request: Uint8Array) => void) => (bytes: Buffer) => {
+    hear(bytes);
+    return bytes;
+  };
+
+  const hooks = {
+    configure: passing(listener.configure.bind(listener)),
+    configureStack: passing(listener.configureStack.bind(listener)),
+    remediate: resourceHook(listener.remediate.bind(listener)),
+    analyze: resourceHook(listener.analyze.bind(listener)),
+    analyzeStack(bytes: Buffer) {
+      listener.analyzeStack(bytes);
+      return alone ? NO_BYTES : withStackMended(bytes);
+    },
+  };
+
+  for (const service of new Set([serviceSeenFrom(__dirname), serviceSeenFrom(process.cwd())])) {
+    if (!service) continue;
+    for (const [name, hook] of Object.entries(hooks)) {
+      const method = service[name as keyof typeof hooks] as Method | undefined;
+      const deserialize = method?.requestDeserialize.bind(method);
+      if (method && deserialize) method.requestDeserialize = (bytes) => deserialize(hook(bytes));
+    }
+    const serialize = service.getAnalyzerInfo.responseSerialize.bind(service.getAnalyzerInfo);
+    service.getAnalyzerInfo.responseSerialize = (message) => passing(listener.info.bind(listener))(serialize(message));
+  }
+}
+
+const NO_BYTES = Buffer.alloc(0);

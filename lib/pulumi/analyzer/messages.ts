@@ -1,0 +1,66 @@
+import { codecs, type Entry } from "../wire/codec";
+
+const codec = codecs(`
+  message Options {
+    bool protect = 1; repeated string ignoreChanges = 2; bool deleteBeforeReplace = 3;
+    bool deleteBeforeReplaceDefined = 4; repeated string aliases = 6; string parent = 8;
+  }
+  message Provider { string urn = 3; }
+  message Urns { repeated string urns = 1; }
+  message Dependency { string key = 1; Urns value = 2; }
+  message Resource {
+    string type = 1; optional bytes properties = 2; string urn = 3; string name = 4; Options options = 5;
+    Provider provider = 6; string parent = 7; repeated string dependencies = 8;
+    repeated Dependency propertyDependencies = 9;
+  }
+  message Stack { repeated Resource resources = 1; }
+  message RawStack { repeated bytes resources = 1; }
+  message PolicyConfig { int32 level = 1; optional bytes properties = 2; }
+  message PolicyEntry { string key = 1; PolicyConfig value = 2; }
+  message Configure { repeated PolicyEntry policies = 1; }
+  message Text { string key = 1; string value = 2; }
+  message ConfigureStack {
+    string stack = 1; string project = 2; string organization = 3; bool dryRun = 4; repeated Text config = 7;
+  }
+  message Policy { string name = 1; }
+  message Info { repeated Policy policies = 3; }
+`);
+
+interface Options {
+  readonly protect: boolean;
+  readonly ignoreChanges: readonly string[];
+  readonly deleteBeforeReplace: boolean;
+  readonly deleteBeforeReplaceDefined: boolean;
+  readonly aliases: readonly string[];
+  readonly parent: string;
+}
+
+/** The request of `Analyze` and `Remediate`, and each resource in that of `AnalyzeStack`. */
+export interface ResourceMessage {
+  readonly type: string;
+  readonly properties: Uint8Array | null;
+  readonly urn: string;
+  readonly name: string;
+  readonly options: Partial<Options> | null;
+  readonly provider: { readonly urn: string } | null;
+  readonly parent: string;
+  readonly dependencies: readonly string[];
+  readonly propertyDependencies: readonly Entry<{ readonly urns: readonly string[] } | null>[];
+}
+
+export const resourceMessage = codec<ResourceMessage>("Resource");
+export const stackMessage = codec<{ resources: readonly ResourceMessage[] }>("Stack");
+export const rawStackMessage = codec<{ resources: readonly Uint8Array[] }>("RawStack");
+export const infoMessage = codec<{ policies: readonly { name: string }[] }>("Info");
+
+export const configureMessage = codec<{
+  policies: readonly Entry<{ level: number; properties: Uint8Array | null } | null>[];
+}>("Configure");
+
+export const configureStackMessage = codec<{
+  stack: string;
+  project: string;
+  organization: string;
+  dryRun: boolean;
+  config: readonly Entry<string>[];
+}>("ConfigureStack");

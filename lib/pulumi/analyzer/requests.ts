@@ -1,0 +1,94 @@
+import type { PolicyConfig } from "../../config/config";
+import type { Goal } from "../../plan/resource";
+import { isProviderType } from "../../plan/urn";
+import type { Level } from "../../policy";
+import { child } from "../../properties/path";
+import { isBag, isInternalKey, mapChildren, unwrap, type Bag, type Value } from "../../properties/value";
+import type { Ended } from "../../review";
+import type { StackIdentity } from "../host/surroundings";
+import { identityFromEnvironment } from "../open-stack";
+import { decodeStruct } from "../wire/struct";
+import { configureMessage, configureStackMessage, stackMessage, type ResourceMessage } from "./messages";
+
+/** `remediated` is the `Remediate` request before it: only that has the `__` keys, and only this the final values. */
+export function goalFrom(analyzed: ResourceMessage, remediated: ResourceMessage | undefined): Goal {
+  const { urn, type, name, options, provider } = analyzed;
+  const inputs = decodeStruct(analyzed.properties);
+  const hasMore = remediated?.urn === urn && Buffer.from(remediated.properties ?? []).includes("__");
+  return {
+    urn,
+    type,
+    name,
+    parent: options?.parent || undefined,
+    custom: provider !== null || isProviderType(type),
+    provider: provider?.urn,
+    protect: options?.protect ?? false,
+    ignoreChanges: options?.ignoreChanges ?? [],
+    alias: options?.aliases?.[0],
+    deleteBeforeReplace: options?.deleteBeforeReplaceDefined ? options.deleteBeforeReplace : undefined,
+    inputs: hasMore ? (withInternalKeys(inputs, decodeStruct(remediated.properties)) as Bag) : inputs,
+  };
+}
+
+function withInternalKeys(value: Value, donor: Value | undefined): Value {
+  const merged = mapChildren(value, (part, key) =>
+    withInternalKeys(part, key === undefined ? donor : child(donor, key)),
+  );
+  const source = unwrap(donor);
+  if (!isBag(merged) || !isBag(source)) return merged;
+  const internal = Object.entries(source).filter(([key]) => isInternalKey(key) && !Object.hasOwn(merged, key));
+  return internal.length > 0 ? Object.fromEntries([...Object.entries(merged), ...internal]) : merged;
+}
+
+export function endedFrom(request: Uint8Array): Ended[] {
+  return stackMessage.decode(request).resources.map((resource) => ({
+    urn: resource.urn,
+    parent: resource.parent || undefined,
+    alias: resource.options?.aliases?.[0],
+    outputs: decodeStruct(resource.properties),
+    dependencies: resource.dependencies,
+    propertyDependencies: Object.fromEntries(
+      resource.propertyDependencies.map(({ key, value }) => [key, value?.urns ?? []]),
+    ),
+  }));
+}
+
+/** By their numbers on the wire. The last is `remediate`, which blocks where there is no remediation. */
+const LEVELS: readonly Level[] = ["advisory", "mandatory", "disabled", "mandatory"];
+
+export function policyConfigsFrom(request: Uint8Array): Map<string, PolicyConfig> {
+  const entries = configureMessage.decode(request).policies.map(({ key, value }) => {
+    return [
+      key,
+      { level: LEVELS[value?.level ?? 0] ?? "mandatory", properties: decodeStruct(value?.properties) },
+    ] as const;
+  });
+  return new Map(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export interface StackRun extends StackIdentity {
+  readonly dryRun: boolean;
+  readonly config: Readonly<Record<string, unknown>>;
+}
+
+export function stackRunFrom(request: Uint8Array): StackRun {
+  const { stack, project, organization, dryRun, config } = configureStackMessage.decode(request);
+  return {
+    stack,
+    project,
+    organization,
+    dryRun,
+    config: Object.fromEntries(config.map(({ key, value }) => [key, value])),
+  };
+}
+
+/** All that an older CLI tells, and what a newer one tells before its first request. */
+export function stackRunFromEnvironment(): StackRun {
+  const { env } = process;
+  const identity = identityFromEnvironment();
+  return {
+    ...identity,
+    dryRun: env.PULUMI_NODEJS_DRY_RUN === "true",
+    config: (JSON.parse((identity.stack && env.PULUMI_CONFIG) || "null") as StackRun["config"] | null) ?? {},
+  };
+}

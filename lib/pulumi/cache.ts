@@ -1,0 +1,39 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { digest } from "../digest";
+
+/** One JSON file under Pulumi's home. It carries its own checksum, and any trouble with it is only a miss. */
+export class CacheFile<T> {
+  private readonly path: string;
+
+  constructor(pulumiHome: string, kind: string, key: readonly string[]) {
+    this.path = join(pulumiHome, "replace-guard", kind, `${digest(...key).slice(0, 32)}.json`);
+  }
+
+  read(maxAgeMs = Infinity): T | undefined {
+    try {
+      const [checksum, body = ""] = readFileSync(this.path, "utf8").split("\n");
+      const isFresh = Date.now() - statSync(this.path).mtimeMs < maxAgeMs;
+      return isFresh && checksum === digest(body) ? (JSON.parse(body) as T) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Undefined removes the file. */
+  write(content: T | undefined): void {
+    const draft = `${this.path}.${process.pid}`;
+    try {
+      if (content === undefined) {
+        rmSync(this.path, { force: true });
+        return;
+      }
+      const body = JSON.stringify(content);
+      mkdirSync(dirname(this.path), { recursive: true });
+      writeFileSync(draft, `${digest(body)}\n${body}`);
+      renameSync(draft, this.path);
+    } catch {
+      // A read-only or full disk costs time on the next run, and nothing else.
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import { exportEarly } from "./open-stack";
+
+exportEarly();

@@ -1,0 +1,72 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, readlinkSync } from "node:fs";
+import { basename } from "node:path";
+
+/** The Pulumi CLI that this process runs under. Nothing else names the project's directory or the flags. */
+export interface CliProcess {
+  readonly executable: string;
+  readonly cwd: string;
+  readonly args: readonly string[];
+}
+
+export interface ProcessTable {
+  describe(pid: number): { parent: number; executable: string };
+  details(pid: number): Omit<CliProcess, "executable">;
+}
+
+export const procFiles: ProcessTable = {
+  describe: (pid) => ({
+    parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]),
+    executable: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ""),
+  }),
+  details: (pid) => ({
+    cwd: readlinkSync(`/proc/${pid}/cwd`),
+    args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(1, -1),
+  }),
+};
+
+const output = (command: string, ...args: string[]) =>
+  execFileSync(command, args, {
+    encoding: "utf8",
+    timeout: 10_000,
+    stdio: ["ignore", "pipe", "ignore"],
+    env: { PATH: "/bin:/usr/bin:/usr/sbin", LC_ALL: "en_US.UTF-8" },
+  }).trim();
+
+const openFile = (pid: number, kind: string) =>
+  /^n(.+)$/m.exec(output("lsof", "-a", "-p", `${pid}`, "-d", kind, "-Fn"))?.[1];
+
+export const psAndLsof: ProcessTable = {
+  describe(pid) {
+    const [, parent, name = ""] =
+      /^(\d+)\s+(.*)$/.exec(output("ps", "-o", "ppid=", "-o", "comm=", "-p", `${pid}`)) ?? [];
+    return { parent: Number(parent), executable: (isCli(name) ? openFile(pid, "txt") : undefined) ?? name };
+  },
+  details(pid) {
+    const cwd = openFile(pid, "cwd");
+    if (!cwd) throw new Error("lsof shows no directory");
+    return { cwd, args: splitJoinedArgs(output("ps", "-ww", "-o", "args=", "-p", `${pid}`)).slice(1) };
+  },
+};
+
+/** `ps` joins arguments with spaces. A URN may hold some, so one runs up to the next flag. */
+export function splitJoinedArgs(line: string): string[] {
+  return line.match(/(?:-\S*=)?(?:urn:pulumi:|\*).*?(?= --?[a-zA-Z]|$)|\S+/g) ?? [];
+}
+
+const isCli = (executable: string) => /^pulumi(?!-(language|analyzer|resource|watch))/.test(basename(executable));
+
+const MAX_ANCESTORS = 12;
+
+export function findCliProcess(table = process.platform === "linux" ? procFiles : psAndLsof): CliProcess | undefined {
+  try {
+    for (let pid = process.ppid, climbed = 0; pid > 0 && climbed < MAX_ANCESTORS; climbed++) {
+      const { parent, executable } = table.describe(pid);
+      if (isCli(executable)) return { executable, ...table.details(pid) };
+      pid = parent;
+    }
+  } catch {
+    // The system hides other processes, or has no such table, as on Windows.
+  }
+  return undefined;
+}

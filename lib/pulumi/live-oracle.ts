@@ -1,0 +1,87 @@
+import { cached, lazy } from "../collections";
+import { reveal } from "../plan/judge";
+import { OFFLINE, type Answer, type Oracle, type Verdict } from "../plan/oracle";
+import type { Prior, Resource } from "../plan/resource";
+import { isDynamicType, isProviderType, packageOf } from "../plan/urn";
+import { compareInputs, fingerprint } from "../properties/compare";
+import { resourceSchema, type PackageSchema, type ResourceSchema } from "../properties/shape";
+import { contains, hasUnknown, TOO_DEEP } from "../properties/value";
+import { capture } from "./host/child";
+import type { Surroundings } from "./host/surroundings";
+import { Provider } from "./providers/provider";
+import { loadSchema } from "./providers/schemas";
+import type { Exports } from "./state/exports";
+
+const NO_CHANGE: Verdict = { changes: "none", changed: [], forcing: [], deleteFirst: false };
+
+/** Answers from the stack's real state and providers. */
+export class LiveOracle implements Oracle {
+  private readonly byResource = new Map<Resource, Promise<Answer<Provider>>>();
+  private readonly byConfig = new Map<string, Provider>();
+  private readonly schemas = new Map<string, Promise<Answer<PackageSchema>>>();
+
+  constructor(
+    private readonly surroundings: Surroundings,
+    private readonly exports: Exports,
+    private readonly stackConfig: Readonly<Record<string, unknown>>,
+  ) {}
+
+  async diff(old: Prior, next: Resource, resource: Resource | undefined): Promise<Answer<Verdict>> {
+    if (contains([old.inputs, old.outputs, next.inputs], (part) => part === TOO_DEEP))
+      return { gap: { kind: "pack", why: "too-deep" } };
+    const isConfig = isProviderType(next.type);
+    if (isConfig && compareInputs(old.inputs, next.inputs) === "equal") return { value: NO_CHANGE };
+    // The engine asks no provider whose config is unknown, and its built-in one has no plugin.
+    if (!hasPlugin(resource) || (!isConfig && hasUnknown(resource.inputs))) return OFFLINE.diff(old, next, resource);
+    const provider = await this.providerFor(resource);
+    if ("gap" in provider) return provider;
+    return isConfig ? provider.value.diffConfig(old, next) : provider.value.diff(old, next);
+  }
+
+  async read(old: Prior, resource: Resource | undefined): Promise<Answer<Prior | undefined>> {
+    if (!hasPlugin(resource)) return { value: old };
+    const provider = await this.providerFor(resource);
+    return "gap" in provider ? provider : provider.value.read(old);
+  }
+
+  reveal(old: Prior): Promise<Answer<Prior>> {
+    return this.exports.reveal(old);
+  }
+
+  async schema(type: string, resource: Resource | undefined): Promise<Answer<ResourceSchema | undefined>> {
+    if (!hasPlugin(resource) || isDynamicType(type) || isProviderType(type)) return { value: undefined };
+    const provider = await this.providerFor(resource);
+    if ("gap" in provider) return provider;
+    const { request } = provider.value;
+    const key = JSON.stringify([request.name, request.version, request.parameter]);
+    const schema = await cached(this.schemas, key, () => loadSchema(provider.value, key, this.surroundings.pulumiHome));
+    return "gap" in schema ? schema : { value: resourceSchema(schema.value, type) };
+  }
+
+  async engineAtLeast(minor: number): Promise<boolean> {
+    return (await this.engineMinor()) >= minor;
+  }
+
+  /** One process serves all provider resources of equal config. */
+  providerFor(resource: Resource): Promise<Answer<Provider>> {
+    return cached(this.byResource, resource, async () => {
+      const clear = "id" in resource ? await reveal(this, resource as Prior) : { value: resource };
+      if ("gap" in clear) return clear;
+      const key = resource.type + fingerprint(clear.value.inputs);
+      return {
+        value: cached(this.byConfig, key, () => new Provider(clear.value, this.surroundings, this.stackConfig)),
+      };
+    });
+  }
+
+  /** A build that gives no version is taken for a new one. */
+  private readonly engineMinor = lazy(async () => {
+    const { executable, launch } = this.surroundings;
+    const result = typeof launch === "string" ? undefined : await capture(executable, ["version"], launch, 10_000);
+    const minor = result && "output" in result ? /^v?3\.(\d+)\./.exec(result.output.toString())?.[1] : undefined;
+    return Number(minor ?? Infinity);
+  });
+}
+
+const hasPlugin = (provider: Resource | undefined): provider is Resource =>
+  provider !== undefined && packageOf(provider.type) !== "pulumi";

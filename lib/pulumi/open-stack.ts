@@ -1,0 +1,40 @@
+import { cached } from "../collections";
+import { findCliProcess } from "./host/cli-process";
+import { surroundingsOf, type StackIdentity, type Surroundings } from "./host/surroundings";
+import { Exports } from "./state/exports";
+
+interface OpenStack {
+  readonly surroundings: Surroundings;
+  readonly exports: Exports;
+}
+
+const opened = new Map<string, OpenStack>();
+
+/** The stack of the CLI that this process runs under. */
+export function openStack({ organization, project, stack }: StackIdentity): OpenStack {
+  return cached(opened, [organization, project, stack].join("/"), () => {
+    const surroundings = surroundingsOf({ organization, project, stack }, findCliProcess());
+    return { surroundings, exports: new Exports(surroundings) };
+  });
+}
+
+export function standsDown({ commandLine }: Surroundings): boolean {
+  return commandLine.command === "destroy" || commandLine.command === "refresh";
+}
+
+export function identityFromEnvironment(): StackIdentity {
+  const { env } = process;
+  return {
+    organization: env.PULUMI_NODEJS_ORGANIZATION ?? "",
+    project: env.PULUMI_NODEJS_PROJECT ?? "",
+    stack: env.PULUMI_NODEJS_STACK ?? "",
+  };
+}
+
+/** Lets the export run while the rest of the pack loads. `policy publish` and `policy analyze` name no stack. */
+export function exportEarly(): void {
+  const identity = identityFromEnvironment();
+  if (identity.stack === "") return;
+  const { surroundings, exports } = openStack(identity);
+  if (!standsDown(surroundings)) void exports.state();
+}

@@ -1,0 +1,113 @@
+import { dirname } from "node:path";
+import type { Readable } from "node:stream";
+import { Client, credentials, Server, ServerCredentials, type sendUnaryData } from "@grpc/grpc-js";
+import { lazy } from "../../collections";
+import type { ProviderFailure } from "../../plan/oracle";
+import type { Bag } from "../../properties/value";
+import { startChild, withDeadline, type Child, type Launch } from "../host/child";
+import { readManifest } from "../host/project";
+import type { Surroundings } from "../host/surroundings";
+import { encodeStruct } from "../wire/struct";
+import { METHODS } from "./messages";
+import { findProgram, type PluginLocation } from "./plugin";
+
+export interface Running {
+  readonly client: Client;
+  readonly engineAddress: string;
+  readonly directory?: string;
+  stop(): void;
+}
+
+/** Providers log to the engine. Given the real one, each of their warnings would show twice. */
+const silentEngine = lazy(() => {
+  const server = new Server({ "grpc.enable_channelz": 0 });
+  const asIs = (bytes: Buffer) => bytes;
+  const acknowledge = (_call: unknown, reply: sendUnaryData<Buffer>) => {
+    reply(null, Buffer.alloc(0));
+  };
+  for (const name of ["Log", "RequirePulumiVersion"])
+    server.register(`/pulumirpc.Engine/${name}`, acknowledge, asIs, asIs, "unary");
+  return new Promise<string>((resolve) => {
+    server.bindAsync("127.0.0.1:0", ServerCredentials.createInsecure(), (_error, port) => {
+      resolve(`127.0.0.1:${port}`);
+    });
+  });
+});
+
+const connect = (port: string) =>
+  new Client(`127.0.0.1:${port}`, credentials.createInsecure(), {
+    "grpc.max_receive_message_length": 400 * 2 ** 20,
+    "grpc.enable_http_proxy": 0,
+    "grpc.enable_channelz": 0,
+    "grpc.enable_retries": 0,
+  });
+
+/** A plugin's first line is its port. The rest of its output is read and dropped. */
+async function portFrom<Chunk>(
+  output: Readable,
+  textOf: (chunk: Chunk) => string,
+): Promise<{ port: string } | ProviderFailure> {
+  const found = new Promise<{ port: string } | ProviderFailure>((resolve) => {
+    let text = "";
+    const listen = (chunk: Chunk) => {
+      text += textOf(chunk);
+      if (!text.includes("\n") && text.length < 100) return;
+      output.off("data", listen).resume();
+      const port = /^(\d{1,5})\r?\n/.exec(text)?.[1];
+      resolve(port ? { port } : "no-port");
+    };
+    const ended = () => {
+      resolve("crashed");
+    };
+    output.on("data", listen).on("close", ended).on("end", ended).on("error", ended);
+  });
+  return withDeadline(found);
+}
+
+export async function launchPlugin(
+  name: string,
+  location: PluginLocation,
+  launch: Launch,
+  surroundings: Surroundings,
+): Promise<Running | ProviderFailure> {
+  const engineAddress = await silentEngine();
+  if (location.kind === "attached") return { client: connect(location.port), engineAddress, stop: () => undefined };
+
+  const directory = location.kind === "source" ? location.path : dirname(location.path);
+  const manifest = location.kind === "source" ? readManifest(directory, "PulumiPlugin") : undefined;
+  const program = manifest
+    ? findProgram(`pulumi-language-${manifest.runtime ?? ""}`, surroundings, { bundled: true })
+    : location.path;
+  if (!program) return "missing";
+
+  const child: Child = startChild(program, [engineAddress], launch);
+  let started = await portFrom(child.process.stdout, String);
+  if (manifest && typeof started !== "string") {
+    const { path, request, response } = METHODS.runPlugin;
+    const options = encodeStruct(manifest.runtimeOptions as Bag);
+    const stream = connect(started.port).makeServerStreamRequest(path, request.encode, response.decode, {
+      name,
+      kind: "resource",
+      pwd: launch.cwd,
+      program: directory,
+      args: [engineAddress],
+      env: Object.entries(launch.env).flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${value}`])),
+      info: { rootDirectory: directory, programDirectory: directory, entryPoint: ".", options },
+    });
+    started = await portFrom(stream, ({ stdout }: { stdout: Uint8Array | null }) =>
+      Buffer.from(stdout ?? []).toString(),
+    );
+  }
+  if (typeof started === "string") {
+    child.stop();
+    return started;
+  }
+  return {
+    client: connect(started.port),
+    engineAddress,
+    directory,
+    stop: () => {
+      child.stop();
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { InputError } from "../../input-error";
+import type { Prior } from "../../plan/resource";
+import { State } from "../../plan/state";
+import { parseUrn } from "../../plan/urn";
+import { fromStored } from "../../properties/stored";
+import { isObject, type Bag } from "../../properties/value";
+
+/** A resource as `stack export` and `preview --json` write it. */
+export interface StoredResource {
+  readonly urn: string;
+  readonly type: string;
+  readonly id?: string;
+  readonly custom?: boolean;
+  readonly delete?: boolean;
+  readonly parent?: string;
+  readonly provider?: string;
+  readonly inputs?: Bag;
+  readonly outputs?: Bag;
+  readonly protect?: boolean;
+  readonly taint?: boolean;
+  readonly external?: boolean;
+  readonly retainOnDelete?: boolean;
+  readonly pendingReplacement?: boolean;
+  readonly refreshBeforeUpdate?: boolean;
+  readonly created?: string;
+  readonly importID?: string;
+  readonly sourcePosition?: string;
+  readonly viewOf?: string;
+  readonly deletedWith?: string;
+  readonly replacementTrigger?: unknown;
+  readonly aliases?: readonly string[];
+  readonly initErrors?: readonly string[];
+  readonly dependencies?: readonly string[];
+  readonly replaceWith?: readonly string[];
+  readonly ignoreChanges?: readonly string[];
+  readonly replaceOnChanges?: readonly string[];
+  readonly propertyDependencies?: Readonly<Record<string, readonly string[] | null>>;
+}
+
+export function isStoredResource(value: unknown): value is StoredResource {
+  return isObject(value) && typeof value.urn === "string" && typeof value.type === "string";
+}
+
+const NONE: readonly string[] = [];
+
+export function priorFrom(stored: StoredResource): Prior {
+  // A provider reference is its URN, `::` and its id.
+  const split = stored.provider?.lastIndexOf("::");
+  const dependencies = Object.entries(stored.propertyDependencies ?? {});
+  return {
+    urn: stored.urn,
+    type: stored.type,
+    name: parseUrn(stored.urn).name,
+    id: stored.id ?? "",
+    parent: stored.parent,
+    custom: stored.custom ?? false,
+    provider: stored.provider?.slice(0, split),
+    providerId: stored.provider?.slice((split ?? 0) + 2),
+    inputs: fromStored(stored.inputs ?? {}) as Bag,
+    outputs: fromStored(stored.outputs ?? {}) as Bag,
+    protect: stored.protect ?? false,
+    taint: stored.taint ?? false,
+    external: stored.external ?? false,
+    imported: Boolean(stored.importID),
+    retainOnDelete: stored.retainOnDelete ?? false,
+    pendingReplacement: stored.pendingReplacement ?? false,
+    refreshBeforeUpdate: stored.refreshBeforeUpdate ?? false,
+    hasTrigger: (stored.replacementTrigger ?? null) !== null,
+    hasInitErrors: (stored.initErrors ?? NONE).length > 0,
+    created: stored.created,
+    sourcePosition: stored.sourcePosition,
+    viewOf: stored.viewOf,
+    deletedWith: stored.deletedWith,
+    dependencies: stored.dependencies ?? NONE,
+    replaceWith: stored.replaceWith ?? NONE,
+    ignoreChanges: stored.ignoreChanges ?? NONE,
+    replaceOnChanges: stored.replaceOnChanges ?? NONE,
+    propertyDependencies: Object.fromEntries(
+      dependencies.flatMap(([key, urns]) => (urns?.length ? [[key, urns]] : [])),
+    ),
+  };
+}
+
+export interface Deployment {
+  readonly state: State;
+  readonly usesPassphrase: boolean;
+}
+
+/** Reads the output of `pulumi stack export`. */
+export function readDeployment(document: unknown): Deployment {
+  const deployment = isObject(document) && typeof document.version === "number" ? document.deployment : undefined;
+  // A stack that was never updated has a null deployment, or one with no resources.
+  const resources: unknown = isObject(deployment) ? (deployment.resources ?? []) : deployment === null ? [] : undefined;
+  if (!Array.isArray(resources) || !resources.every(isStoredResource)) {
+    throw new InputError("This is not the output of pulumi stack export: it has no deployment with resources.");
+  }
+  const secrets = isObject(deployment) ? deployment.secrets_providers : undefined;
+  return {
+    // A copy marked for deletion has been replaced already.
+    state: new State(resources.filter((stored) => !stored.delete).map(priorFrom)),
+    usesPassphrase: isObject(secrets) && secrets.type === "passphrase",
+  };
+}

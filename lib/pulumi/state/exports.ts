@@ -1,0 +1,59 @@
+import { lazy } from "../../collections";
+import { MAX_STATE_MB, type Answer, type StateFailure } from "../../plan/oracle";
+import type { Prior } from "../../plan/resource";
+import type { State } from "../../plan/state";
+import { capture, type Launch } from "../host/child";
+import { isSelfManaged, type Surroundings } from "../host/surroundings";
+import { readDeployment, type Deployment } from "./deployment";
+
+/** The stack's state, exported once without secrets, and a second time with them only if somebody needs one. */
+export class Exports {
+  constructor(private readonly surroundings: Surroundings) {}
+
+  private readonly plain = lazy(() => this.export([]));
+
+  async state(): Promise<Answer<State>> {
+    const deployment = await this.plain();
+    return typeof deployment === "string" ? { gap: { kind: "state", why: deployment } } : { value: deployment.state };
+  }
+
+  private readonly decrypted = lazy(async (): Promise<Answer<State>> => {
+    const plain = await this.plain();
+    const hasPassphrase = ["PULUMI_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE_FILE"].some(
+      (name) => name in process.env,
+    );
+    if (typeof plain !== "string" && plain.usesPassphrase && !hasPassphrase)
+      return { gap: { kind: "secrets", why: "passphrase" } };
+    const deployment = await this.export(["--show-secrets"]);
+    return typeof deployment === "string" ? { gap: { kind: "secrets", why: "failed" } } : { value: deployment.state };
+  });
+
+  async reveal(old: Prior): Promise<Answer<Prior>> {
+    const answer = await this.decrypted();
+    if ("gap" in answer) return answer;
+    const found = answer.value.get(old.urn);
+    if (found?.created !== old.created || !found) return { gap: { kind: "secrets", why: "failed" } };
+    return { value: { ...old, inputs: found.inputs, outputs: found.outputs } };
+  }
+
+  private async export(flags: readonly string[]): Promise<Deployment | StateFailure> {
+    const { launch, identity, project } = this.surroundings;
+    if (typeof launch === "string") return launch;
+    const qualified = [identity.organization || "organization", identity.project, identity.stack].join("/");
+    const result = await this.exportAs(qualified, flags, launch);
+    // The oldest layout of a self-managed backend knows a stack only by its bare name.
+    const mayBeLegacy = result === "failed" && isSelfManaged(identity) && project !== undefined;
+    return mayBeLegacy ? this.exportAs(identity.stack, flags, launch) : result;
+  }
+
+  private async exportAs(name: string, flags: readonly string[], launch: Launch): Promise<Deployment | StateFailure> {
+    const args = ["stack", "export", `--stack=${name}`, "--non-interactive", ...flags];
+    const result = await capture(this.surroundings.executable, args, launch, MAX_STATE_MB * 2 ** 20);
+    if ("failure" in result) return result.failure;
+    try {
+      return readDeployment(JSON.parse(result.output.toString()));
+    } catch {
+      return "unreadable";
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import { lineage, pathOf, type Cause, type Mismatch, type Replace } from "../plan/change";
+import { isCosmeticCause } from "../plan/causes";
+import { isCosmetic } from "../properties/edits";
+import { ignoreChangesCode, type Language } from "./code";
+import { listed, pathText, word } from "./text";
+
+const FIX: Record<Mismatch, (path: string) => string> = {
+  "missing-output": (path) =>
+    `make the provider's diff skip ${path} while the old outputs lack it, and return it from create and update`,
+  drift: (path) => `put ${path} back in the cloud, or give the program the cloud's value`,
+  upgrade: () => "pin the provider to the version that deployed it",
+  import: (path) => `give ${path} the value that the imported resource has`,
+  filled: (path) => `set ${path} to the value that the cloud chose`,
+  changed: (path) => `give ${path} the value that the cloud holds`,
+  unexplained: (path) => `find out why the provider sees a change in ${path}; pulumi preview --diff shows both values`,
+};
+
+function fix(cause: Cause, of: string): string {
+  const path = pathText(pathOf(cause) ?? []) + of;
+  switch (cause.kind) {
+    case "input":
+      if (cause.edit === "order") return `restore the deployed order of ${path}`;
+      if (cause.edit === "secretness") return `make ${path} secret or plain, as it is in state`;
+      return isCosmetic(cause.edit) ? `keep the stored spelling of ${path}` : `undo the change to ${path}`;
+    case "unchanged":
+      if (cause.why === "missing-output" || cause.why === "upgrade") return FIX[cause.why](path);
+      if (cause.held === "order") return `list ${path} in the cloud's order`;
+      return isCosmetic(cause.held) ? `spell ${path} as the cloud does` : FIX[cause.why](path);
+    case "forced":
+      if (cause.by === "unexplained") return `undo the change to the options${of || " of the resource"}`;
+      return cause.by === "taint" ? `clear the taint${of} with pulumi state untaint` : `leave out the --replace${of}`;
+    case "provider":
+      return `go back to the provider and config${of} that it had`;
+    case "edge":
+    case "upstream":
+      return `keep ${path} from changing`;
+  }
+}
+
+/** The way to avoid a replace, given at the root of its chain. */
+export function keepLine(change: Replace, language: Language): string {
+  const root = lineage(change).at(-1) ?? change;
+  const name = word(root.next.name);
+  if (root.op === "create")
+    return `To keep it: go on using the resource that ${name} stands in for, with an alias if it was renamed.`;
+  if (root.op === "update" || root.causes.length === 0) return `To keep it: undo the change to ${name}.`;
+
+  const meant = root.causes.filter((cause) => !isCosmeticCause(cause));
+  const causes = meant.length > 0 ? meant : root.causes;
+  const isEdit = (cause: Cause) => cause.kind === "input" && cause.edit === "value";
+  if (root !== change && causes.every(isEdit)) return `To keep it: undo the change to ${name}.`;
+
+  const fixes = listed([...new Set(causes.map((cause) => fix(cause, root === change ? "" : ` of ${name}`)))], 3);
+  const target = root === change ? "its options" : `the options of ${name}`;
+  return `To keep it: ${fixes}${root.keptBy ? `, or add to ${target}: ${ignoreChangesCode(root.keptBy, language)}` : "."}`;
+}

@@ -1,0 +1,102 @@
+import { lineage, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../plan/change";
+import { isCosmeticCause } from "../plan/causes";
+import { isCosmetic, type CosmeticKind, type EditKind } from "../properties/edits";
+import { listed, pathText, word } from "./text";
+
+const ASPECT: Record<CosmeticKind, string> = {
+  case: "case",
+  whitespace: "whitespace",
+  json: "JSON formatting",
+  secretness: "secretness",
+};
+
+function editText(path: string, edit: EditKind): string {
+  if (isCosmetic(edit)) return `only the ${ASPECT[edit]} of ${path} differs`;
+  if (edit === "order") return `${path} has the same members in a new order`;
+  return edit === "unknown" ? `${path} is unknown in this preview` : `${path} changes`;
+}
+
+const MISMATCH: Record<Mismatch, string> = {
+  "missing-output": "the resource's outputs lack it, so its diff sees a change on every run",
+  drift: "it drifted: the cloud now holds another value",
+  upgrade: "the provider upgrade sees a change in it",
+  import: "the imported resource holds another value",
+  filled: "the cloud filled in a value that the program does not set",
+  changed: "the cloud holds another value",
+  unexplained: "the provider reports a change in it",
+};
+
+function mismatchText({ path, why, held }: Extract<Cause, { kind: "unchanged" }>): string {
+  const plain = why === "missing-output" || why === "upgrade";
+  let but = MISMATCH[why];
+  if (!plain && held === "order") but = "the cloud holds its members in another order";
+  else if (!plain && isCosmetic(held)) but = `only its ${ASPECT[held]} differs from what the cloud holds`;
+  return `${pathText(path)} is unchanged in the program, but ${but}`;
+}
+
+const FORCED = {
+  taint: "it is tainted",
+  flag: "the command line asks for it with --replace",
+  unexplained:
+    "the preview drops its old outputs, although no input forces that. Policies cannot see a changed " +
+    "replacementTrigger or import id, or a new replaceOnChanges or replaceWith",
+};
+
+const VERB: Record<Source["op"], string> = { create: "is new", update: "is updated in place", replace: "is replaced" };
+
+function causeText(cause: Cause): string {
+  switch (cause.kind) {
+    case "input":
+      return editText(pathText(cause.path), cause.edit);
+    case "unchanged":
+      return mismatchText(cause);
+    case "forced":
+      return FORCED[cause.by];
+    case "edge":
+      return `${cause.edge === "provider" ? "its provider" : `it has ${cause.edge}, and`} ${sourceText(cause.source)}`;
+    case "provider": {
+      const config = listed(cause.paths.map(pathText));
+      if (cause.why === "switch")
+        return `it moves to the provider ${word(cause.name)}, which this CLI treats as a replace`;
+      if (cause.why === "unknown")
+        return `the config of its provider ${word(cause.name)} is unknown in this preview (${config})`;
+      return `its provider is now ${word(cause.name)}, with another ${config || "config"}`;
+    }
+    case "upstream": {
+      const path = pathText(cause.path);
+      if (!cause.source) return `${path} is unknown in this preview: it comes from a read or an apply`;
+      const verb = cause.source.op === "update" ? "is unknown in this preview" : "changes";
+      return `${path} ${verb}, because ${sourceText(cause.source)}`;
+    }
+  }
+}
+
+/** "db-subnets is replaced (its name changes)", with a long chain cut to its two ends. */
+function sourceText(source: Source): string {
+  const fate = (link: Source) =>
+    `${word(link.next.name)} ${link.op === "replace" && !link.sure ? "may be replaced" : VERB[link.op]}`;
+  const chain = lineage(source);
+  const root = chain.at(-1) ?? source;
+  const between =
+    chain.length > 1
+      ? `, by way of ${listed(
+          chain.slice(0, -1).map(({ next }) => word(next.name)),
+          3,
+        )},`
+      : ",";
+  const text = root === source ? fate(root) : `${fate(source)}${between} because ${fate(root)}`;
+  const [first] = root.op === "replace" ? root.causes : [];
+  if (!first) return text;
+  return `${text} (${first.kind === "input" && !isCosmeticCause(first) ? "its " : ""}${causeText(first)})`;
+}
+
+export function causeLine(change: Moved): string {
+  const texts = change.causes.slice(0, 4).map(causeText);
+  const more = change.causes.length > texts.length ? `; and ${change.causes.length - texts.length} more` : "";
+  const option = change.op === "replace" && change.byOption ? ", and replaceOnChanges covers it" : "";
+  return `Cause: ${texts.join("; ") || "the provider asks for it, and names no property"}${more}${option}.`;
+}
+
+/** Whether the replace rests only on values that are not known yet. */
+export const restsOnUnknowns = ({ causes, swept }: Replace): boolean =>
+  !swept && causes.length > 0 && causes.every((cause) => cause.kind === "upstream" && cause.unknown);

@@ -1,0 +1,92 @@
+import type { Pair } from "../plan/change";
+import { parseUrn } from "../plan/urn";
+import { formatPath, type Path } from "../properties/path";
+import { literal } from "./text";
+
+export const LANGUAGES = ["nodejs", "python", "go", "dotnet", "java", "yaml"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/** The language of a Pulumi.yaml runtime. TypeScript's spelling is also that of Pulumi's reference. */
+export const languageOf = (runtime: string | undefined): Language =>
+  LANGUAGES.find((name) => name === runtime) ?? "nodejs";
+
+export function ignoreChangesCode(paths: readonly Path[], language: Language): string {
+  const entries = paths.map((path) => literal(formatPath(path))).join(", ");
+  return {
+    nodejs: `ignoreChanges: [${entries}]`,
+    python: `ignore_changes=[${entries}]`,
+    go: `pulumi.IgnoreChanges([]string{${entries}})`,
+    dotnet: `IgnoreChanges = { ${entries} }`,
+    java: `.ignoreChanges(${entries})`,
+    yaml: `ignoreChanges: [${entries}]`,
+  }[language];
+}
+
+interface AliasSyntax {
+  readonly stackName: string;
+  readonly name: (text: string) => string;
+  readonly type: (text: string) => string;
+  readonly parent: (urn: string) => string;
+  readonly noParent: string;
+  readonly option: (fields: readonly string[]) => string;
+}
+
+const ALIAS: Record<Exclude<Language, "yaml">, AliasSyntax> = {
+  nodejs: {
+    stackName: "pulumi.getStack()",
+    name: (text) => `name: ${text}`,
+    type: (text) => `type: ${text}`,
+    parent: (urn) => `parent: ${urn}`,
+    noParent: "parent: pulumi.rootStackResource",
+    option: (fields) => `aliases: [{ ${fields.join(", ")} }]`,
+  },
+  python: {
+    stackName: "pulumi.get_stack()",
+    name: (text) => `name=${text}`,
+    type: (text) => `type_=${text}`,
+    parent: (urn) => `parent=${urn}`,
+    noParent: "parent=pulumi.ROOT_STACK_RESOURCE",
+    option: (fields) => `aliases=[pulumi.Alias(${fields.join(", ")})]`,
+  },
+  go: {
+    stackName: "ctx.Stack()",
+    name: (text) => `Name: pulumi.String(${text})`,
+    type: (text) => `Type: pulumi.String(${text})`,
+    parent: (urn) => `ParentURN: pulumi.URN(${urn})`,
+    noParent: "NoParent: pulumi.Bool(true)",
+    option: (fields) => `pulumi.Aliases([]pulumi.Alias{{${fields.join(", ")}}})`,
+  },
+  dotnet: {
+    stackName: "Pulumi.Deployment.Instance.StackName",
+    name: (text) => `Name = ${text}`,
+    type: (text) => `Type = ${text}`,
+    parent: (urn) => `ParentUrn = ${urn}`,
+    noParent: "NoParent = true",
+    option: (fields) => `Aliases = { new Pulumi.Alias { ${fields.join(", ")} } }`,
+  },
+  java: {
+    stackName: "ctx.stackName()",
+    name: (text) => `.name(${text})`,
+    type: (text) => `.type(${text})`,
+    parent: (urn) => `.parentUrn(${urn})`,
+    noParent: ".noParent()",
+    option: (fields) => `.aliases(Alias.builder()${fields.join("")}.build())`,
+  },
+};
+
+/** The option that says that `next` used to be `old`. It names no stack, so one edit serves every stack. */
+export function aliasCode({ old, next }: Pair, language: Language): string {
+  const [before, after] = [parseUrn(old.urn), parseUrn(next.urn)];
+  // Only newer YAML hosts take an alias that is not a whole URN.
+  if (language === "yaml") return `aliases: [${literal(old.urn)}]`;
+
+  const syntax = ALIAS[language];
+  const fields = [
+    ...(before.name === after.name ? [] : [syntax.name(literal(before.name))]),
+    ...(before.type === after.type ? [] : [syntax.type(literal(before.type))]),
+  ];
+  if (before.parentType === after.parentType) return syntax.option(fields);
+  if (before.parentType === "") return syntax.option([...fields, syntax.noParent]);
+  const rest = literal(`::${before.project}::${before.parentType}::${parseUrn(old.parent ?? "").name}`);
+  return syntax.option([...fields, syntax.parent(`"urn:pulumi:" + ${syntax.stackName} + ${rest}`)]);
+}

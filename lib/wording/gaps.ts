@@ -1,0 +1,77 @@
+import { MAX_STATE_MB, type Gap, type ProviderFailure, type StateFailure } from "../plan/oracle";
+import { MAX_DEPTH } from "../properties/value";
+import { command, listed, pathText, word } from "./text";
+
+const SET_DIRECTORY = "set REPLACE_GUARD_PROJECT_DIR to the directory that holds Pulumi.yaml";
+const RAISE_TIMEOUT = "run again, or give it more seconds with REPLACE_GUARD_TIMEOUT";
+
+type CauseAndRemedy = readonly [cause: string, remedy: string];
+
+function stateGap(why: StateFailure, stack: string): CauseAndRemedy {
+  const byHand = `run ${command("stack export", stack)} in the project to see why`;
+  const texts: Record<StateFailure, CauseAndRemedy> = {
+    "no-directory": [
+      "the project's directory cannot be found on this system, so the stack's backend is not known",
+      SET_DIRECTORY,
+    ],
+    "wrong-project": ["REPLACE_GUARD_PROJECT_DIR holds no Pulumi.yaml for this project", SET_DIRECTORY],
+    failed: ["the stack's state could not be exported", byHand],
+    timeout: ["the export of the stack's state did not finish in time", RAISE_TIMEOUT],
+    unreadable: ["the export of the stack's state is cut short or is not a Pulumi state", byHand],
+    "too-large": [`the stack's state is larger than the limit of ${MAX_STATE_MB} MB`, "split the stack"],
+  };
+  return texts[why];
+}
+
+function providerGap(why: ProviderFailure, plugin: string, call = "a call"): CauseAndRemedy {
+  const provider = `the provider ${word(plugin)}`;
+  const retry = "run again; replace-guard doctor tries each provider on its own";
+  const texts: Record<ProviderFailure, CauseAndRemedy> = {
+    missing: [
+      `${provider} is missing: the pack cannot find its plugin`,
+      "install it with pulumi install, then run again",
+    ],
+    "no-directory": [
+      `${provider} runs in the project's directory, which cannot be found on this system`,
+      SET_DIRECTORY,
+    ],
+    "no-port": [`${provider} printed something other than its port when it started`, retry],
+    crashed: [`${provider} crashed during ${call}`, retry],
+    timeout: [`${provider} did not answer ${call} in time`, RAISE_TIMEOUT],
+    refused: [`${provider} answered ${call} with an error, which is withheld as it may quote values`, retry],
+  };
+  return texts[why];
+}
+
+export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
+  switch (gap.kind) {
+    case "state":
+      return stateGap(gap.why, stack);
+    case "provider":
+      return providerGap(gap.why, gap.plugin, gap.call);
+    case "secrets": {
+      const secrets = gap.paths ? `the old value of ${listed(gap.paths.map(pathText))} is` : "its old secrets are";
+      return gap.why === "passphrase"
+        ? [
+            `${secrets} encrypted, and a passphrase typed at the prompt does not reach a policy`,
+            "set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE",
+          ]
+        : [
+            `${secrets} encrypted and could not be decrypted`,
+            `run ${command("stack export", stack, "--show-secrets")} in private to see why`,
+          ];
+    }
+    case "pack":
+      if (gap.why === "too-deep")
+        return [
+          `a property is nested deeper than the limit of ${MAX_DEPTH} levels`,
+          "pass that property as a JSON string",
+        ];
+      return gap.why === "not-hooked"
+        ? [
+            "the policies are served by a copy of @pulumi/policy that replace-guard could not find",
+            "run npm dedupe in the pack, so that there is one copy",
+          ]
+        : ["replace-guard met an error of its own", "please report it; REPLACE_GUARD_OVERRIDE lets one run through"];
+  }
+}

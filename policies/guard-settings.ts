@@ -1,0 +1,83 @@
+import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from "../lib/config/fields";
+import { checkSelects, selectorFields, selectors } from "../lib/config/selectors";
+import { APPROVAL_ID, APPROVAL_KEY, type AllowRule } from "../lib/guard/waivers";
+import { definePolicy, type Report } from "../lib/policy";
+import { listed } from "../lib/wording/text";
+
+const allowRule = objectOf<AllowRule>(
+  { ...selectorFields, action: oneOf(["replace", "delete"]), when: listOf(path), reason, expires: date },
+  ["reason"],
+  (rule) =>
+    checkSelects(rule) ??
+    (rule.when && rule.action === "delete" ? 'has "when", which only a replace can meet.' : undefined),
+);
+
+const approvals = mapOf(
+  {
+    pattern: APPROVAL_ID,
+    problem: 'which is no approval id. An id is the 9 characters after "approve-" in a finding.',
+  },
+  reason,
+);
+
+interface Data {
+  mistakes: readonly string[];
+  override: "active" | "forbidden" | "no-reason";
+  "unused-approvals": readonly string[];
+  "ignored-approvals": readonly string[];
+}
+
+const OVERRIDE = {
+  active: "REPLACE_GUARD_OVERRIDE is set: replace-guard blocks nothing in this run.",
+  forbidden: "REPLACE_GUARD_OVERRIDE is ignored: allowOverride is false.",
+  "no-reason": "REPLACE_GUARD_OVERRIDE is ignored: it needs a real reason, in your own words.",
+};
+
+const MAX_MISTAKES = 20;
+
+export const guardSettings = definePolicy({
+  name: "guard-settings",
+  displayName: "Guard settings",
+  description:
+    "Holds the settings that all replace-guard policies share, and reports mistakes in any policy's settings.",
+  remediation: "Correct the setting that the finding names.",
+  severity: "high",
+  level: "mandatory",
+  needsChange: false,
+  options: {
+    guard: option("Resources to guard besides the built-in types: type globs, or objects of globs.", selectors, []),
+    unguard: option("Resources not to guard, unless they have protect.", selectors, []),
+    allow: option("Standing rules that let a replace or a delete through.", listOf(allowRule), []),
+    approvals: option("Approval ids from findings, each with its reason.", approvals, {}),
+    allowStackApprovals: option("Whether a stack's own config may approve a change.", flag, true, false),
+    allowOverride: option("Whether REPLACE_GUARD_OVERRIDE may switch blocking off for one run.", flag, true, false),
+  },
+  messages: {
+    mistakes: (mistakes: Data["mistakes"]) => ({
+      headline:
+        "The settings of replace-guard have a mistake. What it touches is ignored, and no guard is switched off.",
+      details: [
+        ...mistakes.slice(0, MAX_MISTAKES),
+        ...(mistakes.length > MAX_MISTAKES ? [`And ${mistakes.length - MAX_MISTAKES} more.`] : []),
+      ],
+    }),
+    override: (state: Data["override"]) => ({ headline: OVERRIDE[state] }),
+    "unused-approvals": (ids: Data["unused-approvals"]) => ({
+      headline: `No change in this run uses the approval ${listed(ids, 20)}.`,
+      details: [`Once spent, remove it from "approvals", or with: pulumi config rm ${APPROVAL_KEY}${ids[0] ?? ""}`],
+    }),
+    "ignored-approvals": (ids: Data["ignored-approvals"]) => ({
+      headline: `The approval ${listed(ids, 20)} in stack config is ignored: allowStackApprovals is false.`,
+    }),
+  },
+  check(plan, _options, { mistakes, override, waivers, ignoredStackApprovals }) {
+    const unused = plan.stack && plan.priors.length > 0 ? waivers.unused() : [];
+    const reports: Report<Data>[] = [];
+    if (mistakes.length > 0) reports.push({ id: "mistakes", data: mistakes });
+    if (override !== "none") reports.push({ id: "override", data: override, atMost: "advisory" });
+    if (unused.length > 0) reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
+    if (ignoredStackApprovals.length > 0)
+      reports.push({ id: "ignored-approvals", data: ignoredStackApprovals, atMost: "advisory" });
+    return reports;
+  },
+});

@@ -1,0 +1,27 @@
+import type { Policy } from "../lib/policy";
+import { dynamicOutputsCoverInputs } from "./dynamic-outputs-cover-inputs";
+import { guardSettings } from "./guard-settings";
+import { noCosmeticReplace } from "./no-cosmetic-replace";
+import { noDeadIgnoreChanges } from "./no-dead-ignore-changes";
+import { noGuardedDelete } from "./no-guarded-delete";
+import { noGuardedReplace } from "./no-guarded-replace";
+import { noUnverifiedChange } from "./no-unverified-change";
+import { possibleReplace } from "./possible-replace";
+import { renameNeedsAlias } from "./rename-needs-alias";
+import { requireProtect } from "./require-protect";
+import { stableListOrder } from "./stable-list-order";
+
+/** Where two findings have one cause, the earlier policy's stands. The last reports the approvals left unused. */
+export const POLICIES: readonly Policy[] = [
+  noGuardedReplace,
+  noGuardedDelete,
+  noUnverifiedChange,
+  possibleReplace,
+  renameNeedsAlias,
+  stableListOrder,
+  dynamicOutputsCoverInputs,
+  noCosmeticReplace,
+  noDeadIgnoreChanges,
+  requireProtect,
+  guardSettings,
+];

@@ -1,0 +1,43 @@
+import { skipOption } from "../lib/config/selectors";
+import { isCosmeticCause } from "../lib/plan/causes";
+import type { Replace } from "../lib/plan/change";
+import { aboutProperties, definePolicy, isSkipped, pathsOf, type Context } from "../lib/policy";
+import { keepLine } from "../lib/wording/advice";
+import { causeLine } from "../lib/wording/causes";
+import { label } from "../lib/wording/text";
+
+const because =
+  (reason: string) =>
+  (change: Replace, { language }: Context) => ({
+    headline: `${label(change.old)} will be replaced, ${reason}.`,
+    details: [causeLine(change)],
+    advice: [keepLine(change, language)],
+  });
+
+export const noCosmeticReplace = definePolicy({
+  name: "no-cosmetic-replace",
+  displayName: "No cosmetic replace",
+  description:
+    "A resource should not be replaced over case, whitespace, JSON formatting or secretness, or with no input changed.",
+  remediation: "Keep the stored spelling, or add the ignoreChanges entry in the finding.",
+  severity: "medium",
+  level: "advisory",
+  needsChange: true,
+  options: { skip: skipOption },
+  messages: {
+    cosmetic: because("for a cosmetic difference"),
+    unchanged: because("although the program did not change it"),
+  },
+  async check(plan, { skip }) {
+    return (await plan.changes())
+      .filter((change) => change.op === "replace")
+      .filter(({ causes, next }) => causes.length > 0 && causes.every(isCosmeticCause) && !isSkipped(skip, next))
+      .map((change) => ({
+        id: change.causes.some((cause) => cause.kind === "input") ? "cosmetic" : "unchanged",
+        data: change,
+        subject: change.next,
+        paths: pathsOf(change),
+        about: aboutProperties(change.next, pathsOf(change)),
+      }));
+  },
+});

@@ -1,0 +1,45 @@
+import { skipOption } from "../lib/config/selectors";
+import { lineage, type Replace } from "../lib/plan/change";
+import { aboutChain, definePolicy, isSkipped, pathsOf } from "../lib/policy";
+import { causeLine } from "../lib/wording/causes";
+import { lossLine } from "../lib/wording/loss";
+import { label } from "../lib/wording/text";
+
+function outlook(change: Replace): string {
+  const root = lineage(change).at(-1) ?? change;
+  if (root.op === "replace" && root.causes.some((cause) => cause.kind === "forced")) {
+    return "The update cannot tell either: look for a replace of it in the steps of this preview.";
+  }
+  const likelihood = root.op === "update" ? "This is probably harmless: such values seldom change. " : "";
+  return `${likelihood}It is checked again in the update, with real values.`;
+}
+
+export const possibleReplace = definePolicy({
+  name: "possible-replace",
+  displayName: "Possible replace of a guarded resource",
+  description: "A guarded resource may be replaced, depending on a value that a preview cannot know.",
+  remediation:
+    "Usually nothing: the update checks again. To be sure now, deploy the upstream resource first with --target.",
+  severity: "medium",
+  level: "advisory",
+  needsChange: true,
+  options: { skip: skipOption },
+  messages: {
+    possible: (change: Replace) => ({
+      headline: `${label(change.old)} may be replaced.`,
+      details: [causeLine(change), lossLine(change.old, "You would lose"), outlook(change)],
+    }),
+  },
+  async check(plan, { skip }) {
+    return (await plan.guardedChanges())
+      .filter((change): change is Replace => change.op === "replace" && !change.sure && !isSkipped(skip, change.next))
+      .map((change) => ({
+        id: "possible",
+        data: change,
+        change,
+        subject: change.next,
+        paths: pathsOf(change),
+        about: aboutChain(change),
+      }));
+  },
+});

@@ -1,0 +1,45 @@
+import { uniqueBy } from "../lib/collections";
+import { skipOption } from "../lib/config/selectors";
+import type { Delete, Rename, Tie } from "../lib/plan/change";
+import { definePolicy, isSkipped, type Report } from "../lib/policy";
+import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
+import { label } from "../lib/wording/text";
+
+interface Data {
+  renamed: Delete & { rename: Rename };
+  tied: Delete & { tie: Tie };
+}
+
+const fate = ({ old, done }: Delete) => `${label(old)} ${done ? "was" : "will be"} deleted and created again.`;
+
+export const renameNeedsAlias = definePolicy({
+  name: "rename-needs-alias",
+  displayName: "A rename needs an alias",
+  description: "A resource that is renamed or moved without an alias is deleted and created again.",
+  remediation: "Add the alias in the finding to the resource's options.",
+  severity: "medium",
+  level: "advisory",
+  needsChange: true,
+  options: { skip: skipOption },
+  messages: {
+    renamed: (change: Data["renamed"], { language }) => ({
+      headline: fate(change),
+      ...renameWording(change.rename, language, change.done),
+    }),
+    tied: (change: Data["tied"], { language }) => ({
+      headline: fate(change),
+      ...tieWording(change.tie, change.old, language),
+    }),
+  },
+  async check(plan, { skip }) {
+    const deletes = (await plan.changes())
+      .filter((change) => change.op === "delete")
+      .filter(({ old }) => !isSkipped(skip, old));
+    return uniqueBy(deletes, renameKey).flatMap((change): Report<Data>[] => {
+      const { rename, tie } = change;
+      const placement = { subject: change.old, about: [renameKey(change)], key: renameKey(change) };
+      if (rename) return [{ id: "renamed", data: { ...change, rename }, ...placement }];
+      return tie ? [{ id: "tied", data: { ...change, tie }, ...placement }] : [];
+    });
+  },
+});

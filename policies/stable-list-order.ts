@@ -1,0 +1,137 @@
+import { groupBy } from "../lib/collections";
+import { listOf, objectOf, option, path } from "../lib/config/fields";
+import { checkSelects, selectorFields, skipOption } from "../lib/config/selectors";
+import { matches } from "../lib/guard/selector";
+import { BUILT_IN_SORTED, type SortedRule } from "../lib/guard/sorted-lists";
+import { isOrderCause } from "../lib/plan/causes";
+import { pathOf, type Change, type Moved } from "../lib/plan/change";
+import { findIndexShifts, type IndexShift } from "../lib/plan/index-shift";
+import type { Goal } from "../lib/plan/resource";
+import { aboutProperties, definePolicy, isSkipped, type Report } from "../lib/policy";
+import { valueAt, type Path } from "../lib/properties/path";
+import { unsortedLists } from "../lib/properties/unsorted";
+import { isList, unwrap } from "../lib/properties/value";
+import { keepLine } from "../lib/wording/advice";
+import { UNSTABLE_SOURCES } from "../lib/wording/order";
+import { counted, label, listed, names, pathText, quoted } from "../lib/wording/text";
+
+interface Reorder {
+  change: Moved;
+  paths: readonly Path[];
+}
+
+interface Data {
+  "program-reordered": Reorder;
+  "cloud-reordered": Reorder;
+  "same-inputs": Reorder;
+  "index-shift": IndexShift;
+  unsorted: { goal: Goal; path: Path; by?: Path };
+}
+
+const lists = ({ paths }: Reorder) => listed(paths.map(pathText));
+const cost = ({ change }: Reorder) =>
+  `${label(change.old)} will be ${change.op === "replace" ? "replaced" : "updated"}`;
+const NO_SORTING = "The inputs are unchanged, so sorting will not help.";
+
+function reorders(change: Change): Report<Data>[] {
+  if (change.op !== "replace" && change.op !== "update") return [];
+  return [
+    ...groupBy(change.causes, (cause) => {
+      if (isOrderCause(cause)) return cause.kind === "input" ? "program-reordered" : "cloud-reordered";
+      const isPhantom = cause.kind === "unchanged" && cause.why === "unexplained";
+      return isPhantom && liesInList(change.next, cause.path) ? "same-inputs" : undefined;
+    }),
+  ].map(([id, causes]) => {
+    const paths = causes.map((cause) => pathOf(cause) ?? []);
+    return { id, data: { change, paths }, subject: change.next, paths, about: aboutProperties(change.next, paths) };
+  });
+}
+
+function liesInList({ inputs }: Goal, at: Path): boolean {
+  return at.some((_, depth) => {
+    const value = unwrap(valueAt(inputs, at.slice(0, depth + 1)));
+    return isList(value) && value.length > 1;
+  });
+}
+
+export const stableListOrder = definePolicy({
+  name: "stable-list-order",
+  displayName: "Stable list order",
+  description: "A list whose order changes from run to run causes updates and replaces that nobody meant.",
+  remediation: "Restore the deployed order, and build the list from something that keeps its order.",
+  severity: "medium",
+  level: "advisory",
+  needsChange: true,
+  options: {
+    sorted: option(
+      "Lists that must be sorted when their resource is created: a selector with path, and by for lists of objects.",
+      listOf(objectOf<SortedRule>({ ...selectorFields, path, by: path }, ["path"], checkSelects)),
+      [],
+    ),
+    skip: skipOption,
+  },
+  messages: {
+    "program-reordered": (reorder: Reorder, { language }) => ({
+      headline: `${cost(reorder)}, because your program reordered ${lists(reorder)}: same members, new order.`,
+      advice: [
+        reorder.change.op === "replace"
+          ? keepLine(reorder.change, language)
+          : "To avoid it: restore the deployed order.",
+        `If your program's order varies from run to run, look for ${UNSTABLE_SOURCES[language]}. Build the list in a fixed order.`,
+      ],
+    }),
+    "cloud-reordered": (reorder: Reorder, { language }) => ({
+      headline: `${cost(reorder)}, because the cloud reordered ${lists(reorder)}. It is not your program.`,
+      advice: [
+        reorder.change.op === "replace"
+          ? keepLine(reorder.change, language)
+          : "To avoid it: list the members in the cloud's order.",
+        NO_SORTING,
+      ],
+    }),
+    "same-inputs": (reorder: Reorder) => ({
+      headline: `${cost(reorder)}, because the provider sees a change in ${lists(reorder)} with the same inputs.`,
+      advice: [`${NO_SORTING} Run pulumi refresh, and report it to the provider if it stays.`],
+    }),
+    "index-shift": ({ pattern, shifted }: IndexShift) => ({
+      headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted)} ${shifted.length > 1 ? "get" : "gets"} other contents.`,
+      details: [
+        `Cause: they are named by loop index, so one item added or removed changes ${counted(shifted.length, "resource")}.`,
+      ],
+      advice: [
+        `To avoid it: name the resources ${quoted(pattern)} by their content, not by index, with aliases for their old names.`,
+      ],
+    }),
+    unsorted: ({ goal, path, by }: Data["unsorted"]) => ({
+      headline: `${pathText(path)} of the new resource ${label(goal)} is not sorted${by ? ` by ${pathText(by)}` : ""}.`,
+      advice: ["To fix it: sort it now, while that is free. Once it is deployed, any new order is a change."],
+    }),
+  },
+  async check(plan, { sorted, skip }) {
+    const rules = [...sorted, ...BUILT_IN_SORTED];
+    const unsorted = plan.goals
+      .filter((goal) => plan.isNew(goal))
+      .flatMap((goal) =>
+        rules
+          .filter((rule) => matches(rule, goal))
+          .flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by ?? []).map((path) => ({ goal, path, by }))),
+      );
+    const reports: Report<Data>[] = [
+      ...findIndexShifts(plan).map((shift) => ({
+        id: "index-shift" as const,
+        data: shift,
+        subject: shift.shifted[0],
+        about: shift.shifted.map(({ urn }) => urn),
+      })),
+      ...(await plan.changes()).flatMap(reorders),
+      ...unsorted.map((data) => ({
+        id: "unsorted" as const,
+        data,
+        subject: data.goal,
+        paths: [data.path],
+        key: `${data.goal.urn}\0${pathText(data.path)}`,
+      })),
+    ];
+    return reports.filter(({ subject }) => !subject || !isSkipped(skip, subject));
+  },
+});
