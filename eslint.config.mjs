@@ -9,7 +9,7 @@ const forbid = (files, group) => ({
 const io = ["**/pulumi/**", "**/cli/**", "**/testing/**", "@pulumi/*", "node:fs*", "node:child_process"];
 
 export default typescript.config(
-  { ignores: ["dist", "**/node_modules"] },
+  { ignores: ["dist", "test/fixtures", "**/node_modules"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },

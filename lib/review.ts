@@ -89,6 +89,17 @@ export class Review {
     return stopped || standsDown ? [] : this.judge(this.views.atEnd(bystanders, !this.setting.partial));
   }
 
+  /** Both hooks in the engine's order, for goals that are all known beforehand. An update ends at its first block. */
+  async replay(goals: readonly Goal[]): Promise<Finding[]> {
+    const findings: Finding[][] = [];
+    for (const goal of goals) {
+      findings.push(await this.resource({ ...goal, outcome: undefined }));
+      if (this.blocked && this.setting.mode === "update") return findings.flat();
+    }
+    const ended = goals.map(({ urn, outcome }) => ({ dependencies: [], propertyDependencies: {}, ...outcome, urn }));
+    return [...findings.flat(), ...(await this.stack(ended))];
+  }
+
   /** Reports that nothing could be checked. */
   failed(gap: Gap): Promise<Finding[]> {
     return this.judge(this.views.blind(gap));

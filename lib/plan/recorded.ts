@@ -1,4 +1,3 @@
-import { own } from "../properties/value";
 import { explain, isCosmeticCause, isOrderCause } from "./causes";
 import { isDeleteFirst, pathOf, type Cause, type Change, type Edge } from "./change";
 import { isUpgraded } from "./provider-shift";
@@ -40,19 +39,18 @@ export async function recordedChange(
     }
     if (key === "provider")
       return { kind: "provider", name: parseUrn(next.provider ?? "").name, why: "config", paths: [] };
+    for (const [input, urns] of step.forcing.length === 0 ? Object.entries(old.propertyDependencies) : []) {
+      const source = (await replacedAmong(urns)).find(isDeleteFirst);
+      if (source) return { kind: "upstream", path: [input], unknown: true, source };
+    }
     const unnamed = step.forcing.length === 0 || key === "replaceWith" || key === "deletedWith";
     return unnamed ? { kind: "forced", by: "unexplained" } : undefined;
   }
 
-  async function inputCause(cause: Cause): Promise<Cause> {
-    const path = pathOf(cause) ?? [];
-    const upstream = cause.kind === "unchanged" ? own(old.propertyDependencies, String(path[0])) : undefined;
-    const source = (await replacedAmong(upstream ?? [])).find(isDeleteFirst);
-    return source ? { kind: "upstream", path, unknown: true, source } : traceUpstream(world, decide, old, next, cause);
-  }
-
   const given = await engineCause();
-  const causes = given ? [given] : await Promise.all(explain(step.forcing, sides).map(inputCause));
+  const causes = given
+    ? [given]
+    : await Promise.all(explain(step.forcing, sides).map((cause) => traceUpstream(world, decide, old, next, cause)));
   const resettable = causes.every((cause) => cause.kind === "input" && (isCosmeticCause(cause) || isOrderCause(cause)));
   return {
     op: "replace",
@@ -61,6 +59,7 @@ export async function recordedChange(
     causes,
     sure: causes.length === 0 || causes.some(isSureCause),
     deleteFirst: step.deleteFirst,
+    swept: given?.kind === "upstream",
     keptBy: resettable ? causes.map((cause) => pathOf(cause) ?? []) : undefined,
   };
 }

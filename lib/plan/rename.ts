@@ -10,7 +10,7 @@ import type { Goal, Prior, Resource } from "./resource";
 import { formatUrn, isDefaultProvider, isProviderType, packageOf, parseUrn, qualifiedType } from "./urn";
 
 /** The alias that the engine gives a child when its parent has one. */
-function inheritedUrn(child: Goal, parent: Pair): string {
+export function inheritedUrn(child: Pick<Goal, "urn" | "name">, parent: Pair): string {
   const urn = parseUrn(child.urn);
   const { name } = parent.next;
   return formatUrn({

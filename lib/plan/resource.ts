@@ -63,3 +63,9 @@ export interface RecordedStep {
   readonly forcing: readonly Path[];
   readonly deleteFirst: boolean;
 }
+
+/** The goal that leaves a resource as it is. */
+export function asGoal(old: Prior): Goal {
+  const { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition } = old;
+  return { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition };
+}

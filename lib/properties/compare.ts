@@ -33,7 +33,7 @@ function compare(a: Value | undefined, b: Value | undefined, skip: (key: string)
   let pairs: [Value | undefined, Value | undefined][];
   if (isList(x) && isList(y) && x.length === y.length) pairs = x.map((member, i) => [member, y[i]]);
   else if (isBag(x) && isBag(y)) pairs = keysOfBoth(x, y, skip).map((key) => [own(x, key), own(y, key)]);
-  else return fingerprintOfLeaf(x) === fingerprintOfLeaf(y) && !isContainer(x) ? "equal" : "different";
+  else return isContainer(x) || isContainer(y) || fingerprintOfLeaf(x) !== fingerprintOfLeaf(y) ? "different" : "equal";
 
   let result: Comparison = "equal";
   for (const [left, right] of pairs) {
@@ -67,7 +67,6 @@ export function fingerprint(value: Value | undefined, lists: "ordered" | "unorde
 const isContainer = (value: Value): boolean => isList(value) || isBag(value);
 
 function fingerprintOfLeaf(value: Value): string {
-  if (isContainer(value)) return "";
-  if (isObject(value)) return JSON.stringify([value[SIGNATURE], value.hash ?? value]);
-  return typeof value === "string" ? JSON.stringify(value) : String(value);
+  if (typeof value === "number") return String(value);
+  return JSON.stringify(isObject(value) ? [value[SIGNATURE], value.hash ?? value] : value);
 }

@@ -59,3 +59,7 @@ export function command(words: string, stack: string, ...rest: string[]): string
   const flag = shellWord(stack);
   return ["pulumi", words, ...(flag ? ["--stack", flag] : []), ...rest].join(" ");
 }
+
+/** JSON that parses back exactly, and is safe to print. */
+export const inertJson = (value: unknown): string =>
+  JSON.stringify(value, null, 2).replace(ACTIVE, (found) => (found === "\n" ? found : unicodeEscape(found)));

@@ -43,14 +43,11 @@ const connect = (port: string) =>
   });
 
 /** A plugin's first line is its port. The rest of its output is read and dropped. */
-async function portFrom<Chunk>(
-  output: Readable,
-  textOf: (chunk: Chunk) => string,
-): Promise<{ port: string } | ProviderFailure> {
+async function portFrom(output: Readable): Promise<{ port: string } | ProviderFailure> {
   const found = new Promise<{ port: string } | ProviderFailure>((resolve) => {
     let text = "";
-    const listen = (chunk: Chunk) => {
-      text += textOf(chunk);
+    const listen = (chunk: Buffer) => {
+      text += chunk.toString();
       if (!text.includes("\n") && text.length < 100) return;
       output.off("data", listen).resume();
       const port = /^(\d{1,5})\r?\n/.exec(text)?.[1];
@@ -81,11 +78,12 @@ export async function launchPlugin(
   if (!program) return "missing";
 
   const child: Child = startChild(program, [engineAddress], launch);
-  let started = await portFrom(child.process.stdout, String);
+  let started = await portFrom(child.process.stdout);
   if (manifest && typeof started !== "string") {
     const { path, request, response } = METHODS.runPlugin;
     const options = encodeStruct(manifest.runtimeOptions as Bag);
-    const stream = connect(started.port).makeServerStreamRequest(path, request.encode, response.decode, {
+    const stdoutOf = (bytes: Buffer) => Buffer.from(response.decode(bytes).stdout ?? []);
+    const stream = connect(started.port).makeServerStreamRequest(path, request.encode, stdoutOf, {
       name,
       kind: "resource",
       pwd: launch.cwd,
@@ -94,9 +92,7 @@ export async function launchPlugin(
       env: Object.entries(launch.env).flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${value}`])),
       info: { rootDirectory: directory, programDirectory: directory, entryPoint: ".", options },
     });
-    started = await portFrom(stream, ({ stdout }: { stdout: Uint8Array | null }) =>
-      Buffer.from(stdout ?? []).toString(),
-    );
+    started = await portFrom(stream);
   }
   if (typeof started === "string") {
     child.stop();

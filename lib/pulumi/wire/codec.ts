@@ -17,7 +17,7 @@ export interface Entry<V> {
  */
 export function codecs(definitions: string): <Message>(name: string) => Codec<Message> {
   const root = lazy(() => parse(`syntax = "proto3"; ${definitions}`, { keepCase: true }).root);
-  return <Message>(name: string) => {
+  return <Message>(name: string): Codec<Message> => {
     const type = lazy(() => root().lookupType(name));
     return {
       encode: (message) => Buffer.from(type().encode(message).finish()),

@@ -1,0 +1,112 @@
+import { guardSettings } from "../../policies/guard-settings";
+import { uniqueBy } from "../collections";
+import { readStackApprovals } from "../config/stack-approvals";
+import { guardedBy } from "../guard/guard";
+import { InputError } from "../input-error";
+import type { Gap } from "../plan/oracle";
+import type { Prior } from "../plan/resource";
+import type { State } from "../plan/state";
+import { packageOf } from "../plan/urn";
+import { hasSealed, isObject } from "../properties/value";
+import { findProject } from "../pulumi/host/project";
+import { surroundingsOf, type StackIdentity } from "../pulumi/host/surroundings";
+import { parseJson } from "../pulumi/json-file";
+import { LiveOracle } from "../pulumi/live-oracle";
+import { Exports } from "../pulumi/state/exports";
+import { gapWording } from "../wording/gaps";
+import { counted, label, word } from "../wording/text";
+import { configFrom } from "./check";
+import type { Outcome } from "./formats";
+import { runPulumi } from "./pulumi";
+
+export interface DoctorOptions {
+  readonly stack?: string;
+  readonly config?: string;
+}
+
+interface Check {
+  readonly subject: string;
+  readonly problem?: string;
+}
+
+function identityOf(stackFlag: readonly string[]): StackIdentity {
+  const project = findProject(process.cwd())?.name;
+  if (project === undefined)
+    throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");
+  const { ok, output } = runPulumi([
+    "stack",
+    "--show-name",
+    "--fully-qualify-stack-names",
+    "--non-interactive",
+    ...stackFlag,
+  ]);
+  if (!ok) throw new InputError("Pulumi cannot find the stack. Log in, and name it with --stack.");
+  const parts = output.toString().trim().split("/");
+  return { project, stack: parts.at(-1) ?? "", organization: parts.length > 1 ? (parts[0] ?? "") : "" };
+}
+
+/** Secrets come as a stand-in, which passes for a reason. */
+function stackConfigOf(stackFlag: readonly string[]): Record<string, unknown> {
+  const { ok, output } = runPulumi(["config", "--json", "--non-interactive", ...stackFlag]);
+  const config = ok ? parseJson(output, "The output of pulumi config", {}) : {};
+  const entries = Object.entries(isObject(config) ? config : {});
+  return Object.fromEntries(
+    entries.map(([key, entry]) => [key, (isObject(entry) ? entry.value : undefined) ?? "[secret]"]),
+  );
+}
+
+async function checkProviders(state: State, oracle: LiveOracle): Promise<{ subject: string; gap?: Gap }[]> {
+  const used = state.resources.flatMap((old) =>
+    old.custom && packageOf(old.type) !== "pulumi" ? (state.get(old.provider) ?? []) : [],
+  );
+  const results = [];
+  for (const resource of uniqueBy(used, ({ urn }) => urn)) {
+    const provider = await oracle.providerFor(resource);
+    const answer = "gap" in provider ? provider : await provider.value.configured();
+    results.push({ subject: `Provider ${label(resource)} starts`, gap: "gap" in answer ? answer.gap : undefined });
+  }
+  return results;
+}
+
+function inventory(guarded: readonly Prior[], total: number): string[] {
+  const unprotected = guarded.filter(({ protect }) => !protect).length;
+  return [
+    "",
+    `Guarded: ${guarded.length} of ${counted(total, "resource")}, ${unprotected} of them unprotected.`,
+    ...guarded.map((old) => `  ${old.protect ? "protected  " : "unprotected"}  ${label(old)}`),
+    ...(unprotected > 0 ? ["Only protect stops pulumi destroy, or a delete in an update that had no preview."] : []),
+  ];
+}
+
+export async function doctor({ stack, config: file }: DoctorOptions): Promise<Outcome> {
+  const config = configFrom(file);
+  const stackFlag = stack === undefined ? [] : [`--stack=${stack}`];
+  const surroundings = surroundingsOf(identityOf(stackFlag), { executable: "pulumi", cwd: process.cwd(), args: [] });
+  const stackConfig = stackConfigOf(stackFlag);
+  const exports = new Exports(surroundings);
+  const oracle = new LiveOracle(surroundings, exports, stackConfig);
+  const checkOf = ({ subject, gap }: { subject: string; gap?: Gap }): Check => {
+    const [cause, remedy] = gap ? gapWording(gap, surroundings.stackName) : [];
+    return { subject, problem: cause && `${cause}. To fix it: ${remedy ?? ""}.` };
+  };
+
+  const mistakes = [...config.mistakes, ...readStackApprovals(stackConfig).mistakes];
+  const checks: Check[] = [{ subject: "The settings are valid", problem: mistakes.join(" ") || undefined }];
+  const answer = await exports.state();
+  checks.push(checkOf({ subject: `The state of ${word(surroundings.stackName)} can be read`, ...answer }));
+
+  let listing: string[] = [];
+  if ("value" in answer) {
+    const state = answer.value;
+    const sealed = state.resources.find((old) => hasSealed([old.inputs, old.outputs]));
+    if (sealed) checks.push(checkOf({ subject: "Its secrets can be decrypted", ...(await oracle.reveal(sealed)) }));
+    checks.push(...(await checkProviders(state, oracle)).map(checkOf));
+    const isGuarded = guardedBy(config.optionsOf(guardSettings), ({ parent }) => state.get(parent));
+    listing = inventory(state.resources.filter(isGuarded), state.resources.filter(({ provider }) => provider).length);
+  }
+
+  const lines = checks.map(({ subject, problem }) =>
+    problem ? `FAILED  ${subject}: ${problem}` : `ok      ${subject}`,
+  );
+  return { output: [...lines, ...listing, ""].join("\n"), code: checks.some(({ problem }) => problem) ? 1 : 0 };
+}

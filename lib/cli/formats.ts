@@ -1,0 +1,22 @@
+import { isBlocking, type Finding } from "../finding";
+import { asMarkdown, asText } from "../wording/report";
+import { inertJson } from "../wording/text";
+
+export const FORMATS = {
+  text: asText,
+  markdown: (findings: readonly Finding[]) => asMarkdown(findings),
+  json: (findings: readonly Finding[]) => `${inertJson({ blocked: isBlocking(findings), findings })}\n`,
+};
+
+export type Format = keyof typeof FORMATS;
+
+/** What a subcommand prints, and its exit code. */
+export interface Outcome {
+  readonly output: string;
+  readonly code: 0 | 1;
+}
+
+export const outcomeOf = (findings: readonly Finding[], format: Format): Outcome => ({
+  output: FORMATS[format](findings),
+  code: isBlocking(findings) ? 1 : 0,
+});

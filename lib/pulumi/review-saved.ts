@@ -1,0 +1,36 @@
+import type { Finding } from "../finding";
+import { isBlocking } from "../finding";
+import { InputError } from "../input-error";
+import { OFFLINE, type Oracle } from "../plan/oracle";
+import { NO_FLAGS } from "../plan/scope";
+import { parseUrn } from "../plan/urn";
+import { Review } from "../review";
+import type { Circumstances } from "../run";
+import type { SavedPreview } from "./preview-json";
+
+type Choices = Pick<Circumstances, "config" | "language" | "override"> & {
+  readonly stack?: string;
+  readonly oracle?: Oracle;
+};
+
+export async function reviewSaved(
+  preview: SavedPreview,
+  { stack, oracle = OFFLINE, ...choices }: Choices,
+): Promise<Finding[]> {
+  const { state, goals, stackConfig, partial, failedByPolicy } = preview;
+  const review = new Review({
+    ...choices,
+    stack: stack ?? parseUrn((state.resources[0] ?? goals[0])?.urn ?? "").stack,
+    mode: "preview",
+    state: { value: state },
+    flags: NO_FLAGS,
+    oracle,
+    stackConfig,
+    partial,
+  });
+  const findings = await review.replay(goals);
+  if (failedByPolicy && !isBlocking(findings)) {
+    throw new InputError("This preview failed, and these policies are not the reason. Run pulumi preview to see why.");
+  }
+  return findings;
+}
