@@ -22,7 +22,8 @@ export async function startMoto(servers: Servers) {
     httpProxy: url,
     httpsProxy: url,
     noProxy: HOST,
-    maxRetries: 1,
+    // moto drops a connection now and then, but the default of 25 would hide a real error for an hour.
+    maxRetries: 5,
     s3UsePathStyle: true,
     skipCredentialsValidation: true,
     skipMetadataApiCheck: "true",
