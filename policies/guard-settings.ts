@@ -9,6 +9,7 @@ const allowRule = objectOf<AllowRule>(
   ["reason"],
   (rule) =>
     checkSelects(rule) ??
+    (rule.when?.length === 0 ? 'has an empty "when", which no replace can meet.' : undefined) ??
     (rule.when && rule.action === "delete" ? 'has "when", which only a replace can meet.' : undefined),
 );
 

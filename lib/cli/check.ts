@@ -1,11 +1,11 @@
-import { Config } from "../config/config";
-import { mergeLayers } from "../config/layers";
+import { guardSettings } from "../../policies/guard-settings";
 import { findProject } from "../pulumi/host/project";
-import { checkSize, parseJson, readConfigFile, readJsonFile } from "../pulumi/json-file";
+import { checkSize, parseJson, readJsonFile } from "../pulumi/json-file";
 import { readSavedPreview } from "../pulumi/preview-json";
 import { reviewSaved } from "../pulumi/review-saved";
 import { languageOf, type Language } from "../wording/code";
-import { outcomeOf, type Format, type Outcome } from "./formats";
+import { configFrom } from "./config-file";
+import { note, outcomeOf, type Format, type Outcome } from "./formats";
 
 export interface CheckOptions {
   readonly format: Format;
@@ -13,9 +13,6 @@ export interface CheckOptions {
   readonly stack?: string;
   readonly language?: Language;
 }
-
-export const configFrom = (file: string | undefined): Config =>
-  new Config(mergeLayers(file === undefined ? {} : readConfigFile(file)));
 
 async function readStandardInput(): Promise<unknown> {
   const chunks: Buffer[] = [];
@@ -27,18 +24,18 @@ async function readStandardInput(): Promise<unknown> {
   return parseJson(Buffer.concat(chunks), "The input");
 }
 
-export async function check(file: string, { format, config, stack, language }: CheckOptions): Promise<Outcome> {
-  const choices = {
-    stack,
-    config: configFrom(config),
-    language: language ?? languageOf(findProject(process.cwd())?.runtime),
-    override: process.env.REPLACE_GUARD_OVERRIDE,
-  };
+export async function check(file: string, options: CheckOptions): Promise<Outcome> {
+  const config = configFrom(options.config);
   const preview = readSavedPreview(file === "-" ? await readStandardInput() : readJsonFile(file));
-  if (preview.mayHideDeletes) {
-    process.stderr.write(
-      "note: a resource is deleted first. To see all that goes with it, preview with --show-replacement-steps.\n",
-    );
-  }
-  return outcomeOf(await reviewSaved(preview, choices), format);
+  if (preview.mayHideDeletes)
+    note("a resource is deleted first. To see all that goes with it, preview with --show-replacement-steps.");
+  if (preview.hidesAncestors && config.optionsOf(guardSettings).guard.some(({ name, urn }) => name ?? urn))
+    note("unchanged components are left out, so a guard on one's name may be missed. Preview with --show-sames.");
+  const findings = await reviewSaved(preview, {
+    config,
+    stack: options.stack,
+    language: options.language ?? languageOf(findProject(process.cwd())?.runtime),
+    override: process.env.REPLACE_GUARD_OVERRIDE,
+  });
+  return outcomeOf(findings, options.format);
 }

@@ -2,6 +2,7 @@ import { guardSettings } from "../../policies/guard-settings";
 import { uniqueBy } from "../collections";
 import { readStackApprovals } from "../config/stack-approvals";
 import { guardedBy } from "../guard/guard";
+import { matches, type SelectorFields } from "../guard/selector";
 import { InputError } from "../input-error";
 import type { Gap } from "../plan/oracle";
 import type { Prior } from "../plan/resource";
@@ -14,10 +15,10 @@ import { parseJson } from "../pulumi/json-file";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { Exports } from "../pulumi/state/exports";
 import { gapWording } from "../wording/gaps";
-import { counted, label, word } from "../wording/text";
-import { configFrom } from "./check";
+import { counted, inert, label, word } from "../wording/text";
+import { configFrom } from "./config-file";
 import type { Outcome } from "./formats";
-import { runPulumi } from "./pulumi";
+import { pulumiExecutable, runPulumi } from "./pulumi";
 
 export interface DoctorOptions {
   readonly stack?: string;
@@ -78,16 +79,29 @@ function inventory(guarded: readonly Prior[], total: number): string[] {
   ];
 }
 
+/** No mistake, since one config serves many stacks. But it is how a misspelt type shows. */
+function idleSelectors(guard: readonly SelectorFields[], state: State): string[] {
+  return guard
+    .filter((selector) => !state.resources.some((old) => matches(selector, old)))
+    .map((selector) => `The guard selector ${inert(JSON.stringify(selector))} matches nothing in this stack.`);
+}
+
 export async function doctor({ stack, config: file }: DoctorOptions): Promise<Outcome> {
   const config = configFrom(file);
   const stackFlag = stack === undefined ? [] : [`--stack=${stack}`];
-  const surroundings = surroundingsOf(identityOf(stackFlag), { executable: "pulumi", cwd: process.cwd(), args: [] });
+  const surroundings = surroundingsOf(identityOf(stackFlag), {
+    executable: pulumiExecutable(),
+    cwd: process.cwd(),
+    args: [],
+  });
   const stackConfig = stackConfigOf(stackFlag);
   const exports = new Exports(surroundings);
   const oracle = new LiveOracle(surroundings, exports, stackConfig);
   const checkOf = ({ subject, gap }: { subject: string; gap?: Gap }): Check => {
     const [cause, remedy] = gap ? gapWording(gap, surroundings.stackName) : [];
-    return { subject, problem: cause && `${cause}. To fix it: ${remedy ?? ""}.` };
+    // The pack's remedy for a provider that fails is to run this command.
+    const fix = remedy?.includes("doctor") ? "run pulumi preview without the pack, which shows its error" : remedy;
+    return { subject, problem: cause && `${cause}. To fix it: ${fix ?? ""}.` };
   };
 
   const mistakes = [...config.mistakes, ...readStackApprovals(stackConfig).mistakes];
@@ -101,8 +115,10 @@ export async function doctor({ stack, config: file }: DoctorOptions): Promise<Ou
     const sealed = state.resources.find((old) => hasSealed([old.inputs, old.outputs]));
     if (sealed) checks.push(checkOf({ subject: "Its secrets can be decrypted", ...(await oracle.reveal(sealed)) }));
     checks.push(...(await checkProviders(state, oracle)).map(checkOf));
-    const isGuarded = guardedBy(config.optionsOf(guardSettings), ({ parent }) => state.get(parent));
-    listing = inventory(state.resources.filter(isGuarded), state.resources.filter(({ provider }) => provider).length);
+    const rules = config.optionsOf(guardSettings);
+    const managed = state.resources.filter(({ provider, external }) => provider && !external);
+    const guarded = managed.filter(guardedBy(rules, ({ parent }) => state.get(parent)));
+    listing = [...inventory(guarded, managed.length), ...idleSelectors(rules.guard, state)];
   }
 
   const lines = checks.map(({ subject, problem }) =>

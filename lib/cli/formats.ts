@@ -20,3 +20,8 @@ export const outcomeOf = (findings: readonly Finding[], format: Format): Outcome
   output: FORMATS[format](findings),
   code: isBlocking(findings) ? 1 : 0,
 });
+
+/** A caveat that is no finding. It stays out of standard output, which may be JSON. */
+export function note(text: string): void {
+  process.stderr.write(`note: ${text}\n`);
+}

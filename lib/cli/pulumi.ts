@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { InputError } from "../input-error";
 import { MAX_STATE_MB } from "../plan/oracle";
 
@@ -20,4 +22,11 @@ export function runPulumi(args: readonly string[], env: NodeJS.ProcessEnv = {}):
   };
   const { code = "" } = error as NodeJS.ErrnoException;
   throw new InputError(`pulumi ${reasons[code] ?? `could not be run (${code})`}.`);
+}
+
+/** With links followed: the dynamic providers lie beside the real file. */
+export function pulumiExecutable(): string {
+  const name = process.platform === "win32" ? "pulumi.exe" : "pulumi";
+  const found = (process.env.PATH ?? "").split(delimiter).find((directory) => existsSync(join(directory, name)));
+  return found === undefined ? "pulumi" : realpathSync(join(found, name));
 }

@@ -15,6 +15,8 @@ export interface PolicyConfig {
 export class Config {
   readonly mistakes: string[] = [];
   private readonly options = new Map<string, unknown>();
+  /** Keys that no policy takes where they stand. */
+  private readonly strays: string[] = [];
 
   /** `neighbours` are the other policies of a pack that these are part of. */
   constructor(
@@ -27,7 +29,9 @@ export class Config {
       // In a company's pack, a name that is not like ours is not ours to judge.
       if (neighbours.length > 0 && nearMisses(name, names).length === 0) continue;
       this.mistakes.push(`There is no policy ${quoted(name)}. ${whereItBelongs(name) ?? didYouMean(name, names)}`);
+      this.strays.push(name, ...Object.keys(given.get(name)?.properties ?? {}));
     }
+    for (const policy of POLICIES) this.checkKeys(policy);
     for (const policy of POLICIES) this.options.set(policy.name, this.read(policy));
   }
 
@@ -37,28 +41,40 @@ export class Config {
     return this.options.get(policy.name) as Options;
   }
 
+  private readonly complain: Complain = (at, problem) => this.mistakes.push(`${word(at)} ${problem}`.trim());
+
+  private checkKeys({ name, options }: Policy): void {
+    const known = [...Object.keys(options), "enforcementLevel"];
+    for (const key of Object.keys(this.given.get(name)?.properties ?? {}).filter((key) => !own(options, key))) {
+      const hint = (nearMisses(key, known).length > 0 ? undefined : whereItBelongs(key)) ?? didYouMean(key, known);
+      this.complain(name, `has the unknown key ${quoted(key)}. ${hint}`);
+      this.strays.push(key);
+    }
+  }
+
   private read({ name, options }: Policy): Record<string, unknown> {
     const properties = this.given.get(name)?.properties ?? {};
-    const complain: Complain = (at, problem) => this.mistakes.push(`${word(at)} ${problem}`.trim());
-    const doubtful = new Set<string>();
-    for (const key of Object.keys(properties).filter((key) => !own(options, key))) {
-      const known = [...Object.keys(options), "enforcementLevel"];
-      const [meant] = nearMisses(key, known);
-      if (meant) doubtful.add(meant);
-      complain(name, `has the unknown key ${quoted(key)}. ${whereItBelongs(key) ?? didYouMean(key, known)}`);
-    }
     const valueOf = (key: string, option: Option<unknown>) => {
       const value = own(properties, key);
-      if (value === undefined) return doubtful.has(key) ? option.safe : option.fallback;
-      return option.read(value, `${name}.${key}`, complain) ?? option.safe;
+      const read = value === undefined ? option.fallback : option.read(value, `${name}.${key}`, this.complain);
+      // The engine fills in defaults, so a lenient value does not show that somebody chose it.
+      const isInDoubt = option.safe !== option.fallback && this.strays.some((stray) => mayMean(stray, key));
+      return read === undefined || isInDoubt ? option.safe : read;
     };
     return Object.fromEntries(Object.entries(options).map(([key, option]) => [key, valueOf(key, option)]));
   }
 }
 
-function whereItBelongs(key: string): string | undefined {
-  const owners = POLICIES.filter(({ options }) => own(options, key)).map(({ name }) => quoted(name));
-  if (owners.length > 1)
-    return 'It belongs under an advisory policy; to exempt a resource from the guard, use "unguard" under "guard-settings".';
-  return owners.map((owner) => `It belongs under ${owner}.`)[0];
+const mayMean = (typed: string, key: string) => typed === key || nearMisses(typed, [key]).length > 0;
+
+function whereItBelongs(typed: string): string | undefined {
+  const owners = POLICIES.flatMap(({ name, options }) =>
+    Object.keys(options).flatMap((key) => (mayMean(typed, key) ? [{ name, key }] : [])),
+  );
+  const owner = owners.find(({ key }) => key === typed) ?? owners[0];
+  if (!owner) return undefined;
+  const subject = owner.key === typed ? "It" : `Did you mean ${quoted(owner.key)}? That`;
+  return owners.filter(({ key }) => key === owner.key).length > 1
+    ? `${subject} belongs under an advisory policy; to exempt a resource from the guard, use "unguard" under "guard-settings".`
+    : `${subject} belongs under ${quoted(owner.name)}.`;
 }

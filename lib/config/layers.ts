@@ -10,8 +10,9 @@ import { didYouMean } from "./fields";
 export function mergeLayers(...layers: readonly unknown[]): Map<string, PolicyConfig> {
   const merged = new Map<string, PolicyConfig>(POLICIES.map(({ name, level }) => [name, { level, properties: {} }]));
   for (const layer of layers) {
-    const entries = new Map(policyEntries(layer).map(([name, entry]) => [name, readEntry(name, entry)]));
-    const all = entries.get("all")?.level;
+    const entries = new Map(policyEntries(asJson(layer)).map(([name, entry]) => [name, readEntry(name, entry)]));
+    const { level: all, properties: misplaced = {} } = entries.get("all") ?? {};
+    refuseKeys(Object.keys(misplaced), 'under "all", which takes a level only');
     entries.delete("all");
     if (all) for (const [name, config] of merged) merged.set(name, { ...config, level: all });
     for (const [name, { level, properties }] of entries) {
@@ -25,12 +26,23 @@ export function mergeLayers(...layers: readonly unknown[]): Map<string, PolicyCo
   return merged;
 }
 
+/** Options written in code may hold `undefined` or a date, which the engine cannot be sent. */
+const asJson = (layer: unknown): unknown => JSON.parse(JSON.stringify(layer ?? null));
+
+function refuseKeys([key]: readonly string[], where: string): void {
+  if (key !== undefined)
+    throw new InputError(`The policy config has ${quoted(key)} ${where}. Pulumi ignores it there.`);
+}
+
 function policyEntries(layer: unknown): [string, unknown][] {
   if (!isObject(layer)) throw new InputError("A policy config must be an object with one key for each policy.");
-  if (typeof layer.version !== "number")
-    return Object.entries(layer).filter(([name, entry]) => name !== "environments" && (entry as unknown) !== undefined);
+  if (typeof layer.version !== "number") return Object.entries(layer).filter(([name]) => name !== "environments");
   if (layer.version !== 2)
     throw new InputError(`This is not a policy config: its "version" is ${layer.version}, and only 2 is known.`);
+  refuseKeys(
+    Object.keys(layer).filter((key) => !["version", "policies", "environments", "exceptions"].includes(key)),
+    'beside "version": 2, and not under "policies"',
+  );
   return policyEntries(layer.policies ?? {});
 }
 
@@ -38,11 +50,7 @@ function readEntry(name: string, entry: unknown): Partial<PolicyConfig> {
   if (typeof entry === "string") return { level: readLevel(name, entry) };
   if (!isObject(entry)) throw new InputError(`In the policy config, ${quoted(name)} must be a level or an object.`);
   const { enforcementLevel, ...properties } = entry;
-  const defined = Object.entries<unknown>(properties).filter(([, value]) => value !== undefined);
-  return {
-    level: enforcementLevel === undefined ? undefined : readLevel(name, enforcementLevel),
-    properties: Object.fromEntries(defined),
-  };
+  return { level: enforcementLevel === undefined ? undefined : readLevel(name, enforcementLevel), properties };
 }
 
 function readLevel(name: string, given: unknown): Level {

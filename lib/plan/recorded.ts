@@ -15,7 +15,9 @@ export async function recordedChange(
   step: RecordedStep,
 ): Promise<Change> {
   if (step.op === "same") return { op: "same", old, next };
-  const sides = { stored: old, current: old, next, upgraded: isUpgraded(world, old, next) };
+  const read = await world.oracle.read(old, undefined);
+  const current = ("value" in read ? read.value : undefined) ?? old;
+  const sides = { stored: old, current, next, upgraded: isUpgraded(world, old, next) };
   if (step.op === "update") return { op: "update", old, next, causes: explain(step.changed, sides) };
 
   const replacedAmong = async (urns: readonly (string | undefined)[]) => {

@@ -22,6 +22,8 @@ export function parseJson(bytes: Buffer, what: string, ifEmpty?: unknown): unkno
 function faultOf(text: string, parserMessage: string): string {
   if (text === "") return "is empty.";
   if (!/^[{[]/.test(text)) return "is not JSON. If Pulumi wrote it, pass --json and save its standard output alone.";
+  if (text.startsWith('{"sequence":'))
+    return "is a stream of engine events, not one JSON document. Save the output of pulumi preview --json.";
   const position = Number(/position (\d+)/.exec(parserMessage)?.[1]);
   if (parserMessage.includes("end of JSON") || position >= text.length) return "is not valid JSON: it is cut short.";
   return `is not valid JSON${Number.isNaN(position) ? "" : `: see line ${text.slice(0, position).split("\n").length}`}.`;

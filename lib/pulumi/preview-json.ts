@@ -2,8 +2,8 @@ import { groupBy } from "../collections";
 import { InputError } from "../input-error";
 import { asGoal, type Goal, type Prior, type RecordedStep } from "../plan/resource";
 import { State } from "../plan/state";
-import { parseUrn } from "../plan/urn";
-import { isObject, mapChildren, SEALED, type Bag, type Value } from "../properties/value";
+import { formatUrn, parseUrn, STACK_TYPE } from "../plan/urn";
+import { isList, isObject, mapChildren, SEALED, type Bag, type Value } from "../properties/value";
 import { listed, word } from "../wording/text";
 import { mostPrecise } from "./providers/verdict";
 import { isStoredResource, priorFrom, type StoredResource } from "./state/deployment";
@@ -29,6 +29,8 @@ interface Digest {
 export interface SavedPreview {
   readonly state: State;
   readonly goals: readonly Goal[];
+  /** By URN, what a refresh in the same run made of the resources in `state`. */
+  readonly refreshed: ReadonlyMap<string, Prior>;
   readonly stackConfig: Readonly<Record<string, unknown>>;
   /** Unchanged resources are left out. */
   readonly partial: boolean;
@@ -36,6 +38,8 @@ export interface SavedPreview {
   readonly failedByPolicy: boolean;
   /** A resource that left the program, and goes with a delete-first root, would not be in it. */
   readonly mayHideDeletes: boolean;
+  /** A component further up than a parent is known by its type only. */
+  readonly hidesAncestors: boolean;
 }
 
 const NEEDS_OLD = ["same", "update", "replace", "delete", "delete-replaced"];
@@ -58,8 +62,16 @@ export function readSavedPreview(document: unknown): SavedPreview {
     }
   }
 
+  // A refresh lists what it finds gone as a delete. Any other operation has a step of its own for the stack.
+  const opsOfStack = steps.flatMap(({ op, urn }) => (parseUrn(urn).type === STACK_TYPE ? [op] : []));
+  if (opsOfStack.length > 0 && opsOfStack.every((op) => op === "refresh")) {
+    throw new InputError("This is the preview of a refresh, which changes no resource. Use pulumi preview --refresh.");
+  }
+
   const showsParts = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
+  const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
+  const refreshed = new Map<string, Prior>();
   const priors: Prior[] = [];
   const goals: Goal[] = [];
   let sweeping = false;
@@ -72,7 +84,13 @@ export function readSavedPreview(document: unknown): SavedPreview {
       JSON.stringify(oldState?.replacementTrigger) !== JSON.stringify(newState?.replacementTrigger);
     sweeping ||= recorded.deleteFirst && hasReason;
     const isGone = recorded.deleteFirst && (showsParts ? !deletedFirst.has(step.urn) : !sweeping);
-    if (oldState && op !== "create") priors.push({ ...resourceFrom(oldState), pendingReplacement: isGone });
+    if (oldState && op !== "create") {
+      const current = { ...resourceFrom(oldState), pendingReplacement: isGone };
+      const stored = unrefreshed.get(current.urn);
+      const { inputs, outputs } = isStoredResource(stored) ? resourceFrom(stored) : current;
+      if (stored) refreshed.set(current.urn, current);
+      priors.push({ ...current, inputs, outputs });
+    }
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
       const outcome = { ...next, outputs: newState.outputs && next.outputs };
@@ -80,21 +98,32 @@ export function readSavedPreview(document: unknown): SavedPreview {
     }
   }
 
-  const parents = unlistedParents([...priors, ...goals]);
+  const parents = unlistedAncestors([...priors, ...goals]);
   return {
     state: new State([...parents, ...priors]),
     goals: [...parents.map(asGoal), ...goals],
+    refreshed,
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
     failedByPolicy: errors.length > 0,
     mayHideDeletes: sweeping && !showsParts,
+    hidesAncestors: parents.some(({ name }) => name === ""),
   };
 }
 
+const DIGEST_KEYS = ["config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"];
+
+/** Pulumi leaves out what is empty, so the preview of destroying an empty stack has a duration and no more. */
+function looksLikeDigest(document: Bag): boolean {
+  const { steps, diagnostics, duration, changeSummary } = document;
+  if ((isList(steps) && steps.length > 0) || isObject(changeSummary)) return true;
+  const hasError = isList(diagnostics) && diagnostics.some((entry) => isObject(entry) && entry.severity === "error");
+  return (typeof duration === "number" || hasError) && Object.keys(document).every((key) => DIGEST_KEYS.includes(key));
+}
+
 function checked(document: unknown): Digest {
-  const has = (key: string) => isObject(document) && key in document;
-  if (!isObject(document) || !["steps", "changeSummary", "duration", "diagnostics"].some(has)) {
-    const guess = has("deployment") ? " It looks like a stack export." : "";
+  if (!isObject(document) || !looksLikeDigest(document)) {
+    const guess = isObject(document) && "deployment" in document ? " It looks like a stack export." : "";
     throw new InputError(`This is not the output of pulumi preview --json.${guess}`);
   }
   const { steps = [], diagnostics = [] } = document;
@@ -145,9 +174,16 @@ function resourceFrom(stored: StoredResource): Prior {
   return { ...prior, inputs: seal(prior.inputs) as Bag, outputs: seal(prior.outputs) as Bag };
 }
 
-/** An unchanged parent has no step, and selectors still need its type and name. */
-function unlistedParents(resources: readonly (Prior | Goal)[]): Prior[] {
+/** An unchanged parent has no step, and selectors still need it. Its URN gives the types of those above it. */
+function unlistedAncestors(resources: readonly (Prior | Goal)[]): Prior[] {
   const listedUrns = new Set(resources.map(({ urn }) => urn));
   const urns = new Set(resources.flatMap(({ parent }) => (parent && !listedUrns.has(parent) ? [parent] : [])));
-  return [...urns].map((urn) => priorFrom({ urn, type: parseUrn(urn).type }));
+  const ancestors: Prior[] = [];
+  for (const urn of urns) {
+    const { type, parentType, ...place } = parseUrn(urn);
+    const parent = parentType ? formatUrn({ ...place, parentType: "", type: parentType, name: "" }) : undefined;
+    if (parent) urns.add(parent);
+    ancestors.push(priorFrom({ urn, type, parent }));
+  }
+  return ancestors;
 }

@@ -1,5 +1,4 @@
-import type { Finding } from "../finding";
-import { isBlocking } from "../finding";
+import { isBlocking, type Finding } from "../finding";
 import { InputError } from "../input-error";
 import { OFFLINE, type Oracle } from "../plan/oracle";
 import { NO_FLAGS } from "../plan/scope";
@@ -17,14 +16,14 @@ export async function reviewSaved(
   preview: SavedPreview,
   { stack, oracle = OFFLINE, ...choices }: Choices,
 ): Promise<Finding[]> {
-  const { state, goals, stackConfig, partial, failedByPolicy } = preview;
+  const { state, goals, refreshed, stackConfig, partial, failedByPolicy } = preview;
   const review = new Review({
     ...choices,
     stack: stack ?? parseUrn((state.resources[0] ?? goals[0])?.urn ?? "").stack,
     mode: "preview",
     state: { value: state },
     flags: NO_FLAGS,
-    oracle,
+    oracle: { ...oracle, read: (old) => Promise.resolve({ value: refreshed.get(old.urn) ?? old }) },
     stackConfig,
     partial,
   });

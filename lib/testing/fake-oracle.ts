@@ -6,7 +6,7 @@ import { compareInputs } from "../properties/compare";
 import { changedPaths, trimmedTo } from "../properties/leaves";
 import { covers, overlaps, parsePath, valueAt, type Path } from "../properties/path";
 import { compactSchema, resourceSchema, type SchemaDocument } from "../properties/shape";
-import { hasUnknown, isInternalKey } from "../properties/value";
+import { hasSealed, hasUnknown, isInternalKey, type Value } from "../properties/value";
 import { quoted } from "../wording/text";
 
 export interface ProviderRules {
@@ -23,6 +23,10 @@ function parsed(entry: string): Path {
   if (!path) throw new InputError(`replaceOn has ${quoted(entry)}, which is not a property path.`);
   return path;
 }
+
+/** A value that a test writes in place of an export's encrypted secret counts as a new one. */
+const differs = (old: Value | undefined, next: Value | undefined) =>
+  compareInputs(old, next) === "different" || (hasSealed(old) && !hasSealed(next));
 
 /** With `seesOutputs`, a provider also compares what the cloud holds, as real ones do. */
 export function fakeOracle(
@@ -44,7 +48,7 @@ export function fakeOracle(
       const changed = changedPaths(held, next.inputs).filter(
         (path) =>
           !isInternalKey(String(path[0])) &&
-          compareInputs(valueAt(held, path), valueAt(next.inputs, path)) === "different" &&
+          differs(valueAt(held, path), valueAt(next.inputs, path)) &&
           !ignored.some((entry) => entry && covers(entry, path) && !hasUnknown(valueAt(next.inputs, path))),
       );
       const forcing = changed.filter((path) => patternsOf(next).some((pattern) => overlaps(pattern, path)));

@@ -11,6 +11,7 @@ import { reviewSaved } from "../pulumi/review-saved";
 import { readDeployment } from "../pulumi/state/deployment";
 import { Review } from "../review";
 import type { Language } from "../wording/code";
+import { checkScenario, checkSettings } from "./slips";
 import { fakeOracle, type ProviderRules } from "./fake-oracle";
 import { goalsFrom, specsFrom, stateFrom, type ResourceSpec } from "./specs";
 
@@ -39,7 +40,7 @@ export interface Scenario extends Settings, ProviderRules {
   after: readonly ResourceSpec[] | ((before: ResourceSpec[]) => readonly ResourceSpec[]);
   /** `update` is `pulumi up --skip-preview`. Default: `preview`. */
   mode?: "preview" | "update";
-  /** Default: those of the export, else `dev` and `project`. */
+  /** Default: `dev` and `project`. An export brings its own. */
   stack?: string;
   project?: string;
   stackConfig?: Readonly<Record<string, string>>;
@@ -62,6 +63,7 @@ const resultOf = (findings: Finding[]): Result => ({ findings, blocked: isBlocki
 
 /** Runs the policies on a change that you describe, with no CLI and no cloud. */
 export async function checkChange(scenario: Scenario): Promise<Result> {
+  checkScenario(scenario);
   const { before = [], after, mode = "preview", stackConfig = {} } = scenario;
   const exported = Array.isArray(before) ? undefined : readDeployment(contentOf(before, readJsonFile)).state;
   const sample = exported?.resources[0];
@@ -88,6 +90,7 @@ export async function checkPreview(
   preview: string | object,
   settings: Settings & Pick<ProviderRules, "schemas"> = {},
 ): Promise<Result> {
+  checkSettings(settings);
   const saved = readSavedPreview(contentOf(preview, readJsonFile));
   return resultOf(await reviewSaved(saved, { ...choicesOf(settings), oracle: fakeOracle(settings, false) }));
 }

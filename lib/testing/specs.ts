@@ -13,9 +13,10 @@ import {
   STACK_TYPE,
 } from "../plan/urn";
 import { ignoring } from "../properties/reset";
-import type { Bag } from "../properties/value";
+import { mapChildren, type Bag, type Value } from "../properties/value";
 import { priorFrom } from "../pulumi/state/deployment";
 import { quoted } from "../wording/text";
+import { checkSpec } from "./slips";
 
 /** A resource in a test. It refers to earlier ones by name, or by URN where names repeat. */
 export interface ResourceSpec {
@@ -74,6 +75,7 @@ function resolved(
   };
 
   for (const spec of specs) {
+    checkSpec(spec);
     const { type, name, inputs = {}, outputs, component = false } = spec;
     const parent = spec.parent === undefined ? root : find(spec.parent);
     const urn = urnOf(type, name, parent);
@@ -144,19 +146,21 @@ export function goalsFrom(specs: readonly ResourceSpec[], state: State, place: P
   return [...goals.values()];
 }
 
-/** The program that would leave a state as it is. */
+const copy = (value: Value): Value => mapChildren(value, copy);
+
+/** The program that would leave a state as it is. A test may edit it in place without touching the state. */
 export function specsFrom(state: State): ResourceSpec[] {
   const isDeclared = ({ type, urn, external }: Prior) =>
     type !== STACK_TYPE && !external && !(isProviderType(type) && isDefaultProvider(urn));
   return state.resources.filter(isDeclared).map((old) => ({
     type: old.type,
     name: old.name,
-    inputs: old.inputs,
-    inputsFrom: old.propertyDependencies,
+    inputs: copy(old.inputs) as Bag,
+    inputsFrom: { ...old.propertyDependencies },
     parent: old.parent,
     provider: old.provider,
     component: !old.custom,
     protect: old.protect,
-    ignoreChanges: old.ignoreChanges,
+    ignoreChanges: [...old.ignoreChanges],
   }));
 }

@@ -20,6 +20,17 @@ export function asText(findings: readonly Finding[]): string {
   return [...entries, `replace-guard: ${tally(findings)}.\n`].join("\n");
 }
 
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MAX_MARKDOWN = 60_000;
+
+function fitting(entries: readonly string[]): string[] {
+  let size = 0;
+  const kept = entries.filter((entry) => (size += entry.length + 1) <= MAX_MARKDOWN);
+  return kept.length < entries.length
+    ? [...kept, "The rest does not fit here. See the log, or `--format json`.\n"]
+    : kept;
+}
+
 /** Users' text appears only inside code fences that it cannot close. */
 export function asMarkdown(findings: readonly Finding[], heading = ""): string {
   const fenced = (text: string) => {
@@ -29,7 +40,9 @@ export function asMarkdown(findings: readonly Finding[], heading = ""): string {
   const entries = inOrder(findings).map(
     ({ level, policy, message }) => `**${level}** \`${policy}\`\n\n${fenced(message)}\n`,
   );
-  return [`### replace-guard: ${tally(findings)}\n`, ...(heading ? [`${fenced(heading)}\n`] : []), ...entries].join(
-    "\n",
-  );
+  return [
+    `### replace-guard: ${tally(findings)}\n`,
+    ...(heading ? [`${fenced(heading)}\n`] : []),
+    ...fitting(entries),
+  ].join("\n");
 }

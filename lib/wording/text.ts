@@ -3,7 +3,7 @@ import type { Resource } from "../plan/resource";
 import { formatPath, type Path } from "../properties/path";
 
 // Control and direction characters, Pulumi's colour directives, and the workflow commands that work in mid-line.
-const ACTIVE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]|(?<=<)\{(?=%)|(?<=##\w*)\[/gu;
+const ACTIVE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]|(?<=<)\{(?=%)|\[(?<=##\w*\[)/gu;
 const MAX_LENGTH = 300;
 
 const unicodeEscape = (found: string) =>

@@ -26,7 +26,15 @@ interface Pack {
   displayName: string;
   versionTag: string;
   version: number;
-  policies: { name: string; configSchema?: object }[];
+  readme?: string;
+  policies: {
+    name: string;
+    displayName?: string;
+    enforcementLevel?: string;
+    severity?: string;
+    remediationSteps?: string;
+    configSchema?: { properties: Record<string, object> };
+  }[];
   tarball?: Buffer;
 }
 
