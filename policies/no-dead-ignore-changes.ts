@@ -16,12 +16,14 @@ interface Skip extends SelectorFields {
 }
 
 interface Data {
-  dead: DeadEntry & { goal: Goal; prevents: boolean };
+  /** `averts`: how many of a guarded replace's causes the right spelling would remove. */
+  dead: DeadEntry & { goal: Goal; averts: "all" | "some" | "none" };
   component: { goal: Goal; entries: readonly string[] };
 }
 
 const DEFECT: Record<Defect, string> = {
   unparsable: "it is not a property path, and the engine skips what it cannot parse",
+  "negative-index": "the engine never applies a negative index",
   "no-such-property": "the resource has no such property",
   "inside-string": "it leads into a string or another plain value, and only the whole value can be ignored",
   "own-name": "it names the resource, not a property",
@@ -49,13 +51,15 @@ async function deadOn(plan: Plan, goal: Goal, entries: readonly string[]): Promi
   const found = await findDeadEntries(plan, goal, entries);
   const change = found.length > 0 && plan.isGuarded(goal) ? await plan.changeOf(goal) : undefined;
   const forcing = change?.op === "replace" ? pathsOf(change) : [];
+  // A delete-first root takes its dependents with it, whatever they ignore.
+  const causeCount = change?.op === "replace" && !change.swept ? change.causes.length : Infinity;
   return found.map((dead) => {
     const ignored = forcing.filter((path) => dead.meant.some((meant) => covers(meant, path)));
-    const prevents = change?.op === "replace" && ignored.length > 0 && ignored.length === change.causes.length;
+    const averts = ignored.length === 0 ? "none" : ignored.length === causeCount ? "all" : "some";
     const about = aboutProperties(goal, ignored);
     return {
       id: "dead",
-      data: { ...dead, goal, prevents },
+      data: { ...dead, goal, averts },
       subject: goal,
       paths: dead.meant,
       about,
@@ -80,11 +84,14 @@ export const noDeadIgnoreChanges = definePolicy({
     ),
   },
   messages: {
-    dead: ({ goal, entry, defect, meant, prevents }: Data["dead"]) => {
+    dead: ({ goal, entry, defect, meant, averts }: Data["dead"]) => {
       const spelling = listed(meant.map((path) => literal(formatPath(path))));
-      const advice = prevents
-        ? `The ignoreChanges entry ${quoted(entry)} is dead. Written as ${spelling}, it would have prevented this replace.`
-        : `In place of ${quoted(entry)}, write: ${spelling}`;
+      // The first two are read inside the finding about the replace, without the headline.
+      const advice = {
+        all: `The ignoreChanges entry ${quoted(entry)} is dead. Written as ${spelling}, it would have prevented this replace.`,
+        some: `The ignoreChanges entry ${quoted(entry)} is dead. In its place, write: ${spelling}`,
+        none: `In place of ${quoted(entry)}, write: ${spelling}`,
+      }[averts];
       return {
         headline: `The ignoreChanges entry ${quoted(entry)} of ${label(goal)} has no effect.`,
         details: [`Cause: ${DEFECT[defect]}.`],
@@ -96,17 +103,19 @@ export const noDeadIgnoreChanges = definePolicy({
       };
     },
     component: ({ goal, entries }: Data["component"]) => ({
-      headline: `The ignoreChanges entry ${listed(entries.map(quoted))} of the component ${label(goal)} has no effect on its children.`,
-      advice: ["To fix it: set it on the children, for example with a transform on the component."],
+      headline: `Ignoring ${listed(entries.map(quoted))} on the component ${label(goal)} has no effect on its children.`,
+      advice: ["To fix it: set ignoreChanges on the children, for example with a transform on the component."],
     }),
   },
-  async check(plan, { skip }) {
+  async check(plan, { skip }, { previewed }) {
     const entriesOf = (goal: Goal) =>
       [...new Set(goal.ignoreChanges)].filter(
         (entry) => !skip.some((rule) => (rule.path ?? entry) === entry && matches(rule, goal)),
       );
     const withEntries = plan.goals.filter((goal) => goal.custom && goal.ignoreChanges.length > 0);
     const dead = await Promise.all(withEntries.map((goal) => deadOn(plan, goal, entriesOf(goal))));
-    return [...dead.flat(), ...strandedOnComponents(plan.stack ?? [], entriesOf)];
+    const reports = [...dead.flat(), ...strandedOnComponents(plan.stack ?? [], entriesOf)];
+    // What the preview could not see behind an unknown value must not stop its update halfway.
+    return previewed ? reports.map((report) => ({ ...report, atMost: "advisory" as const })) : reports;
   },
 });

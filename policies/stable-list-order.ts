@@ -1,4 +1,4 @@
-import { groupBy } from "../lib/collections";
+import { groupBy, uniqueBy } from "../lib/collections";
 import { listOf, objectOf, option, path } from "../lib/config/fields";
 import { checkSelects, selectorFields, skipOption } from "../lib/config/selectors";
 import { matches } from "../lib/guard/selector";
@@ -8,10 +8,11 @@ import { pathOf, type Change, type Moved } from "../lib/plan/change";
 import { findIndexShifts, type IndexShift } from "../lib/plan/index-shift";
 import type { Goal } from "../lib/plan/resource";
 import { aboutProperties, definePolicy, isSkipped, type Report } from "../lib/policy";
-import { valueAt, type Path } from "../lib/properties/path";
+import { formatPath, valueAt, type Path } from "../lib/properties/path";
 import { unsortedLists } from "../lib/properties/unsorted";
 import { isList, unwrap } from "../lib/properties/value";
 import { keepLine } from "../lib/wording/advice";
+import type { Language } from "../lib/wording/code";
 import { UNSTABLE_SOURCES } from "../lib/wording/order";
 import { counted, label, listed, names, pathText, quoted } from "../lib/wording/text";
 
@@ -29,8 +30,12 @@ interface Data {
 }
 
 const lists = ({ paths }: Reorder) => listed(paths.map(pathText));
-const cost = ({ change }: Reorder) =>
-  `${label(change.old)} will be ${change.op === "replace" ? "replaced" : "updated"}`;
+const isSoleCause = ({ change, paths }: Reorder) => paths.length === change.causes.length;
+const cost = (reorder: Reorder) =>
+  `${label(reorder.change.old)} will be ${reorder.change.op === "replace" ? "replaced" : "updated"}, ` +
+  (isSoleCause(reorder) ? "because" : "partly because");
+const wayOut = (reorder: Reorder, language: Language, fix: string) =>
+  reorder.change.op === "replace" && isSoleCause(reorder) ? keepLine(reorder.change, language) : `To avoid it: ${fix}.`;
 const NO_SORTING = "The inputs are unchanged, so sorting will not help.";
 
 function reorders(change: Change): Report<Data>[] {
@@ -72,25 +77,18 @@ export const stableListOrder = definePolicy({
   },
   messages: {
     "program-reordered": (reorder: Reorder, { language }) => ({
-      headline: `${cost(reorder)}, because your program reordered ${lists(reorder)}: same members, new order.`,
+      headline: `${cost(reorder)} your program reordered ${lists(reorder)}: same members, new order.`,
       advice: [
-        reorder.change.op === "replace"
-          ? keepLine(reorder.change, language)
-          : "To avoid it: restore the deployed order.",
+        wayOut(reorder, language, "restore the deployed order"),
         `If your program's order varies from run to run, look for ${UNSTABLE_SOURCES[language]}. Build the list in a fixed order.`,
       ],
     }),
     "cloud-reordered": (reorder: Reorder, { language }) => ({
-      headline: `${cost(reorder)}, because the cloud reordered ${lists(reorder)}. It is not your program.`,
-      advice: [
-        reorder.change.op === "replace"
-          ? keepLine(reorder.change, language)
-          : "To avoid it: list the members in the cloud's order.",
-        NO_SORTING,
-      ],
+      headline: `${cost(reorder)} the cloud reordered ${lists(reorder)}. It is not your program.`,
+      advice: [wayOut(reorder, language, "list the members in the cloud's order"), NO_SORTING],
     }),
     "same-inputs": (reorder: Reorder) => ({
-      headline: `${cost(reorder)}, because the provider sees a change in ${lists(reorder)} with the same inputs.`,
+      headline: `${cost(reorder)} the provider sees a change in ${lists(reorder)} with the same inputs.`,
       advice: [`${NO_SORTING} Run pulumi refresh, and report it to the provider if it stays.`],
     }),
     "index-shift": ({ pattern, shifted }: IndexShift) => ({
@@ -107,14 +105,16 @@ export const stableListOrder = definePolicy({
       advice: ["To fix it: sort it now, while that is free. Once it is deployed, any new order is a change."],
     }),
   },
-  async check(plan, { sorted, skip }) {
+  async check(plan, { sorted, skip }, { previewed }) {
     const rules = [...sorted, ...BUILT_IN_SORTED];
     const unsorted = plan.goals
       .filter((goal) => plan.isNew(goal))
       .flatMap((goal) =>
-        rules
-          .filter((rule) => matches(rule, goal))
-          .flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by ?? []).map((path) => ({ goal, path, by }))),
+        // A list can have one order only, so the first rule for it stands.
+        uniqueBy(
+          rules.filter((rule) => matches(rule, goal)),
+          ({ path }) => formatPath(path),
+        ).flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by).map((path) => ({ goal, path, by }))),
       );
     const reports: Report<Data>[] = [
       ...findIndexShifts(plan).map((shift) => ({
@@ -130,6 +130,8 @@ export const stableListOrder = definePolicy({
         subject: data.goal,
         paths: [data.path],
         key: `${data.goal.urn}\0${pathText(data.path)}`,
+        // Members that were unknown in the preview must not stop its update halfway.
+        atMost: previewed ? ("advisory" as const) : undefined,
       })),
     ];
     return reports.filter(({ subject }) => !subject || !isSkipped(skip, subject));

@@ -23,28 +23,30 @@ function preview(pulumiFlags: readonly string[], seed: number): readonly Goal[] 
   const { ok, output } = runPulumi(["preview", "--json", "--show-sames", ...pulumiFlags], {
     PYTHONHASHSEED: `${seed}`,
   });
-  if (!ok && output.length === 0) throw new InputError("pulumi preview failed.");
+  if (!ok && !output.includes("{")) throw new InputError("pulumi preview failed.");
   return readSavedPreview(parseJson(output, "The output of pulumi preview")).goals;
 }
 
 function headline(found: Instability): string {
   if (found.kind === "list")
     return `${pathText(found.path)} of ${label(found.resource)} changes its order from run to run.`;
-  const siblings = `${label(found.resource)} and its siblings`;
   return found.kind === "contents"
-    ? `${siblings} trade their contents from run to run: ${names(found.siblings)}. Name them by content, not by position.`
-    : `${siblings} get other names from run to run: ${names(found.siblings)}.`;
+    ? `${label(found.resource)} and its siblings trade their contents from run to run: ${names(found.siblings)}. Name them by content, not by position.`
+    : `${label(found.resource)} is not in every run. These names come and go: ${names(found.siblings)}.`;
 }
 
 function findingFrom(found: Instability, language: Language): Finding {
   const { urn, name, type } = found.resource;
-  const advice = `Look for ${UNSTABLE_SOURCES[language]}. If it is deployed already, keep the deployed order.`;
+  const harmless = found.kind === "list" && found.harmless;
+  const advice = harmless
+    ? "It costs nothing today: no run plans a change to this resource."
+    : `Look for ${UNSTABLE_SOURCES[language]}. If it is deployed already, keep the deployed order.`;
   const paths = found.kind === "list" ? [formatPath(found.path)] : [];
   const message = `${headline(found)}\n${advice}`;
   return {
     policy: "stable-list-order",
     id: `unstable-${found.kind}`,
-    level: "mandatory",
+    level: harmless ? "advisory" : "mandatory",
     urn,
     name,
     type,

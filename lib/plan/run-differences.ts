@@ -2,31 +2,32 @@ import { groupBy, uniqueBy } from "../collections";
 import { fingerprint } from "../properties/compare";
 import { edits } from "../properties/edits";
 import { formatPath, type Path } from "../properties/path";
-import { isUnknown, mapChildren, SEALED, type Bag, type Value } from "../properties/value";
+import { isInternalKey, isUnknown, mapChildren, SEALED, type Bag, type Value } from "../properties/value";
 import { automaticName, extendsLogicalName, physicalName } from "./naming";
 import type { Goal } from "./resource";
 import { parseUrn } from "./urn";
 
 /** Something that differs between previews of one and the same program. */
 export type Instability =
-  | { readonly kind: "list"; readonly resource: Goal; readonly path: Path }
+  /** `harmless`: the resource is deployed, and no run plans a change to it. */
+  | { readonly kind: "list"; readonly resource: Goal; readonly path: Path; readonly harmless: boolean }
   /** Siblings that trade their contents, or whose names come and go. */
   | { readonly kind: "contents" | "names"; readonly resource: Goal; readonly siblings: readonly Goal[] };
 
 type Run = ReadonlyMap<string, Goal>;
 
 export function findInstabilities(previews: readonly (readonly Goal[])[]): Instability[] {
-  const runs = withoutRandomness(previews);
+  const runs = withoutRandomness(previews.map((goals) => goals.filter(({ custom }) => custom)));
   const [first = new Map<string, Goal>(), ...others] = runs;
   const shuffled = others.flatMap((other) => tradedContents(first, other));
   const traded = new Set(shuffled.flat().map(({ urn }) => urn));
 
-  const lists = others.flatMap((other) =>
-    [...first.values()].flatMap((resource) => {
-      const found = traded.has(resource.urn) ? [] : edits(resource.inputs, other.get(resource.urn)?.inputs);
-      return found.flatMap(({ kind, path }) => (kind === "order" ? [{ kind: "list", resource, path } as const] : []));
-    }),
-  );
+  const lists = [...first.values()].flatMap((resource) => {
+    const copies = runs.flatMap((run) => run.get(resource.urn) ?? []);
+    const harmless = copies.every(({ alias, step }) => alias !== undefined && step?.op === "same");
+    const paths = traded.has(resource.urn) ? [] : reorderedPaths(resource, copies.slice(1));
+    return paths.map((path) => ({ kind: "list", resource, path, harmless }) as const);
+  });
   const fleeting = runs.flatMap((run) => [...run.values()].filter(({ urn }) => runs.some((other) => !other.has(urn))));
   const bySiblings = (kind: "contents" | "names", goals: Goal[]) =>
     [
@@ -36,11 +37,18 @@ export function findInstabilities(previews: readonly (readonly Goal[])[]): Insta
       ).values(),
     ].map((siblings) => ({ kind, resource: siblings[0], siblings }));
 
-  return [
-    ...uniqueBy(lists, ({ resource, path }) => resource.urn + formatPath(path)),
-    ...bySiblings("contents", shuffled.flat()),
-    ...bySiblings("names", fleeting),
-  ];
+  return [...lists, ...bySiblings("contents", shuffled.flat()), ...bySiblings("names", fleeting)];
+}
+
+/** The outermost lists only: in a list that is shuffled, the position of an inner one means nothing. */
+function reorderedPaths({ inputs }: Goal, others: readonly Goal[]): Path[] {
+  const paths = others
+    .flatMap((other) => edits(inputs, other.inputs))
+    .flatMap(({ kind, path }) => (kind === "order" && !isInternalKey(String(path[0])) ? [path] : []));
+  const found = new Set(paths.map(formatPath));
+  return uniqueBy(paths, formatPath).filter(
+    (path) => !path.some((_, depth) => found.has(formatPath(path.slice(0, depth)))),
+  );
 }
 
 const familyOf = ({ urn, type, sourcePosition }: Goal) => [parseUrn(urn).parentType, type, sourcePosition].join();
@@ -69,12 +77,18 @@ function withoutRandomness(previews: readonly (readonly Goal[])[]): Run[] {
     }
     const escaped = [...stable.keys()].sort((a, b) => b.length - a.length).map((name) => name.replace(/\W/g, "\\$&"));
     const names = new RegExp(escaped.join("|") || "(?!)", "g");
+    const settleText = (text: string) => text.replace(names, (name) => stable.get(name) ?? name);
     const settle = (value: Value): Value => {
       if (value === SEALED || isUnknown(value)) return "?";
-      return typeof value === "string"
-        ? value.replace(names, (name) => stable.get(name) ?? name)
-        : mapChildren(value, settle);
+      return typeof value === "string" ? settleText(value) : mapChildren(value, settle);
     };
-    return new Map(goals.map((goal) => [goal.urn, { ...goal, inputs: settle(goal.inputs) as Bag }]));
+    // A resource made inside `apply` may be named after another's automatic name.
+    const settled = goals.map((goal) => ({
+      ...goal,
+      urn: settleText(goal.urn),
+      name: settleText(goal.name),
+      inputs: settle(goal.inputs) as Bag,
+    }));
+    return new Map(settled.map((goal) => [goal.urn, goal]));
   });
 }

@@ -1,4 +1,5 @@
 import { compareInputs, fingerprint, isBookkeeping, keysOfBoth } from "./compare";
+import { isReorderedText } from "./joined";
 import type { Path } from "./path";
 import { fromStored } from "./stored";
 import { contains, hasUnknown, isBag, isList, isOpaque, isSecret, isUnknown, own, unwrap, type Value } from "./value";
@@ -52,17 +53,19 @@ function listEdits(before: readonly Value[], after: readonly Value[], path: Path
 function textEdit(before: string, after: string): EditKind {
   const [documentBefore, documentAfter] = [asJson(before), asJson(after)];
   if (documentBefore !== undefined && documentAfter !== undefined) {
-    const kind = editKind(documentBefore, documentAfter);
-    if (kind === undefined) return "json";
-    return kind === "order" ? kind : "value";
+    const kinds = edits(documentBefore, documentAfter).map(({ kind }) => kind);
+    const isEdited = kinds.some((kind) => kind !== "order" && kind !== "json");
+    if (isEdited || longNumbers(before) !== longNumbers(after)) return "value";
+    return kinds.includes("order") ? "order" : "json";
   }
+  if (isReorderedText(before, after)) return "order";
   const squeeze = (text: string) => text.replace(/\s+/g, "");
   if (squeeze(before) === squeeze(after)) return "whitespace";
-  if (squeeze(before).toLowerCase() === squeeze(after).toLowerCase()) return "case";
-  const tokens = (text: string) => text.split(/[\s,;|]+/).filter(Boolean);
-  const [a, b] = [tokens(before), tokens(after)];
-  return a.join() !== b.join() && a.sort().join() === b.sort().join() ? "order" : "value";
+  return squeeze(before).toLowerCase() === squeeze(after).toLowerCase() ? "case" : "value";
 }
+
+/** JSON.parse rounds these, so that two different ids could look equal. */
+const longNumbers = (json: string) => (json.match(/\d{16,}/g) ?? []).sort().join();
 
 function asJson(text: string): Value | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;

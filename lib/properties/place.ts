@@ -9,19 +9,32 @@ export class Place {
     private readonly shapes: readonly Shape[],
     private readonly objects: ResourceSchema["objects"],
     private readonly insideSecret: boolean,
+    /** It lies below a value that is unknown or cannot be read, so anything may be here. */
+    private readonly hidden: boolean,
   ) {}
 
   static root(values: readonly Value[], schema?: ResourceSchema): Place {
-    return new Place(values, schema ? [schema.shape] : [], schema?.objects ?? {}, false);
+    return new Place(values, schema ? [schema.shape] : [], schema?.objects ?? {}, false, false);
   }
 
   get exists(): boolean {
     return this.values.length > 0 || this.shapes.length > 0;
   }
 
-  get isText(): boolean {
-    const texts = this.values.map(unwrap).some((value) => typeof value === "string");
-    return texts || (this.shapes.length > 0 && this.shapes.every((shape) => shape === "scalar"));
+  get mayExist(): boolean {
+    return this.exists || this.hidden;
+  }
+
+  /** Whether it holds plain values only, which no path can enter. */
+  get isPlain(): boolean {
+    const values = this.values.map(unwrap).filter((value) => value !== null && !isUnknown(value));
+    const isAllPlain = values.every((value) => typeof value !== "object") && this.shapes.every((s) => s === "scalar");
+    return isAllPlain && values.length + this.shapes.length > 0;
+  }
+
+  /** Whether it holds text with a structure of its own, such as JSON or YAML. */
+  get isDocument(): boolean {
+    return this.values.map(unwrap).some((value) => typeof value === "string" && /^\s*[[{]|\n/.test(value));
   }
 
   /** The keys one level down that may be shown to the user. */
@@ -46,6 +59,7 @@ export class Place {
       negative ? [] : [...new Set(this.shapes.flatMap((shape) => this.shapesBelow(shape, segment)))].flatMap(members),
       this.objects,
       this.insideSecret || this.values.some(isSecret),
+      !negative && (this.hidden || this.values.map(unwrap).some((value) => isUnknown(value) || isOpaque(value))),
     );
   }
 
@@ -69,8 +83,6 @@ function members(shape: Shape): Shape[] {
 
 function valuesBelow(value: Value, segment: Segment): Value[] {
   const parent = unwrap(value);
-  // Anything may lie below a value that cannot be read.
-  if (isUnknown(parent) || isOpaque(parent)) return [value];
   if (segment !== WILDCARD) return [child(parent, segment)].filter((found) => found !== undefined);
   const found = segmentsOf(parent).map((key) => child(parent, key) ?? null);
   return found.length === 0 && (isList(parent) || isBag(parent)) ? [null] : found;

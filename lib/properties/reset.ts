@@ -11,7 +11,12 @@ function reset([head, ...rest]: Path, old: Value | undefined, next: Value | unde
   if (head === undefined) return old;
   const [before, after] = [unwrap(old), unwrap(next)];
   const named = (segment: string | number) => head === WILDCARD || head === segment;
-  const below = (segment: string | number) => reset(rest, child(old, segment), child(next, segment));
+  const below = (segment: string | number) => {
+    const was = child(old, segment);
+    // What is copied out of a secret stays one.
+    const leavesSecret = was !== undefined && isSecret(old) && !isSecret(next) && !isSecret(was);
+    return reset(rest, leavesSecret ? secret(was) : was, child(next, segment));
+  };
 
   let result: Value;
   if (isList(after) && isList(before)) {

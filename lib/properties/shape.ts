@@ -1,3 +1,5 @@
+import { unescape } from "node:querystring";
+import { isDeepStrictEqual } from "node:util";
 import { own } from "./value";
 
 /** A property's type, cut down to what a path can tell apart. Objects are named, since they may hold themselves. */
@@ -19,8 +21,11 @@ export interface ResourceSchema {
   readonly replaceOnChanges: readonly string[];
 }
 
+const isEmpty = (record: object | undefined) => Object.keys(record ?? {}).length === 0;
+
 export function resourceSchema(schema: PackageSchema, type: string): ResourceSchema | undefined {
-  if (!own(schema.objects, type)) return undefined;
+  // A resource that lists no property at all is a stub, and proves nothing.
+  if (isEmpty(own(schema.objects, type))) return undefined;
   return {
     shape: ["object", type],
     objects: schema.objects,
@@ -48,13 +53,13 @@ export interface SchemaDocument {
 }
 
 export function compactSchema({ resources = {}, types = {} }: SchemaDocument): PackageSchema {
-  const tokenOf = ({ $ref }: TypeSpec) => ($ref?.startsWith("#/types/") ? decodeURIComponent($ref.slice(8)) : "");
+  const tokenOf = ({ $ref }: TypeSpec) => ($ref?.startsWith("#/types/") ? unescape($ref.slice(8)) : "");
 
   function shapeOf(spec: TypeSpec | undefined): Shape {
     if (spec?.oneOf) return ["union", spec.oneOf.map(shapeOf)];
     if (spec?.$ref) {
       const type = own(types, tokenOf(spec));
-      return type?.enum ? "scalar" : type?.properties ? ["object", `#${tokenOf(spec)}`] : "any";
+      return type?.enum ? "scalar" : isEmpty(type?.properties) ? "any" : ["object", `#${tokenOf(spec)}`];
     }
     if (spec?.type === "array") return ["list", shapeOf(spec.items)];
     if (spec?.type === "object") return ["map", shapeOf(spec.additionalProperties)];
@@ -65,7 +70,7 @@ export function compactSchema({ resources = {}, types = {} }: SchemaDocument): P
     const fields = new Map(Object.entries(properties).map(([name, spec]) => [name, shapeOf(spec)]));
     for (const [name, spec] of Object.entries(inputProperties)) {
       const [input, output] = [shapeOf(spec), fields.get(name)];
-      fields.set(name, output === undefined || output === input ? input : ["union", [input, output]]);
+      fields.set(name, output === undefined || isDeepStrictEqual(output, input) ? input : ["union", [input, output]]);
     }
     return Object.fromEntries(fields);
   }

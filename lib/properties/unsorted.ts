@@ -1,7 +1,7 @@
 import { lazy } from "../collections";
 import { fingerprint } from "./compare";
-import { expand, publicPart, valueAt, type Path } from "./path";
-import { hasUnknown, isList, unwrap, type Bag, type Value } from "./value";
+import { expand, publicPart, segmentsOf, valueAt, type Path } from "./path";
+import { hasSealed, hasUnknown, isBag, isList, unwrap, type Bag, type Value } from "./value";
 
 const natural = lazy(() => new Intl.Collator("en", { numeric: true }));
 
@@ -14,16 +14,25 @@ const ORDERS: readonly ((a: string, b: string) => boolean)[] = [
   (a, b) => Number(a) <= Number(b),
 ];
 
-/** The lists at `pattern` that are known to be out of order. */
-export function unsortedLists(inputs: Bag, pattern: Path, by: Path): Path[] {
+/** The lists at `pattern` that are known to be out of order. Without `by`, objects may be sorted by any field. */
+export function unsortedLists(inputs: Bag, pattern: Path, by: Path | undefined): Path[] {
   const isUnsorted = (list: Value | undefined) => {
     if (!isList(list)) return false;
-    const keys = list.map((member) => unwrap(valueAt(member, by)));
-    if (keys.some((key) => key === undefined || hasUnknown(key))) return false;
-    const texts = keys.map((key) => (typeof key === "string" ? key : fingerprint(key)));
-    return !ORDERS.some((inOrder) => texts.every((text, i) => i === 0 || inOrder(texts[i - 1] ?? "", text)));
+    const fields = isBag(unwrap(list[0])) ? segmentsOf(list[0]).map((key) => [key]) : [];
+    const telling = fields.filter((field) => !isConstant(list, field));
+    return (by ? [by] : [[], ...telling]).every((key) => isUnsortedBy(list, key));
   };
   return expand(inputs, pattern)
     .filter((path) => isUnsorted(unwrap(valueAt(inputs, path))))
     .map((path) => publicPart(path, [inputs]));
 }
+
+function isUnsortedBy(list: readonly Value[], by: Path): boolean {
+  const keys = list.map((member) => unwrap(valueAt(member, by)));
+  if (keys.some((key) => key === undefined || hasUnknown(key) || hasSealed(key))) return false;
+  const texts = keys.map((key) => (typeof key === "string" ? key : fingerprint(key)));
+  return !ORDERS.some((inOrder) => texts.every((text, i) => i === 0 || inOrder(texts[i - 1] ?? "", text)));
+}
+
+const isConstant = (list: readonly Value[], field: Path) =>
+  new Set(list.map((member) => fingerprint(valueAt(member, field)))).size === 1;

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "../digest";
@@ -22,7 +23,6 @@ export class CacheFile<T> {
 
   /** Undefined removes the file. */
   write(content: T | undefined): void {
-    const draft = `${this.path}.${process.pid}`;
     try {
       if (content === undefined) {
         rmSync(this.path, { force: true });
@@ -30,10 +30,20 @@ export class CacheFile<T> {
       }
       const body = JSON.stringify(content);
       mkdirSync(dirname(this.path), { recursive: true });
-      writeFileSync(draft, `${digest(body)}\n${body}`);
-      renameSync(draft, this.path);
+      this.replaceWith(`${digest(body)}\n${body}`);
     } catch {
       // A read-only or full disk costs time on the next run, and nothing else.
+    }
+  }
+
+  private replaceWith(text: string): void {
+    // Not the process id: containers that share a volume share those too.
+    const draft = `${this.path}.${randomUUID()}`;
+    try {
+      writeFileSync(draft, text);
+      renameSync(draft, this.path);
+    } finally {
+      rmSync(draft, { force: true });
     }
   }
 }

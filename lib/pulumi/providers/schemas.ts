@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
+import { join, sep } from "node:path";
 import type { Answer } from "../../plan/oracle";
 import { compactSchema, type PackageSchema } from "../../properties/shape";
 import { CacheFile } from "../cache";
 import type { Provider } from "./provider";
 
 /** Change it with the layout of PackageSchema. */
-const FORMAT = "1";
+const FORMAT = "2";
 
 /** A provider's compact schema, from disk if it was fetched before. `key` names plugin, version and parameter. */
 export async function loadSchema(provider: Provider, key: string, pulumiHome: string): Promise<Answer<PackageSchema>> {
@@ -13,18 +14,29 @@ export async function loadSchema(provider: Provider, key: string, pulumiHome: st
   const kept = file?.read();
   if (kept) return { value: kept };
 
-  const answer = await provider.schema();
-  if ("gap" in answer) return answer;
-  const value = compactSchema(answer.value);
-  file?.write(value);
-  return { value };
+  const answer = await fetchSchema(provider);
+  if ("value" in answer) file?.write(answer.value);
+  return answer;
+}
+
+async function fetchSchema(provider: Provider): Promise<Answer<PackageSchema>> {
+  try {
+    const answer = await provider.schema();
+    return "gap" in answer ? answer : { value: compactSchema(answer.value) };
+  } catch {
+    // What it sent is not JSON, or not a schema.
+    return { gap: { kind: "provider", why: "refused", plugin: provider.request.name, call: "GetSchema" } };
+  }
 }
 
 /** A plugin on PATH or in the project can change under one version, and one that runs from source at any time. */
 function cacheFileOf(provider: Provider, key: string, pulumiHome: string): CacheFile<PackageSchema> | undefined {
   const location = provider.location();
   if (location?.kind !== "binary") return undefined;
-  const isRelease = location.path.startsWith(pulumiHome) && provider.request.version !== undefined;
-  const build = isRelease ? "" : `${location.path} ${statSync(location.path).mtimeMs}`;
+  const file = statSync(location.path, { throwIfNoEntry: false });
+  if (!file) return undefined;
+  // A release keeps its entry when CI installs it afresh.
+  const isRelease = location.path.startsWith(join(pulumiHome, sep)) && provider.request.version !== undefined;
+  const build = isRelease ? `${file.size}` : `${location.path} ${file.size} ${file.mtimeMs}`;
   return new CacheFile(pulumiHome, "schemas", [FORMAT, key, build]);
 }
