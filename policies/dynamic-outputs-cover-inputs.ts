@@ -1,9 +1,12 @@
 import { skipOption } from "../lib/config/selectors";
+import type { Change, Update } from "../lib/plan/change";
+import type { Plan } from "../lib/plan/plan";
 import type { Goal } from "../lib/plan/resource";
 import { isDynamicType } from "../lib/plan/urn";
 import { aboutProperties, definePolicy, isSkipped } from "../lib/policy";
+import { compareInputs } from "../lib/properties/compare";
 import type { Path } from "../lib/properties/path";
-import { isInternalKey, own, unwrap } from "../lib/properties/value";
+import { isInternalKey, own, unwrap, type Bag } from "../lib/properties/value";
 import { label, listed, pathText } from "../lib/wording/text";
 
 /** Without a `diff` the engine compares inputs with inputs. Only Node's serialized code can be searched for one. */
@@ -17,6 +20,21 @@ function hasNoDiff({ type, inputs }: Goal): boolean {
   );
 }
 
+function omittedPaths(plan: Plan, goal: Goal): Path[] {
+  const deployed = plan.deployed(goal);
+  if (!deployed || hasNoDiff(goal)) return [];
+  const has = (bag: Bag, key: string) => (unwrap(own(bag, key)) ?? null) !== null;
+  return Object.keys(goal.inputs)
+    .filter((key) => !isInternalKey(key) && has(goal.inputs, key))
+    .filter((key) => has(deployed.inputs, key) && !has(deployed.outputs, key))
+    .map((key) => [key]);
+}
+
+/** An update in place by new provider code is the only way to complete the outputs, so it must get through. */
+const mayBeFix = (change: Change): change is Update =>
+  change.op === "update" &&
+  compareInputs(unwrap(change.old.inputs.__provider), unwrap(change.next.inputs.__provider)) !== "equal";
+
 export const dynamicOutputsCoverInputs = definePolicy({
   name: "dynamic-outputs-cover-inputs",
   displayName: "Dynamic outputs cover inputs",
@@ -28,29 +46,31 @@ export const dynamicOutputsCoverInputs = definePolicy({
   options: { skip: skipOption },
   messages: {
     omitted: ({ goal, paths }: { goal: Goal; paths: readonly Path[] }) => ({
-      headline: `The outputs of ${label(goal)} omit its input ${listed(paths.map(pathText))}.`,
-      details: ["Its diff is given the old outputs, not the old inputs, so it sees a change there on every run."],
+      headline: `The outputs of ${label(goal)} omit its ${paths.length > 1 ? "inputs" : "input"} ${listed(paths.map(pathText))}.`,
+      details: [
+        "Its diff is given the old outputs, not the old inputs, so comparing there finds a change on every run.",
+      ],
       advice: [
         "To fix the provider: return the inputs among the outputs of create and update, as in outs: { ...inputs, ...result }.",
       ],
     }),
   },
-  check(plan, { skip }) {
-    const dynamic = (plan.stack ?? plan.goals).filter((goal) => isDynamicType(goal.type));
-    return dynamic.flatMap((goal) => {
-      const deployed = plan.deployed(goal);
-      if (!deployed || isSkipped(skip, goal) || hasNoDiff(goal)) return [];
-      const paths = Object.entries(deployed.inputs)
-        .filter(([key, value]) => value !== null && !isInternalKey(key) && own(deployed.outputs, key) === undefined)
-        .map(([key]) => [key]);
-      const report = {
-        id: "omitted",
+  async check(plan, { skip }) {
+    const omissions = (plan.stack ?? plan.goals)
+      .filter((goal) => isDynamicType(goal.type) && !isSkipped(skip, goal))
+      .map((goal) => ({ goal, paths: omittedPaths(plan, goal) }))
+      .filter(({ paths }) => paths.length > 0);
+    const fixes = new Set(omissions.length > 0 ? (await plan.changes()).filter(mayBeFix).map(({ next }) => next) : []);
+    // Before its step, a fix is left for the stack hook, which sees the new outputs.
+    return omissions
+      .filter(({ goal }) => goal.outcome !== undefined || !fixes.has(goal))
+      .map(({ goal, paths }) => ({
+        id: "omitted" as const,
         data: { goal, paths },
         subject: goal,
         paths,
         about: aboutProperties(goal, paths),
-      } as const;
-      return paths.length > 0 ? [report] : [];
-    });
+        atMost: fixes.has(goal) ? "advisory" : undefined,
+      }));
   },
 });

@@ -25,8 +25,8 @@ function protectLines({ old }: Delete, { stack }: Context): string[] {
 }
 
 function explained(change: Delete, { language }: Context): Omit<Wording, "headline"> {
-  if (change.rename) return renameWording(change.rename, language, change.done);
-  return change.tie ? tieWording(change.tie, change.old, language) : removalWording(change);
+  if (change.rename) return renameWording(change.rename, language, change.done, "guarded");
+  return change.tie ? tieWording(change.tie, change, language) : removalWording(change);
 }
 
 function beforehand(change: Delete, context: Context): Wording {

@@ -24,11 +24,11 @@ export const renameNeedsAlias = definePolicy({
   messages: {
     renamed: (change: Data["renamed"], { language }) => ({
       headline: fate(change),
-      ...renameWording(change.rename, language, change.done),
+      ...renameWording(change.rename, language, change.done, "unguarded"),
     }),
     tied: (change: Data["tied"], { language }) => ({
       headline: fate(change),
-      ...tieWording(change.tie, change.old, language),
+      ...tieWording(change.tie, change, language),
     }),
   },
   async check(plan, { skip }) {

@@ -25,11 +25,7 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
   });
   if (destroyed.length === 0) return [];
 
-  const matches = matchRenames(
-    program,
-    gone,
-    program.goals.filter((goal) => !program.priorOf(goal)),
-  );
+  const matches = matchRenames(world, gone);
   const used = new Set(program.goals.flatMap((goal) => goal.outcome?.dependencies ?? []));
   const hides = (goal: Goal | undefined) =>
     !ending.done &&

@@ -2,7 +2,18 @@ import { digest } from "../digest";
 import { canonicalType } from "../guard/catalogue";
 import { fingerprint } from "../properties/compare";
 import { withValueAt } from "../properties/leaves";
-import { filterBag, hasUnknown, isInternalKey, isSecret, mapChildren, own, type Value } from "../properties/value";
+import {
+  filterBag,
+  hasUnknown,
+  isInternalKey,
+  isSecret,
+  mapBag,
+  mapChildren,
+  own,
+  unwrap,
+  type Bag,
+  type Value,
+} from "../properties/value";
 import { automaticName } from "./naming";
 import type { PropertyDependencies, Resource } from "./resource";
 
@@ -26,4 +37,19 @@ export const contentDigest = (resource: Resource): string => digest(fingerprint(
 export function ownContentDigest(resource: Resource, dependencies: PropertyDependencies): string {
   const isOwn = (key: string, value: Value) => !own(dependencies, key)?.length && !hasUnknown(value);
   return digest(fingerprint(filterBag(contentOf(resource), isOwn)));
+}
+
+/** Blanks the logical name in tags and labels, which programs often fill from it. */
+export function unlabelledDigest(resource: Resource): string {
+  const blank = (value: Value): Value =>
+    typeof value === "string" ? value.replaceAll(resource.name, "\0") : mapChildren(value, blank);
+  const isLabel = (key: string) => /^(tags|tagsAll|labels|description|comment|displayName)$/.test(key);
+  return digest(fingerprint(mapBag(contentOf(resource), (value, key) => (isLabel(key) ? blank(value) : value))));
+}
+
+/** The config that says what a provider points at. SDKs add switches to an explicit provider that a default one lacks. */
+export function addressOf(config: Bag): Bag {
+  const isSwitch = (value: Value) => [true, false, "true", "false"].some((flag) => flag === unwrap(value));
+  const isTuning = (key: string) => /^(version|pluginDownloadURL)$|tags|labels|retr(y|ies)|timeout/i.test(key);
+  return filterBag(config, (key, value) => !isInternalKey(key) && !isTuning(key) && !isSwitch(value));
 }

@@ -1,61 +1,91 @@
-import { groupBy } from "../collections";
+import { cached } from "../collections";
+import { catalogueEntry } from "../guard/catalogue";
 import { compareInputs } from "../properties/compare";
-import { valueAt } from "../properties/path";
-import { filterBag, own } from "../properties/value";
+import { isCosmetic, type Edit } from "../properties/edits";
+import { valueAt, type Path } from "../properties/path";
+import { own, unwrap, withoutSecrets, type Bag } from "../properties/value";
 import { inputEdits } from "./causes";
 import { judge, reveal } from "./judge";
-import { typeFamily } from "./likeness";
-import { isScopePath, physicalName } from "./naming";
+import { addressOf, typeFamily } from "./likeness";
+import { isContainerPath, isScopePath, namePath, physicalName, sharesNames } from "./naming";
 import type { Goal, Prior, Resource } from "./resource";
 import type { State } from "./state";
-import { isDefaultProvider } from "./urn";
+import { isDefaultProvider, isDynamicType, isProviderType, packageOf } from "./urn";
 import type { World } from "./world";
 
 /** Finds a rename before the whole program is known: a create with the physical name of a resource in state. */
 export class Namesakes {
-  private readonly byName: Map<string, Prior[]>;
+  private readonly byKey = new Map<string, Prior[]>();
 
   constructor(state: State) {
-    const deletable = state.resources.filter(
-      (old) => old.custom && !old.external && !old.pendingReplacement && !old.retainOnDelete,
-    );
-    this.byName = groupBy(deletable, nameKey);
+    for (const old of state.resources) {
+      const isDeletable = old.custom && !old.external && !old.pendingReplacement && !old.retainOnDelete;
+      if (!isDeletable || isProviderType(old.type) || !namePath(old)) continue;
+      const name = physicalName(old)?.value;
+      const keys = [old.inputs, old.outputs].map((bag) => keyOf(old, name, namespaceIn(bag)));
+      for (const key of new Set(keys)) cached(this.byKey, key, () => []).push(old);
+    }
   }
 
-  /** Resources of the same type and physical name, in the same namespace as far as the inputs show. */
+  /** Resources of the same type that have its physical name and namespace, or whose name is still encrypted. */
   candidates(next: Goal): Prior[] {
-    const namesakes = this.byName.get(nameKey(next) ?? "") ?? [];
-    return namesakes.filter((old) => compareInputs(namespaceOf(old), namespaceOf(next)) !== "different");
+    const name = physicalName(next)?.value;
+    if (name === undefined) return [];
+    return [name, undefined].flatMap((known) => this.byKey.get(keyOf(next, known, namespaceIn(next.inputs))) ?? []);
   }
 
-  async isSameObject(world: World, old: Prior, next: Goal): Promise<boolean> {
+  async isSameObject(world: World, stored: Prior, next: Goal): Promise<boolean> {
+    const guarded = world.isGuarded(stored);
+    // Decrypting leaves an audit event, which an advisory is not worth.
+    const revealed = guarded ? await reveal(world.oracle, stored) : undefined;
+    const old = revealed && "value" in revealed ? revealed.value : stored;
+    if (physicalName(old)?.value !== physicalName(next)?.value) return false;
     if (!(await haveSameProvider(world, old, next))) return false;
-    const edited = inputEdits(old, next).filter(({ kind, path }) => kind !== "opaque" && path[0] !== "apiVersion");
+    if (packageOf(old.type) === "kubernetes") return haveSameNamespace(world, old, next);
+
+    const edited = inputEdits(old, next).filter(({ kind }) => kind !== "opaque" && !isCosmetic(kind));
     if (edited.length === 0) return true;
     // An edit on top of a rename could as well be a second resource, so unguarded ones wait for the stack hook.
-    if (!world.isGuarded(old)) return false;
-    const locating = edited.filter(
-      ({ path }) => isScopePath(path) || own(old.propertyDependencies, String(path[0]))?.length,
-    );
+    if (!guarded || sharesNames(old.type)) return false;
+    const isSetOnBoth = (path: Path) => [old, next].every(({ inputs }) => (valueAt(inputs, path) ?? null) !== null);
+    if (edited.some(({ path }) => isContainerPath(path) && isSetOnBoth(path))) return false;
+
+    const locating = edited.filter((edit) => mayLocate(old, edit));
     if (locating.length === 0) return true;
     const answer = await judge(world.oracle, old, next, world.program.providerOf(next));
     return "value" in answer && !answer.value.forcing.some(([key]) => locating.some(({ path }) => path[0] === key));
   }
 }
 
-function nameKey(resource: Resource): string | undefined {
-  const name = physicalName(resource);
-  return name && `${typeFamily(resource.type)}\0${name.value}`;
+const keyOf = ({ type }: Resource, name: string | undefined, namespace = "default") =>
+  name === undefined ? typeFamily(type) : [typeFamily(type), name, namespace].join("\0");
+
+function namespaceIn(bag: Bag): string | undefined {
+  const namespace = unwrap(valueAt(bag, ["metadata", "namespace"]));
+  return typeof namespace === "string" ? namespace : undefined;
 }
 
-const namespaceOf = ({ inputs }: Resource) => valueAt(inputs, ["metadata", "namespace"]);
+function haveSameNamespace({ program }: World, old: Prior, next: Goal): boolean {
+  const [before, after] = [namespaceIn(old.inputs), namespaceIn(next.inputs)];
+  const fallback = unwrap(program.providerOf(next)?.inputs.namespace) ?? "default";
+  return before === after || (before ?? namespaceIn(old.outputs) ?? fallback) === (after ?? fallback);
+}
+
+/** Outside the catalogue nothing is known of a type, so any input may be part of what identifies it. */
+function mayLocate(old: Prior, { path }: Edit): boolean {
+  return !catalogueEntry(old.type) || isScopePath(path) || !!own(old.propertyDependencies, String(path[0]))?.length;
+}
 
 async function haveSameProvider({ state, program, oracle }: World, old: Prior, next: Goal): Promise<boolean> {
+  // Dynamic resources of every kind share one type, and only their code tells them apart.
+  if (isDynamicType(old.type)) {
+    return compareInputs(unwrap(old.inputs.__provider), unwrap(next.inputs.__provider)) !== "different";
+  }
   if ([old, next].every(({ provider }) => provider === undefined || isDefaultProvider(provider))) return true;
   const [before, after] = [state.get(old.provider), program.get(next.provider)];
   if (!before || !after) return old.provider === next.provider;
   if (program.priorOf(after) === before) return true;
   const revealed = await reveal(oracle, before);
-  const config = ({ inputs }: Resource) => filterBag(inputs, (key) => key !== "version" && key !== "__internal");
-  return "value" in revealed && compareInputs(config(revealed.value), config(after)) === "equal";
+  const address = ({ inputs }: Resource) => withoutSecrets(addressOf(inputs));
+  return "value" in revealed && compareInputs(address(revealed.value), address(after)) === "equal";
 }

@@ -1,13 +1,15 @@
 import { cached, groupBy } from "../collections";
 import { fingerprint } from "../properties/compare";
-import { edits } from "../properties/edits";
-import { filterBag, own } from "../properties/value";
+import { edits, type Edit } from "../properties/edits";
+import { valueAt } from "../properties/path";
+import { own } from "../properties/value";
 import type { Pair, Rename, Tie } from "./change";
-import { contentDigest, contentOf, ownContentDigest, typeFamily } from "./likeness";
-import { isScopePath, physicalName } from "./naming";
+import { addressOf, contentDigest, contentOf, ownContentDigest, typeFamily, unlabelledDigest } from "./likeness";
+import { automaticName, containerPaths, isContainerPath, isScopePath, physicalName, sharesNames } from "./naming";
 import type { Program } from "./program";
 import type { Goal, Prior, Resource } from "./resource";
 import { formatUrn, isDefaultProvider, isProviderType, packageOf, parseUrn, qualifiedType } from "./urn";
+import type { World } from "./world";
 
 /** The alias that the engine gives a child when its parent has one. */
 export function inheritedUrn(child: Pick<Goal, "urn" | "name">, parent: Pair): string {
@@ -33,36 +35,64 @@ export function renameOf(program: Program, pair: Pair, parentsOf = (of: Pair) =>
   let top = pair;
   for (let above = parentsOf(top); above; above = parentsOf(top)) top = above;
   const name = physicalName(pair.old)?.value;
-  return { ...pair, top, samePhysicalName: name !== undefined && name === physicalName(pair.next)?.value };
+  const samePhysicalName = name !== undefined && name === physicalName(pair.next)?.value && !sharesNames(pair.old.type);
+  return { ...pair, top, samePhysicalName };
 }
 
 interface Traits {
   readonly family: string;
+  /** The package and the last word of the type, which stay when a type moves to another module. */
+  readonly kind?: string;
   readonly place: string;
+  readonly containers: string;
+  readonly parentType: string;
   readonly name: string;
   /** The name without its parent's name in front. */
   readonly localName: string;
   readonly physical?: string;
+  /** The physical name if the program chose it, else empty. */
+  readonly chosenName: string;
   readonly content: string;
   readonly ownContent: string;
+  readonly unlabelled: string;
 }
 
-/** Ways to be the same resource, strongest first. Each is a hash key, which keeps matching near linear. */
-const TIERS: readonly { key: (traits: Traits, type: string) => (string | undefined)[]; accept?: Accept }[] = [
-  { key: (t) => [t.family, t.place, t.content, t.localName] },
-  { key: (t) => [t.family, t.place, t.content] },
-  { key: (t) => [t.family, t.place, t.physical], accept: (edits) => !edits.some(({ path }) => isScopePath(path)) },
-  { key: (t) => [t.family, t.place, t.name] },
-  { key: (t) => [t.family, t.place, t.ownContent, t.localName], accept: (edits) => edits.length === 0 },
-  { key: (t) => [t.family, t.place, t.ownContent], accept: (edits) => edits.length === 0 },
-  { key: (t, type) => [packageOf(type), t.place, t.name, t.content] },
+interface Tier {
+  readonly key: readonly (keyof Traits)[];
+  readonly accept?: (conflicts: readonly Edit[], old: Prior) => boolean;
+  /** Too weak to raise a finding, so it only explains the delete of a guarded resource, and makes no ties. */
+  readonly hint?: boolean;
+}
+
+const staysPut = (conflicts: readonly Edit[]) => !conflicts.some(({ path }) => isContainerPath(path));
+const isMostlyEqual = (conflicts: readonly Edit[], old: Prior) =>
+  staysPut(conflicts) && new Set(conflicts.map(({ path }) => path[0])).size * 3 <= Object.keys(contentOf(old)).length;
+
+/** Ways to be the same resource at one provider, strongest first. Each is a hash key, which keeps matching near linear. */
+const TIERS: readonly Tier[] = [
+  { key: ["family", "content", "localName", "parentType"] },
+  { key: ["family", "content", "localName"] },
+  { key: ["family", "content"] },
+  { key: ["family", "physical", "containers"], accept: (conflicts, old) => !relocates(conflicts, old) },
+  { key: ["family", "physical"], accept: (conflicts, old) => !relocates(conflicts, old) },
+  { key: ["family", "name"], accept: staysPut },
+  { key: ["family", "ownContent", "localName"], accept: (conflicts) => conflicts.length === 0 },
+  { key: ["family", "ownContent"], accept: (conflicts) => conflicts.length === 0 },
+  { key: ["family", "unlabelled"] },
+  { key: ["kind", "name", "content"] },
+  { key: ["family", "chosenName"], accept: isMostlyEqual, hint: true },
 ];
-type Accept = (conflicts: ReturnType<typeof edits>) => boolean;
+
+function relocates(conflicts: readonly Edit[], { type }: Prior): boolean {
+  if (sharesNames(type)) return conflicts.length > 0;
+  return conflicts.some(({ path }) => (packageOf(type) === "kubernetes" ? isContainerPath : isScopePath)(path));
+}
 
 export type Match = { readonly rename: Rename } | { readonly tie: Tie };
 
 /** Finds the deletes that come back as creates. */
-export function matchRenames(program: Program, gone: readonly Prior[], added: readonly Goal[]): Map<Prior, Match> {
+export function matchRenames({ program, isGuarded }: World, gone: readonly Prior[]): Map<Prior, Match> {
+  const added = program.goals.filter((goal) => !program.priorOf(goal));
   if (gone.length === 0 || added.length === 0) return new Map();
   const goneByUrn = new Map(gone.map((old) => [old.urn, old]));
   const addedByParent = groupBy(added, (goal) => program.parentOf(goal));
@@ -85,13 +115,12 @@ export function matchRenames(program: Program, gone: readonly Prior[], added: re
   const matchable = <R extends Prior | Goal>(all: readonly R[]) =>
     all.filter((r) => r.custom && !isProviderType(r.type) && isFree(r));
   const ties: Tie[] = [];
+  const firstRound = TIERS.filter(({ hint }) => !hint);
   // A weak tier can settle one half of a tie, and a second round then settles the other.
-  for (const [position, { key, accept }] of [...TIERS, ...TIERS].entries()) {
+  for (const [position, { key, accept, hint }] of [...firstRound, ...TIERS].entries()) {
     const keyOf = (resource: Prior | Goal) => {
-      const parts = key(
-        cached(traits, resource, () => traitsOf(program, resource)),
-        resource.type,
-      );
+      const own = cached(traits, resource, () => traitsOf(program, resource));
+      const parts = [own.place, ...key.map((trait) => own[trait])];
       return parts.includes(undefined) ? undefined : parts.join("\0");
     };
     const candidates = groupBy(matchable(added), keyOf);
@@ -99,9 +128,10 @@ export function matchRenames(program: Program, gone: readonly Prior[], added: re
       const news = candidates.get(shared);
       if (!news) continue;
       const first = { old: olds[0], next: news[0] };
-      if (accept && !accept(conflicts(program, first))) continue;
+      if (hint && !isGuarded(first.old)) continue;
+      if (accept && !accept(conflicts(program, first), first.old)) continue;
       if (olds.length + news.length > 2) {
-        if (position >= TIERS.length) ties.push({ olds, news });
+        if (position >= firstRound.length && !hint) ties.push({ olds, news });
       } else if (isFree(first.old) && isFree(first.next)) pair(first);
     }
   }
@@ -135,20 +165,28 @@ function traitsOf(program: Program, resource: Prior | Goal): Traits {
   const parent = isOld ? program.state.get(resource.parent) : program.parentOf(resource);
   const dependencies = isOld ? resource.propertyDependencies : (resource.outcome?.propertyDependencies ?? {});
   const prefix = parent && resource.name.startsWith(parent.name) ? parent.name.length : 0;
+  const physical = physicalName(resource)?.value;
+  const content = contentOf(resource);
+  const saysNothing = Object.values(content).every((value) => value === null);
   return {
     family: typeFamily(resource.type),
+    kind: saysNothing ? undefined : typeFamily(resource.type).replace(/:.*:/, ":"),
+    containers: fingerprint(containerPaths(resource).map((path) => valueAt(content, path) ?? null)),
     place: placeOf(program, resource),
+    parentType: parseUrn(resource.urn).parentType,
     name: resource.name,
     localName: resource.name.slice(prefix),
-    physical: physicalName(resource)?.value,
+    physical,
+    chosenName: automaticName(resource) ? "" : (physical ?? ""),
     content: contentDigest(resource),
     ownContent: ownContentDigest(resource, dependencies),
+    unlabelled: unlabelledDigest(resource),
   };
 }
 
 /** Tells providers apart by what they point at, since they may be renamed along with their resources. */
 function placeOf(program: Program, { provider: urn }: Resource): string {
-  if (urn === undefined || isDefaultProvider(urn)) return "default";
   const provider = program.get(urn) ?? program.state.get(urn);
-  return provider ? fingerprint(filterBag(contentOf(provider), (key) => key !== "version")) : urn;
+  if (provider) return fingerprint(addressOf(contentOf(provider)));
+  return urn === undefined || isDefaultProvider(urn) ? fingerprint({}) : urn;
 }

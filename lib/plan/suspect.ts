@@ -18,7 +18,9 @@ export function isSuspect(world: World, old: Prior, next: Goal, trace: Trace): b
   const edited = trace.inputs === "equal" ? [] : inputEdits(old, next);
   if (edited.some(isNoise) || (isVisiblyChanged(trace) && edited.every(({ kind }) => kind === "opaque"))) return true;
   if (trace.inputs === "different" && edited.some(({ kind }) => kind === "opaque")) return true;
+  // Clouds rewrite many values harmlessly, so another value counts only where it is known to cause replaces.
+  const isFragile = isDynamicType(old.type) || old.imported;
   const isMismatch = (edit: Edit) =>
-    (isNoise(edit) && edit.kind !== "secretness") || (isDynamicType(old.type) && edit.kind === "value");
+    (isNoise(edit) && edit.kind !== "secretness") || (isFragile && edit.kind === "value");
   return heldEdits(old, next).some(isMismatch);
 }

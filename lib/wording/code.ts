@@ -1,5 +1,5 @@
 import type { Pair } from "../plan/change";
-import { parseUrn } from "../plan/urn";
+import { formatUrn, parseUrn } from "../plan/urn";
 import { formatPath, type Path } from "../properties/path";
 import { literal } from "./text";
 
@@ -10,6 +10,9 @@ export type Language = (typeof LANGUAGES)[number];
 export const languageOf = (runtime: string | undefined): Language =>
   LANGUAGES.find((name) => name === runtime) ?? "nodejs";
 
+/** Pulumi YAML reads `${` as an expression and `$$` as one `$`. */
+const withoutInterpolation = (text: string) => text.replace(/\$(?=[${])/g, () => "$$");
+
 export function ignoreChangesCode(paths: readonly Path[], language: Language): string {
   const entries = paths.map((path) => literal(formatPath(path))).join(", ");
   return {
@@ -18,7 +21,7 @@ export function ignoreChangesCode(paths: readonly Path[], language: Language): s
     go: `pulumi.IgnoreChanges([]string{${entries}})`,
     dotnet: `IgnoreChanges = { ${entries} }`,
     java: `.ignoreChanges(${entries})`,
-    yaml: `ignoreChanges: [${entries}]`,
+    yaml: `ignoreChanges: [${withoutInterpolation(entries)}]`,
   }[language];
 }
 
@@ -31,7 +34,7 @@ interface AliasSyntax {
   readonly option: (fields: readonly string[]) => string;
 }
 
-const ALIAS: Record<Exclude<Language, "yaml">, AliasSyntax> = {
+const ALIAS: Record<Exclude<Language, "java" | "yaml">, AliasSyntax> = {
   nodejs: {
     stackName: "pulumi.getStack()",
     name: (text) => `name: ${text}`,
@@ -64,21 +67,17 @@ const ALIAS: Record<Exclude<Language, "yaml">, AliasSyntax> = {
     noParent: "NoParent = true",
     option: (fields) => `Aliases = { new Pulumi.Alias { ${fields.join(", ")} } }`,
   },
-  java: {
-    stackName: "ctx.stackName()",
-    name: (text) => `.name(${text})`,
-    type: (text) => `.type(${text})`,
-    parent: (urn) => `.parentUrn(${urn})`,
-    noParent: ".noParent()",
-    option: (fields) => `.aliases(Alias.builder()${fields.join("")}.build())`,
-  },
 };
 
-/** The option that says that `next` used to be `old`. It names no stack, so one edit serves every stack. */
+/** The option that says that `next` used to be `old`. Except in YAML it names no stack, so one edit serves them all. */
 export function aliasCode({ old, next }: Pair, language: Language): string {
   const [before, after] = [parseUrn(old.urn), parseUrn(next.urn)];
+  const inThisStack = (stackName: string, urn: string) =>
+    `"urn:pulumi:" + ${stackName} + ${literal(urn.slice(urn.indexOf("::")))}`;
   // Only newer YAML hosts take an alias that is not a whole URN.
-  if (language === "yaml") return `aliases: [${literal(old.urn)}]`;
+  if (language === "yaml") return `aliases: [${withoutInterpolation(literal(old.urn))}]`;
+  // Java's alias builder cannot say "no parent", and refuses a parent beside a name.
+  if (language === "java") return `.aliases(Alias.withUrn(${inThisStack("ctx.stackName()", old.urn)}))`;
 
   const syntax = ALIAS[language];
   const fields = [
@@ -87,6 +86,11 @@ export function aliasCode({ old, next }: Pair, language: Language): string {
   ];
   if (before.parentType === after.parentType) return syntax.option(fields);
   if (before.parentType === "") return syntax.option([...fields, syntax.noParent]);
-  const rest = literal(`::${before.project}::${before.parentType}::${parseUrn(old.parent ?? "").name}`);
-  return syntax.option([...fields, syntax.parent(`"urn:pulumi:" + ${syntax.stackName} + ${rest}`)]);
+  const parent = formatUrn({
+    ...before,
+    parentType: "",
+    type: before.parentType,
+    name: parseUrn(old.parent ?? "").name,
+  });
+  return syntax.option([...fields, syntax.parent(inThisStack(syntax.stackName, parent))]);
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../collections";
+import { groupBy, uniqueBy } from "../collections";
 import type { Finding } from "../finding";
 import { counted, word } from "./text";
 
@@ -6,6 +6,8 @@ import { counted, word } from "./text";
 export const MAX_IN_FULL = 5;
 const EXAMPLES = 3;
 const MAX_WITH_IDS = 60;
+const MAX_SPELLED_OUT = 200;
+const MIN_RANGE = 5;
 const MAX_NAMED = 1000;
 const WIDTH = 116;
 
@@ -13,50 +15,68 @@ export const kindOf = ({ policy, id, level, waived }: Finding): string => [polic
 
 /** Keeps a large accident to a screen or two: a few findings in full, and one that lists the rest. */
 export function grouped(findings: readonly Finding[]): Finding[] {
-  return [...groupBy(findings, kindOf).values()].flatMap((kind) => {
-    if (kind.length <= MAX_IN_FULL || kind.some(({ name }) => name === undefined)) return kind.slice(0, MAX_NAMED);
-    // Examples with different advice teach more than the same one three times.
-    const varied = groupBy(kind, ({ message }) => /^To keep it: (?!the same).*/m.exec(message)?.[0]);
-    const examples = new Set([...[...varied.values()].map(([first]) => first), ...kind].slice(0, EXAMPLES));
-    return [
-      ...examples,
-      summary(
-        kind[0],
-        kind.filter((finding) => !examples.has(finding)),
-      ),
-    ];
+  // A finding about no resource has no name to be listed by.
+  const kinds = groupBy(findings, (finding) => (finding.name === undefined ? finding : kindOf(finding)));
+  return [...kinds.values()].flatMap((kind) => {
+    if (kind.length <= MAX_IN_FULL) return kind;
+    const examples = examplesOf(kind);
+    const rest = kind.filter((finding) => !examples.has(finding));
+    return [...examples, summary(kind[0], rest)];
   });
+}
+
+/** Different advice teaches more than the same three times, and the one database among the queues must be seen. */
+function examplesOf(kind: readonly Finding[]): Set<Finding> {
+  const adviceOf = ({ message }: Finding) => /^(To keep it|In other stacks): (?!the same).*/m.exec(message)?.[0];
+  const rarestFirst = (groups: Map<string, [Finding, ...Finding[]]>) =>
+    [...groups.values()].sort((a, b) => a.length - b.length).map(([first]) => first);
+  const advising = kind.filter(adviceOf);
+  const byType = rarestFirst(groupBy(advising, ({ type }) => type));
+  const candidates = uniqueBy([...byType, ...rarestFirst(groupBy(advising, adviceOf))], (one) => adviceOf(one) ?? "");
+  const ranked = new Set([...candidates, ...rarestFirst(groupBy(kind, ({ type }) => type)), ...kind]);
+  const chosen = new Set([...ranked].slice(0, EXAMPLES));
+  return new Set(kind.filter((finding) => chosen.has(finding)));
 }
 
 /** Filed under no resource, so that an exception for one resource cannot waive the others. */
 export function summary({ policy, id, level, waived }: Finding, rest: readonly Finding[]): Finding {
-  const withIds = rest.length <= MAX_WITH_IDS;
-  const entry = ({ name = "", approval }: Finding) =>
-    word(name) + (withIds && approval && !waived ? ` (${approval})` : "");
-  const lines = [...groupBy(rest.slice(0, MAX_NAMED), ({ type = "" }) => type)].flatMap(([type, members]) =>
-    wrap([`${word(type)}:`, ...compact(members.map(entry))]),
-  );
-  const approvable = !waived && rest.some(({ approval }) => approval);
+  const withIds = rest.length <= MAX_WITH_IDS && !waived && rest.some(({ approval }) => approval);
+  const entry = ({ name = "", approval }: Finding) => word(name) + (withIds && approval ? ` (${approval})` : "");
+  const byType = groupBy(rest, ({ type = "" }) => type);
+  // Each type has a share, so that a long list of one cannot push another out.
+  const share = rest.length > MAX_NAMED ? Math.ceil(MAX_NAMED / byType.size) : MAX_NAMED;
+  const lines = [...byType].flatMap(([type, members]) => {
+    const entries = members.map(entry);
+    const runs = rest.length > MAX_SPELLED_OUT ? ranges(entries) : entries.map((text) => ({ text, count: 1 }));
+    const unnamed = runs.slice(share).reduce((sum, { count }) => sum + count, 0);
+    const named = runs.slice(0, share).map(({ text }) => text);
+    return wrap([`${word(type)}:`, ...named, ...(unnamed > 0 ? [`and ${unnamed} more`] : [])]);
+  });
   const message = [
-    `The same goes for ${counted(rest.length, "more resource")}${approvable && withIds ? ", each with its approval id" : ""}:`,
+    `The same goes for ${counted(rest.length, "more resource")}${withIds ? ", each with its approval id" : ""}:`,
     ...lines,
-    ...(rest.length > MAX_NAMED ? [`and ${rest.length - MAX_NAMED} more.`] : []),
     "For each in full: pulumi preview --json | replace-guard check - --format json",
   ];
   return { policy, id, level, waived, paths: [], message: message.join("\n") };
 }
 
-/** Writes a long run of numbered names as `db-1..db-400`. */
-function compact(entries: readonly string[]): string[] {
-  if (entries.length <= MAX_WITH_IDS) return [...entries];
+const LAST_NUMBER = /(?<!\d)\d+(?=\D*$)/;
+
+/** Writes a run of numbered names as `db-1..db-400`. */
+function ranges(entries: readonly string[]): { text: string; count: number }[] {
+  const successor = (name = "") => name.replace(LAST_NUMBER, (n) => String(Number(n) + 1).padStart(n.length, "0"));
+  const sorted = entries.toSorted(new Intl.Collator("en", { numeric: true }).compare);
   const runs: string[][] = [];
-  const successor = (name = "") => name.replace(/\d+(?=\D*$)/, (n) => String(Number(n) + 1).padStart(n.length, "0"));
-  for (const entry of entries.toSorted(new Intl.Collator("en", { numeric: true }).compare)) {
+  for (const entry of [...groupBy(sorted, (name) => name.replace(LAST_NUMBER, "\0")).values()].flat()) {
     const run = runs.at(-1);
     if (run && entry !== run.at(-1) && entry === successor(run.at(-1))) run.push(entry);
     else runs.push([entry]);
   }
-  return runs.flatMap((run) => (run.length > MAX_WITH_IDS ? [`${run[0] ?? ""}..${run.at(-1) ?? ""}`] : run));
+  return runs.flatMap((run) =>
+    run.length >= MIN_RANGE
+      ? [{ text: `${run[0] ?? ""}..${run.at(-1) ?? ""}`, count: run.length }]
+      : run.map((text) => ({ text, count: 1 })),
+  );
 }
 
 function wrap([head = "", ...entries]: readonly string[]): string[] {

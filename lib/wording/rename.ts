@@ -1,7 +1,8 @@
 import type { Delete, Rename, Tie } from "../plan/change";
+import type { Resource } from "../plan/resource";
 import type { Wording } from "../policy";
 import { aliasCode, type Language } from "./code";
-import { names, word } from "./text";
+import { listed, word } from "./text";
 
 /** The findings about one rename share this key, so that its alias is given once. */
 export const renameKey = ({ rename, tie, old }: Delete): string =>
@@ -13,45 +14,50 @@ function movement({ old, next }: Rename["top"]): string {
   return `${word(old.name)} looks moved to another parent`;
 }
 
-export function renameWording(rename: Rename, language: Language, done: boolean): Omit<Wording, "headline"> {
+type Explanation = Omit<Wording, "headline">;
+
+/** The alias is given once to each `audience`, so that a blocking finding never points to an advisory for it. */
+export function renameWording(rename: Rename, language: Language, done: boolean, audience: string): Explanation {
   const { top } = rename;
   const whose = top.old === rename.old ? "" : "its parent ";
   const adoption =
     "The new one has the same physical name: the create adopts the object or fails, and the delete then removes it.";
-  const target = word(top.next.name);
+  const [lead, target] = [done ? "In other stacks" : "To keep it", word(top.next.name)];
   return {
     details: [
       `Cause: ${whose}${movement(top)}, and no alias matches.`,
       ...(rename.samePhysicalName && !done ? [adoption] : []),
     ],
     shared: {
-      key: top.old.urn,
-      line: `${done ? "In other stacks" : "To keep it"}: add to the options of ${target}: ${aliasCode(top, language)}`,
-      again: `${done ? "In other stacks" : "To keep it"}: the same alias on ${target} covers this one too.`,
+      key: `${audience}\0${top.old.urn}`,
+      line: `${lead}: add to the options of ${target}: ${aliasCode(top, language)}`,
+      again: `${lead}: the same alias on ${target} covers this one too.`,
     },
   };
 }
 
-export function tieWording({ olds, news }: Tie, old: Delete["old"], language: Language): Omit<Wording, "headline"> {
-  const [only] = news;
-  const choices =
-    news.length === 1 && only
-      ? olds
-          .slice(0, 3)
-          .map(
-            (candidate) =>
-              `If ${word(only.name)} was ${word(candidate.name)}, add to its options: ${aliasCode({ old: candidate, next: only }, language)}`,
-          )
-      : news
-          .slice(0, 3)
-          .map(
-            (next) =>
-              `If ${word(next.name)} was ${word(old.name)}, add to its options: ${aliasCode({ old, next }, language)}`,
-          );
+const MAX_CHOICES = 3;
+
+/** Looks at the first few only, since each member of a tie has a finding. */
+function someOf(resources: readonly Resource[]): string {
+  const shown = resources.slice(0, 5).map(({ name }) => word(name));
+  return listed(resources.length > shown.length ? [...shown, `${resources.length - shown.length} more`] : shown, 6);
+}
+
+export function tieWording({ olds, news }: Tie, { old, done }: Delete, language: Language): Explanation {
+  // With one candidate the question is which of the old ones it was, and this finding's own comes first.
+  const formers = news.length === 1 ? [...new Set([old, ...olds.slice(0, MAX_CHOICES)])] : [old];
+  const choices = formers.flatMap((former) => news.slice(0, MAX_CHOICES).map((next) => ({ old: former, next })));
+  const lead = done ? "In other stacks, if" : "If";
   return {
     details: [
-      `Cause: it looks renamed, but ${names(olds)} ${olds.length > 1 ? "match" : "matches"} ${names(news)} equally well.`,
+      `Cause: it looks renamed, but ${someOf(olds)} ${olds.length > 1 ? "match" : "matches"} ${someOf(news)} equally well.`,
     ],
-    advice: choices,
+    advice: choices
+      .slice(0, MAX_CHOICES)
+      .map(
+        (pair) =>
+          `${lead} ${word(pair.next.name)} was ${word(pair.old.name)}, add to its options: ${aliasCode(pair, language)}`,
+      ),
   };
 }
