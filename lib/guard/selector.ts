@@ -19,9 +19,15 @@ export function matches(selector: SelectorFields, resource: Selectable): boolean
     const glob = selector[key];
     if (glob === undefined) return true;
     const text = attribute(resource, key);
-    return text !== undefined && matchesGlob(glob, text);
+    return text !== undefined && (matchesGlob(glob, text) || (key === "type" && matchesGlob(glob, asDisplayed(text))));
   });
 }
+
+/** People copy types from the CLI's output, which shows `aws:s3/bucket:Bucket` as `aws:s3:Bucket`. */
+const asDisplayed = (type: string) =>
+  type.replace(/\/(\w+):(\w+)$/, (whole, file: string, name: string) =>
+    file.toLowerCase() === name.toLowerCase() ? `:${name}` : whole,
+  );
 
 function attribute(resource: Selectable, key: keyof SelectorFields): string | undefined {
   if (key === "class") return catalogueEntry(resource.type)?.class;

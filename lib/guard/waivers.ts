@@ -15,7 +15,9 @@ export const isReason = (text: string): boolean => !["", REASON_PLACEHOLDER].inc
 
 /** Users store these ids, so the recipe can never change. */
 export function approvalId(old: Prior, action: Action): string {
-  const hash = BigInt(`0x${digest(old.urn, action, old.created ?? old.id).slice(0, 16)}`);
+  // The instant and not its spelling, which changes when PowerShell rewrites a saved preview.
+  const incarnation = String(Date.parse(old.created ?? "") || old.id);
+  const hash = BigInt(`0x${digest(old.urn, action, incarnation).slice(0, 16)}`);
   return hash.toString(36).padStart(9, "0").slice(-9);
 }
 

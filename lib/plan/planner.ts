@@ -63,9 +63,9 @@ export class Planner {
 
     const swept = await this.swept(old, next);
     if (swept?.op === "replace") return { ...swept, old, next };
-    const own: Change = scope.includes(old, next)
-      ? await this.decideAlone(old, next, trace)
-      : { op: "same", old, next };
+    // What a run leaves out keeps its old inputs and outputs, so a visible change outweighs our reading of the flags.
+    const isIncluded = isVisiblyChanged(trace) || scope.includes(old, next);
+    const own: Change = isIncluded ? await this.decideAlone(old, next, trace) : { op: "same", old, next };
     return swept && own.op !== "replace" && trace.computed !== "kept" ? swept : own;
   }
 

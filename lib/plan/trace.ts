@@ -17,32 +17,41 @@ export interface Trace {
 
 const IDENTITIES: readonly Path[] = [["id"], ["arn"], ["metadata", "uid"]];
 
+/** Outputs that come from the provider's config, and so are known for a new resource too. */
+const FROM_CONFIG = new Set(["region", "project", "tagsAll", "effectiveLabels", "pulumiLabels"]);
+
+type Fate = "absent" | "lost" | "kept" | "sealed";
+const FATES: Record<Comparison, Fate> = { equal: "kept", different: "lost", undecidable: "sealed" };
+
 export function traceOf(old: Prior, next: Goal, outputs: Bag | undefined): Trace {
   const inputs = compareInputs(old.inputs, next.inputs);
   if (!outputs) return { inputs, identity: "absent", computed: "none" };
 
-  const fate = (path: Path) => {
-    const now = valueAt(outputs, path);
-    if (now === undefined || now === null) return "absent";
-    return compareOutputs(valueAt(old.outputs, path), now) === "different" ? "lost" : "kept";
+  const fate = (path: Path): Fate => {
+    const now = valueAt(outputs, path) ?? null;
+    return now === null ? "absent" : FATES[compareOutputs(valueAt(old.outputs, path), now)];
   };
   const isComputed = (path: Path) =>
     !isBlank(valueAt(old.outputs, path)) && isBlank(valueAt(old.inputs, path)) && isBlank(valueAt(next.inputs, path));
+  const fatesOf = (paths: readonly Path[]) => paths.filter(isComputed).map(fate);
 
-  const identities = new Set(IDENTITIES.filter(isComputed).map(fate));
-  const paths = Object.keys(old.outputs).flatMap((key) => (isInternalKey(key) ? [] : [[key]]));
-  const fates = new Set([...paths.filter(isComputed).map(fate), ...identities]);
+  const keys = Object.keys(old.outputs).filter((key) => !isInternalKey(key) && !FROM_CONFIG.has(key));
+  // A Terraform provider that is bridged at run time has its id under a name such as `databaseId`.
+  const renamedIds = keys.filter((key) => key.endsWith("Id") && old.outputs[key] === old.id);
+  const identities = new Set(fatesOf([...IDENTITIES, ...renamedIds.map((key) => [key])]));
   return {
     inputs,
     outputs: compareOutputs(old.outputs, outputs),
     identity: identities.has("lost") ? "lost" : identities.has("kept") ? "kept" : "absent",
-    computed: summarise(fates),
+    computed: summarise(new Set([...fatesOf(keys.map((key) => [key])), ...identities])),
   };
 }
 
-function summarise(fates: ReadonlySet<"absent" | "lost" | "kept">): Trace["computed"] {
-  if (fates.has("kept")) return fates.size === 1 ? "kept" : "mixed";
-  return fates.has("lost") ? "lost" : fates.has("absent") ? "absent" : "none";
+/** A secret that is still there counts only where nothing else tells: providers also store unset ones. */
+function summarise(fates: ReadonlySet<Fate>): Trace["computed"] {
+  const gone = fates.has("lost") ? "lost" : fates.has("absent") ? "absent" : undefined;
+  if (fates.has("kept")) return gone ? "mixed" : "kept";
+  return gone ?? (fates.has("sealed") ? "kept" : "none");
 }
 
 /** Zero values are a provider's defaults, and come back in the preview of a new resource too. */

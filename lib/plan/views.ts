@@ -73,13 +73,16 @@ export class Views {
 
   /** What this preview has ruled out that the update after it would presume. */
   async clearances(): Promise<string[]> {
-    const { program, state, isGuarded } = this.world;
+    const { program, state, scope, isGuarded } = this.world;
     const changes = await this.planner.decided();
     const replaced = changes.filter((change) => change.op === "replace");
     const atRisk = new Set(
       [...replaced, ...changes.filter((change) => change.op === "unverified")].map(({ old }) => old.urn),
     );
-    const spared = replaced.length === 0 ? [] : state.resources.filter((old) => isGuarded(old) && !atRisk.has(old.urn));
+    const spared =
+      replaced.length === 0
+        ? []
+        : state.resources.filter((old) => isGuarded(old) && scope.includes(old) && !atRisk.has(old.urn));
     const distinct = program.goals
       .filter((goal) => !program.priorOf(goal))
       .flatMap((goal) =>

@@ -1,5 +1,5 @@
 import { cached } from "../collections";
-import { findCliProcess } from "./host/cli-process";
+import { exitWith, findCliProcess } from "./host/cli-process";
 import { surroundingsOf, type StackIdentity, type Surroundings } from "./host/surroundings";
 import { Exports } from "./state/exports";
 
@@ -13,7 +13,9 @@ const opened = new Map<string, OpenStack>();
 /** The stack of the CLI that this process runs under. */
 export function openStack({ organization, project, stack }: StackIdentity): OpenStack {
   return cached(opened, [organization, project, stack].join("/"), () => {
-    const surroundings = surroundingsOf({ organization, project, stack }, findCliProcess());
+    const cli = findCliProcess();
+    if (cli?.pid) exitWith(cli.pid);
+    const surroundings = surroundingsOf({ organization, project, stack }, cli);
     return { surroundings, exports: new Exports(surroundings) };
   });
 }

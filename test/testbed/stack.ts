@@ -46,7 +46,7 @@ const TYPE_TOKEN = /["']([\w-]+:[\w/.-]+:[\w-]+)["']/g;
 const BUILT_IN_PACKAGES = ["pulumi", "pulumi-nodejs"];
 // Enough for npm to reach its registry. The developer's credentials and Pulumi settings stay out.
 const INHERITED =
-  /^(HOME|USER|LANG|\w+_proxy|npm_config_(registry|cache|userconfig)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)$/i;
+  /^(HOME|USER|LANG|\w+_proxy|npm_config_(registry|cache|userconfig)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|SystemRoot|ComSpec|PATHEXT|USERPROFILE)$/i;
 
 export class TestStack {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "replace-guard-")));
@@ -89,9 +89,10 @@ export class TestStack {
       PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
       PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
       ...(typeof backend === "object" ? backend.env : { PULUMI_BACKEND_URL: backend ?? `file://${this.stateDir}` }),
+      ...(process.platform === "win32" && { REPLACE_GUARD_PROJECT_DIR: this.dir, TEMP: this.tmp }),
       ...env,
     };
-    fs.symlinkSync(path.join(checkout, "node_modules"), path.join(this.dir, "node_modules"));
+    fs.symlinkSync(path.join(checkout, "node_modules"), path.join(this.dir, "node_modules"), "junction");
     this.write("Pulumi.yaml", yaml.dump(project));
     this.write("package.json", JSON.stringify({ name: this.project }));
     this.script(script);
@@ -138,6 +139,7 @@ export class TestStack {
     const [main, settings] = [path.join(__dirname, "provider"), { plugin: { name, version }, ...files }];
     this.write(file, `#!/usr/bin/env node\nrequire(${JSON.stringify(main)})(${JSON.stringify(settings)});\n`);
     fs.chmodSync(file, 0o755);
+    if (process.platform === "win32") this.write(`${file}.cmd`, '@node "%~dpn0" %*\r\n');
     return dir;
   }
 

@@ -63,7 +63,8 @@ export function policyConfigsFrom(request: Uint8Array): Map<string, PolicyConfig
       { level: LEVELS[value?.level ?? 0] ?? "mandatory", properties: decodeStruct(value?.properties) },
     ] as const;
   });
-  return new Map(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  // The engine has applied `all` to each policy, and passes it on as well.
+  return new Map(entries.filter(([name]) => name !== "all").sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 export interface StackRun extends StackIdentity {

@@ -23,7 +23,7 @@ export interface Child {
 export function startChild(command: string, args: readonly string[], launch: Launch): Child {
   const isWindows = process.platform === "win32";
   const child = isWindows
-    ? spawn(command, args, { ...launch, windowsHide: true })
+    ? spawnOnWindows(command, args, launch)
     : spawn("/bin/sh", ["-c", KEEPER, "replace-guard", command, ...args], { ...launch, detached: true });
   // What a child says may quote property values.
   child.stderr.resume();
@@ -41,6 +41,12 @@ export function startChild(command: string, args: readonly string[], launch: Lau
     }),
     stop: () => (isWindows ? child.kill() : child.stdin.destroy()),
   };
+}
+
+/** The dynamic providers are batch files there, which only a shell can run. Their one argument is an address. */
+function spawnOnWindows(command: string, args: readonly string[], launch: Launch): ChildProcessWithoutNullStreams {
+  const shell = command.endsWith(".cmd");
+  return spawn(shell ? `"${command}"` : command, args, { ...launch, shell, windowsHide: true });
 }
 
 export type Captured = { readonly output: Buffer } | { readonly failure: "failed" | "timeout" | "too-large" };

@@ -4,6 +4,7 @@ import { basename } from "node:path";
 
 /** The Pulumi CLI that this process runs under. Nothing else names the project's directory or the flags. */
 export interface CliProcess {
+  readonly pid?: number;
   readonly executable: string;
   readonly cwd: string;
   readonly args: readonly string[];
@@ -62,11 +63,22 @@ export function findCliProcess(table = process.platform === "linux" ? procFiles 
   try {
     for (let pid = process.ppid, climbed = 0; pid > 0 && climbed < MAX_ANCESTORS; climbed++) {
       const { parent, executable } = table.describe(pid);
-      if (isCli(executable)) return { executable, ...table.details(pid) };
+      if (isCli(executable)) return { pid, executable, ...table.details(pid) };
       pid = parent;
     }
   } catch {
     // The system hides other processes, or has no such table, as on Windows.
   }
   return undefined;
+}
+
+/** A CLI that is killed cannot end its pack, and the pack's providers live as long as the pack does. */
+export function exitWith(pid: number): void {
+  setInterval(() => {
+    try {
+      process.kill(pid, 0);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ESRCH") process.exit(1);
+    }
+  }, 1000).unref();
 }

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { assertPassed, assertStopped, findingOn, findingsOn, packAfter, packCalls } from "../testbed/expect";
+import { secret, TestStack } from "../testbed/stack";
+
+const DB = "aws:rds/instance:Instance";
+const REPLACE = "no-guarded-replace";
+const script = { types: { [DB]: { forceNew: ["engine", "login", "settings"] } } };
+
+/** Records each command that the pack starts. */
+const SPY = `const cp = require("node:child_process"), spawn = cp.spawn;
+  cp.spawn = (command, args, options) => {
+    require("node:fs").appendFileSync(__dirname + "/started", args.slice(3).join(" ") + "\\n");
+    return spawn(command, args, options);
+  };`;
+
+function filesHolding(text, dir) {
+  const files = fs.readdirSync(dir, { recursive: true }).map((name) => path.join(dir, name));
+  return files.filter((file) => fs.statSync(file).isFile() && fs.readFileSync(file).includes(text));
+}
+
+describe("secrets and other values", () => {
+  let stack;
+  const program = (version) => [
+    { name: "provider", type: "pulumi:providers:aws", inputs: { token: secret("planted-token") } },
+    {
+      name: "by-plain",
+      type: DB,
+      provider: "provider",
+      inputs: { engine: `planted-${version}`, password: secret("planted-pw") },
+    },
+    { name: "by-secret", type: DB, inputs: { login: secret(`planted-login-${version}`), size: version } },
+    { name: "inside", type: DB, inputs: { settings: secret({ "planted-key": `planted-${version}` }) } },
+    { name: "harmless", type: DB, inputs: { password: secret(`planted-pw-${version}`), size: version } },
+  ];
+  before(async () => {
+    stack = await TestStack.create({ script });
+    assertPassed(await stack.program(program(1)).up({ pack: false }));
+  });
+  after(() => stack.dispose());
+
+  it("starts no provider and decrypts nothing in a preview with no changes, two at once", async () => {
+    const packs = [packAfter(stack, SPY), packAfter(stack, SPY)];
+    const runs = await Promise.all(packs.map((pack) => stack.program(program(1)).preview({ pack })));
+    for (const [i, run] of runs.entries()) {
+      assertPassed(run);
+      assert.deepEqual([run.findings, packCalls(run)], [[], []]);
+      assert.match(
+        fs.readFileSync(path.join(packs[i], "started"), "utf8"),
+        /^\S+ stack export --stack=\S+ --non-interactive\n$/,
+      );
+    }
+  });
+
+  it("prints and stores no value, and ends a path where a secret begins", async () => {
+    const env = { GITHUB_STEP_SUMMARY: path.join(stack.tmp, "summary.md") };
+    const preview = await stack.program(program(2)).preview({ env });
+    assert.deepEqual(preview.replaced, ["by-plain", "by-secret", "inside"]);
+    assert.match(findingOn(preview, "by-secret", REPLACE), /Cause: login changes/);
+    assert.match(findingOn(preview, "inside", REPLACE), /Cause: settings changes/);
+    assert.deepEqual(findingsOn(preview, "harmless"), []);
+
+    const update = await stack.up({ env });
+    assertStopped(update);
+    assert.doesNotMatch(preview.output + update.output, /planted/);
+    assert.deepEqual([...filesHolding("planted", stack.tmp), ...filesHolding("planted", stack.home)], []);
+    assert.deepEqual(filesHolding("by-secret", stack.tmp), [env.GITHUB_STEP_SUMMARY]);
+  });
+
+  it("without the passphrase, decides what it can and names the rest in one finding", async () => {
+    const run = await stack
+      .program(program(2))
+      .preview({ pack: packAfter(stack, "delete process.env.PULUMI_CONFIG_PASSPHRASE;") });
+    findingOn(run, "by-plain", REPLACE);
+    const [unverified, ...others] = run.findings.filter(({ policy }) => policy === "no-unverified-change");
+    assert.deepEqual(others, []);
+    assert.match(
+      unverified.message,
+      /^(by-secret and inside|inside and by-secret) could not be checked[^]*PULUMI_CONFIG_PASSPHRASE/,
+    );
+  });
+});
+
+describe("extreme values", () => {
+  const nested = (depth, leaf) => Array.from({ length: depth }).reduce((inner) => ({ in: inner }), leaf);
+  const program = (version) => [
+    { name: "huge", type: DB, inputs: { engine: `${"planted ".repeat(1_310_720)}${version}` } },
+    { name: "deep", type: DB, inputs: { settings: nested(200, version) } },
+    { name: "too-deep", type: DB, inputs: { settings: nested(450, version) } },
+    { name: "proto", type: DB, inputs: { settings: JSON.parse(`{"constructor": ${version}, "__proto__": {"a": 1}}`) } },
+  ];
+
+  it("judges 10 MB, 200 levels and a key named __proto__, and refuses past its depth limit", async () => {
+    const stack = await TestStack.create({ script });
+    try {
+      assertPassed(await stack.program(program(1)).up({ pack: false }));
+      const run = await stack.program(program(2)).preview();
+      for (const name of ["huge", "deep", "proto"]) findingOn(run, name, REPLACE);
+      assert.match(findingOn(run, "too-deep", "no-unverified-change"), /nested deeper than the limit of 400/);
+      assert.ok(run.findings.every(({ message }) => message.length < 2000 && !message.includes("planted")));
+    } finally {
+      stack.dispose();
+    }
+  });
+});
