@@ -53,7 +53,9 @@ export async function recordedChange(
   const causes = given
     ? [given]
     : await Promise.all(explain(step.forcing, sides).map((cause) => traceUpstream(world, decide, old, next, cause)));
-  const resettable = causes.every((cause) => cause.kind === "input" && (isCosmeticCause(cause) || isOrderCause(cause)));
+  const resettable = causes.every((cause) =>
+    cause.kind === "unchanged" ? cause.why === "drift" : isCosmeticCause(cause) || isOrderCause(cause),
+  );
   return {
     op: "replace",
     old,

@@ -21,6 +21,7 @@ export function parseJson(bytes: Buffer, what: string, ifEmpty?: unknown): unkno
 
 function faultOf(text: string, parserMessage: string): string {
   if (text === "") return "is empty.";
+  if (text.startsWith("//")) return "is not JSON, which has no comments.";
   if (!/^[{[]/.test(text)) return "is not JSON. If Pulumi wrote it, pass --json and save its standard output alone.";
   if (text.startsWith('{"sequence":'))
     return "is a stream of engine events, not one JSON document. Save the output of pulumi preview --json.";

@@ -40,6 +40,8 @@ export interface SavedPreview {
   readonly mayHideDeletes: boolean;
   /** A component further up than a parent is known by its type only. */
   readonly hidesAncestors: boolean;
+  /** It lacks the creation times that the pack makes approval ids from. */
+  readonly hasOwnIds: boolean;
 }
 
 const NEEDS_OLD = ["same", "update", "replace", "delete", "delete-replaced"];
@@ -107,6 +109,7 @@ export function readSavedPreview(document: unknown): SavedPreview {
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
     failedByPolicy: errors.length > 0,
     mayHideDeletes: sweeping && !showsParts,
+    hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
 }
@@ -168,9 +171,12 @@ function recordedStep({ op, oldState, diffReasons, replaceReasons, detailedDiff 
   };
 }
 
+/** Older CLIs write Go's zero time into a preview, whatever state holds. */
+const hasLostItsTime = (stored: StoredResource | undefined) => stored?.created?.startsWith("0001-") === true;
+
 function resourceFrom(stored: StoredResource): Prior {
   const seal = (value: Value): Value => (value === "[secret]" ? SEALED : mapChildren(value, seal));
-  const prior = priorFrom(stored);
+  const prior = priorFrom(hasLostItsTime(stored) ? { ...stored, created: undefined } : stored);
   return { ...prior, inputs: seal(prior.inputs) as Bag, outputs: seal(prior.outputs) as Bag };
 }
 

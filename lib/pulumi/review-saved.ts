@@ -31,5 +31,12 @@ export async function reviewSaved(
   if (failedByPolicy && !isBlocking(findings)) {
     throw new InputError("This preview failed, and these policies are not the reason. Run pulumi preview to see why.");
   }
-  return findings;
+  return preview.hasOwnIds ? findings.map(withIdCaveat) : findings;
+}
+
+function withIdCaveat(finding: Finding): Finding {
+  const { approval, waived, message } = finding;
+  if (!approval || waived || !message.includes(approval)) return finding;
+  const caveat = "This id holds for check only. With a Pulumi CLI this old, the pack prints another.";
+  return { ...finding, message: `${message}\n${caveat}` };
 }

@@ -73,6 +73,13 @@ describe("a saved preview", () => {
     }
   });
 
+  it("warns of its approval ids where an old CLI wrote no creation times", async () => {
+    const caveats = async (content: string) =>
+      (await read(content)).findings.map(({ message }) => message.includes("This id holds for check only"));
+    assert.deepEqual(await caveats(text), [false, false]);
+    assert.deepEqual(await caveats(text.replace(/(?<="created": ")[^"]+/g, "0001-01-01T00:00:00Z")), [true, true]);
+  });
+
   it("shows a guard on a component two unchanged levels up", async () => {
     const nested = edited(({ steps: [, { oldState, newState }] }) => {
       oldState.parent = newState.parent = "urn:pulumi:dev::shop::acme:index:Platform$acme:index:Tier::tier";
