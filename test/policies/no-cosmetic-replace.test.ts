@@ -14,6 +14,7 @@ const held = (inputs: Record<string, Value>, rest: object) => ({
   before: [site(inputs, rest)],
   after: [site(inputs)],
 });
+const provider = (version: string) => ({ type: "pulumi:providers:acme", name: "acme", inputs: { version } });
 const COSMETIC = ["no-cosmetic-replace/cosmetic site"];
 const UNCHANGED = ["no-cosmetic-replace/unchanged site"];
 
@@ -88,6 +89,13 @@ describe("no-cosmetic-replace", () => {
       ...held({ name: "shop" }, { outputs: { name: "store" }, imported: true }),
       found: UNCHANGED,
       says: ["the imported resource holds another value"],
+    },
+    "a provider upgrade": {
+      replaceOn,
+      before: [provider("1.0.0"), site({ name: "shop" }, { provider: "acme", outputs: { name: "sites/shop" } })],
+      after: [provider("2.0.0"), site({ name: "shop" }, { provider: "acme" })],
+      found: UNCHANGED,
+      says: ["the provider upgrade sees a change in it", "pin the provider"],
     },
     "a guarded resource has one finding, the blocking one, with the advice": {
       ...edit("location", "UKSouth", "uksouth"),
