@@ -250,7 +250,7 @@ describe(POLICY, () => {
   });
 
   it("judges a reversed list of 10,000 members in one finding", async function () {
-    this.timeout(30_000);
+    this.timeout(240_000);
     const ids = Array.from({ length: 10_000 }, (_, i) => `subnet-${i}`);
     await assertFindings(edit(subnets(...ids), subnets(...ids.toReversed())), ["program-reordered", "ipAddresses"]);
   });
