@@ -1,0 +1,6 @@
+name: unknown-in-preview
+description: A replace that only the preview shows
+runtime:
+  name: nodejs
+  options:
+    typescript: false
