@@ -5,7 +5,7 @@ import type { Answer, Gap, Oracle } from "./plan/oracle";
 import type { Plan } from "./plan/plan";
 import { Program } from "./plan/program";
 import type { Goal, Outcome, Resource } from "./plan/resource";
-import { NO_FLAGS, Scope, type Flags } from "./plan/scope";
+import { Scope, type Flags } from "./plan/scope";
 import { State } from "./plan/state";
 import { isProviderType } from "./plan/urn";
 import { Views } from "./plan/views";
@@ -80,12 +80,11 @@ export class Review {
     const bystanders = new Set([...byUrn.values()].flatMap(({ urn, alias }) => [urn, alias ?? urn]));
     // An update that was stopped did not reach every resource, and deleted none of them.
     const stopped = this.blocked && this.setting.mode === "update";
-    // Only `destroy` and `refresh` keep resources without sending one of them to the resource hook.
-    const isCloudResource = ({ type, custom }: Resource) => custom && !isProviderType(type);
+    // Where the command is hidden: only `destroy` and `refresh` send providers, and none of their resources.
+    const sent = program.goals.filter(({ custom }) => custom);
+    const onlyProviders = sent.length > 0 && sent.every(({ type }) => isProviderType(type));
     const standsDown =
-      !this.setting.flags &&
-      !program.goals.some(isCloudResource) &&
-      [...bystanders].some((urn) => this.state.get(urn)?.custom);
+      !this.setting.flags && onlyProviders && [...bystanders].some((urn) => this.state.get(urn)?.custom);
     return stopped || standsDown ? [] : this.judge(this.views.atEnd(bystanders, !this.setting.partial));
   }
 
@@ -124,7 +123,7 @@ export class Review {
 
   private viewsOf(program: Program): Views {
     const { state } = this;
-    const { oracle, mode, flags = NO_FLAGS, cleared = new Set<string>() } = this.setting;
+    const { oracle, mode, flags, cleared = new Set<string>() } = this.setting;
     const parentOf = (resource: Resource) =>
       "id" in resource ? state.get(resource.parent) : program.parentOf(resource);
     const isGuarded = guardedBy(this.rules, parentOf);

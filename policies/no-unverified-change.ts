@@ -27,11 +27,7 @@ export const noUnverifiedChange = definePolicy({
       explained("Nothing in this stack could be checked for a replace or a delete.", gap, context),
     resources: ({ gap, subjects }: { gap: Gap; subjects: readonly Prior[] }, context) => {
       const [only, second] = subjects;
-      return explained(
-        `${only && !second ? label(only) : names(subjects, 10)} could not be checked for a replace.`,
-        gap,
-        context,
-      );
+      return explained(`${only && !second ? label(only) : names(subjects, 10)} could not be checked.`, gap, context);
     },
   },
   async check(plan, _options, { levelOf, previewed }) {

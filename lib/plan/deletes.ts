@@ -8,7 +8,7 @@ import { isProviderType } from "./urn";
 import type { World } from "./world";
 
 export interface Ending {
-  /** URNs that the engine keeps although it sent no `Analyze` for them. */
+  /** URNs in the stack hook that had no `Analyze`: left out by `--target`, or refreshed and then perhaps deleted. */
   readonly bystanders: ReadonlySet<string>;
   /** Whether the deletes have been carried out. */
   readonly done: boolean;
@@ -17,7 +17,9 @@ export interface Ending {
 /** What state holds and the whole program does not. `disproved` gains those that a refresh finds gone already. */
 export async function findDeletes(world: World, ending: Ending, disproved: Set<string>): Promise<Change[]> {
   const { state, program, scope, cleared } = world;
-  const isGone = (old: Prior) => !program.successorOf(old) && !ending.bystanders.has(old.urn) && scope.includes(old);
+  const isBystander = (old: Prior) => ending.bystanders.has(old.urn) && !scope.refreshes(old);
+  const isGone = (old: Prior) =>
+    !program.successorOf(old) && scope.includes(old) && !(scope.isKnown && isBystander(old));
   const gone = state.resources.filter((old) => isGone(old) && !old.external && !old.pendingReplacement);
   const destroyed = gone.filter((old) => {
     const owner = state.get(old.viewOf);
@@ -35,6 +37,7 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
   const anyHiding = program.goals.find(hides);
 
   const changes = destroyed.map(async (old): Promise<Change[]> => {
+    if (isBystander(old)) return [{ op: "unverified", old, gap: { kind: "pack", why: "hidden-flags" } }];
     if (ending.done && cleared.has(clearance.gone(old))) return [];
     const current = ending.done || !world.isGuarded(old) ? { value: old } : await refreshed(world, old);
     if ("value" in current && !current.value) {

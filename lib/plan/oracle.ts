@@ -12,7 +12,7 @@ export type Gap =
   | { readonly kind: "state"; readonly why: StateFailure }
   | { readonly kind: "secrets"; readonly why: "passphrase" | "failed"; readonly paths?: readonly Path[] }
   | { readonly kind: "provider"; readonly why: ProviderFailure; readonly plugin: string; readonly call?: string }
-  | { readonly kind: "pack"; readonly why: "too-deep" | "not-hooked" | "error" };
+  | { readonly kind: "pack"; readonly why: "too-deep" | "hidden-flags" | "not-hooked" | "error" };
 
 export type Answer<T> = { readonly value: T } | { readonly gap: Gap };
 

@@ -23,14 +23,17 @@ export const NO_FLAGS: Flags = {
 
 /** Which resources this run touches. */
 export class Scope {
+  /** False where the system hides the command line. */
+  readonly isKnown: boolean;
+  private readonly flags: Flags;
   private readonly isReplaced: (urn: string) => boolean;
   private readonly isListed: (urn: string) => boolean;
   private readonly dependents: ReadonlySet<string>;
 
-  constructor(
-    private readonly flags: Flags,
-    state: State,
-  ) {
+  constructor(given: Flags | undefined, state: State) {
+    const flags = given ?? NO_FLAGS;
+    this.flags = flags;
+    this.isKnown = given !== undefined;
     const targeting = flags.target.length > 0;
     this.isReplaced = urnMatcher(flags.replace);
     this.isListed = urnMatcher(targeting ? flags.target : flags.exclude);

@@ -43,6 +43,22 @@ function providerGap(why: ProviderFailure, plugin: string, call = "a call"): Cau
   return texts[why];
 }
 
+const PACK_GAPS: Record<Extract<Gap, { kind: "pack" }>["why"], CauseAndRemedy> = {
+  "too-deep": [
+    `a property is nested deeper than the limit of ${MAX_DEPTH} levels`,
+    "pass that property as a JSON string",
+  ],
+  "hidden-flags": [
+    "it has left the program, and this system hides whether --target keeps it or --refresh only makes it look kept",
+    "run without those flags, or pass them as PULUMI_OPTION_TARGET and PULUMI_OPTION_REFRESH",
+  ],
+  "not-hooked": [
+    "the policies are served by a copy of @pulumi/policy that replace-guard could not find",
+    "run npm dedupe in the pack, so that there is one copy",
+  ],
+  error: ["replace-guard met an error of its own", "please report it; REPLACE_GUARD_OVERRIDE lets one run through"],
+};
+
 export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
   switch (gap.kind) {
     case "state":
@@ -62,16 +78,6 @@ export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
           ];
     }
     case "pack":
-      if (gap.why === "too-deep")
-        return [
-          `a property is nested deeper than the limit of ${MAX_DEPTH} levels`,
-          "pass that property as a JSON string",
-        ];
-      return gap.why === "not-hooked"
-        ? [
-            "the policies are served by a copy of @pulumi/policy that replace-guard could not find",
-            "run npm dedupe in the pack, so that there is one copy",
-          ]
-        : ["replace-guard met an error of its own", "please report it; REPLACE_GUARD_OVERRIDE lets one run through"];
+      return PACK_GAPS[gap.why];
   }
 }

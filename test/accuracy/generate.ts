@@ -157,6 +157,8 @@ function editCluster({ chance, pick }, before, run, minor) {
       let edit = spec.options.replacementTrigger && chance(0.6) ? "trigger" : pick(choices);
       if (spec.options.protect && ["rename", "remove"].includes(edit)) edit = "resize";
       if (spec.options.protect && !["resize", "relabel", "alias"].includes(edit)) spec.options.protect = false;
+      // The engine finds a --replace target under neither URN when its parent has an alias.
+      if (edit === "flag" && edits[spec.parent]) edit = "force";
       EDITS[(edits[spec.key] = edit)](spec, run);
     }
   }

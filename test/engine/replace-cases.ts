@@ -72,6 +72,7 @@ export const CASES = {
     { name: "r10-drifted", type: DB, inputs: { availabilityZone: "a" } },
     { name: "r10-harmless", type: DB, inputs: { size: 1 } },
     { name: "r10-adopted", type: DB, inputs: { availabilityZone: pick(edited, "a", "b") } },
+    ...pick(edited, [{ name: "r10-removed", type: DB }], []),
     { name: "r10-vanished", type: DB, inputs: { engine: pick(edited, "a", "b") } },
   ],
   R11: (edited) => [

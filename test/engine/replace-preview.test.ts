@@ -116,7 +116,7 @@ describe("replaces and deletes in a preview", () => {
     assert.equal(moved.replaced.length, stack.cli.minor >= 151 ? 0 : 2);
   });
 
-  it("R10 sees a drift replace under --refresh, and nothing else", async () => {
+  it("R10 sees a drift replace and a delete under --refresh, and nothing else", async () => {
     stack.drift("r10-drifted", { availabilityZone: "b" });
     stack.drift("r10-harmless", { size: 2 });
     stack.drift("r10-adopted", { availabilityZone: "b" });
@@ -124,7 +124,8 @@ describe("replaces and deletes in a preview", () => {
     const run = await stack.program(withEdits("R10")).preview({ args: ["--refresh"] });
     assert.deepEqual(run.replaced, ["r10-drifted"]);
     assert.match(blocked(run, "r10-drifted"), /availabilityZone is unchanged in the program, but it drifted/);
-    assert.equal(run.findings.length, 1);
+    findingOn(run, "r10-removed", "no-guarded-delete");
+    assert.equal(run.findings.length, 2);
   });
 
   it("R11 is quiet about resources that --target leaves out", async () => {

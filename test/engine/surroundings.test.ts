@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { assertPassed, assertStopped, findingOn, packAfter } from "../testbed/expect";
+import { assertPassed, assertStopped, findingOn, findingsOn, packAfter } from "../testbed/expect";
 import { asset, checkout, TestStack } from "../testbed/stack";
 
 const DB = "aws:rds/instance:Instance";
@@ -48,9 +48,14 @@ describe("finding the stack", () => {
     assert.match(run.findings[0].message, /REPLACE_GUARD_PROJECT_DIR/);
   });
 
-  it("takes the project from REPLACE_GUARD_PROJECT_DIR", async () => {
-    const run = await stack.preview({ pack: packAfter(stack, hidden), env: { REPLACE_GUARD_PROJECT_DIR: stack.dir } });
-    findingOn(run, "db", REPLACE);
+  it("takes the project from REPLACE_GUARD_PROJECT_DIR, and passes no delete under a hidden --refresh", async () => {
+    const env = { REPLACE_GUARD_PROJECT_DIR: stack.dir };
+    const program = [{ name: "topic", type: "aws:sns/topic:Topic" }];
+    const run = await stack.program(program).preview({ pack: packAfter(stack, hidden), env, args: ["--refresh"] });
+    assert.deepEqual(run.deleted, ["db"]);
+    // Newer CLIs list every refreshed resource in the stack hook, deleted or not.
+    assert.match(findingsOn(run, "db")[0].message, /will be deleted|hides whether --target/);
+    assert.notEqual(run.code, 0);
   });
 });
 

@@ -90,7 +90,8 @@ function inDirectory(directory: string, fileName: string): PluginLocation | unde
 function installedDirectory({ name, version, downloadUrl }: PluginRequest, plugins: string): string | undefined {
   const [, repository, subdirectory = ""] =
     /^git:\/\/((?:[^/]+\/){2}[^/]+?)(?:\.git)?(\/.*)?$/.exec(downloadUrl ?? "") ?? [];
-  const prefix = `resource-${repository ? name.replace(/[/:]/g, "_") : name}-v`;
+  const localName = repository ? `${repository}.git${subdirectory}`.replaceAll("/", "_") : name;
+  const prefix = `resource-${localName}-v`;
   const versions = (existsSync(plugins) ? readdirSync(plugins, { withFileTypes: true }) : [])
     .filter((entry) => !entry.isFile() && entry.name.startsWith(prefix))
     .map((entry) => entry.name.slice(prefix.length))

@@ -15,7 +15,8 @@ function parsePath(text) {
 }
 
 function formatPath(path) {
-  const step = (key) => (typeof key === "number" ? `[${key}]` : /^\w+$/.test(key) ? `.${key}` : `["${key}"]`);
+  const step = (key) =>
+    typeof key === "number" ? `[${key}]` : /^\w+$/.test(key) ? `.${key}` : `["${key.replaceAll('"', '\\"')}"]`;
   return path.map(step).join("").replace(/^\./, "");
 }
 
