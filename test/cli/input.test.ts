@@ -73,6 +73,10 @@ describe("a saved preview", () => {
     }
   });
 
+  it("gives the same approval ids after PowerShell has respelt its times", async () => {
+    assert.deepEqual(await read(text.replace(/(\.\d{7})\d*Z"/g, '$1+00:00"')), await read(text));
+  });
+
   it("warns of its approval ids where an old CLI wrote no creation times", async () => {
     const caveats = async (content: string) =>
       (await read(content)).findings.map(({ message }) => message.includes("This id holds for check only"));
