@@ -72,6 +72,7 @@ export const noGuardedDelete = definePolicy({
         change,
         subject: change.old,
         about: [renameKey(change)],
+        atMost: change.doubtful ? "advisory" : undefined,
       }));
   },
 });

@@ -23,7 +23,8 @@ export async function foresee(world: World, root: Replace, relevant: ReadonlySet
     if (!change) continue;
     // A delete-first root sweeps by what state says, whatever the program or the flags want.
     const swept = change.op === "replace" && change.swept && !old.retainOnDelete;
-    if (!swept && (!scope.includes(old) || (previewed && cleared.has(clearance.spared(old))))) continue;
+    const spared = previewed && change.op !== "update" && cleared.has(clearance.spared(old));
+    if (!swept && (spared || !scope.includes(old))) continue;
     const foreseen = change.op === "replace" ? { ...change, foreseen: true } : change;
     if (foreseen.op !== "unverified") moved.set(old.urn, foreseen);
     found.push(foreseen);

@@ -15,7 +15,7 @@ export type Cause =
   | { readonly kind: "upstream"; readonly path: Path; readonly unknown: boolean; readonly source?: Source }
   | { readonly kind: "edge"; readonly edge: Edge; readonly source: Replace }
   | { readonly kind: "provider"; readonly name: string; readonly why: ProviderShift; readonly paths: readonly Path[] }
-  | { readonly kind: "forced"; readonly by: "taint" | "flag" | "unexplained" };
+  | { readonly kind: "forced"; readonly by: "taint" | "flag" | "component" | "unexplained" };
 
 export type ProviderShift = "config" | "switch" | "unknown";
 
@@ -76,6 +76,8 @@ export interface Delete {
   readonly old: Prior;
   /** The update has already carried it out. */
   readonly done: boolean;
+  /** Presumed from a namesake with other inputs, before the whole program is known. */
+  readonly doubtful?: boolean;
   readonly rename?: Rename;
   readonly tie?: Tie;
   /** A resource with unknown outputs, whose `apply` may hold the missing one. */

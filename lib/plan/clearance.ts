@@ -1,6 +1,6 @@
 import { digest } from "../digest";
 import { formatPath, type Path } from "../properties/path";
-import type { Goal, Prior } from "./resource";
+import type { Prior } from "./resource";
 
 /**
  * An update sees one resource at a time, and has to presume the rest from state. A preview sees the whole program, and
@@ -11,7 +11,7 @@ export const clearance = {
   spared: (dependent: Prior): string => key("spared", dependent),
   gone: (old: Prior): string => key("gone", old),
   optionDropped: (old: Prior, paths: readonly Path[]): string => key("option", old, ...paths.map(formatPath).sort()),
-  distinct: (old: Prior, namesake: Goal): string => key("distinct", old, namesake.urn),
+  stays: (namesake: Prior): string => key("stays", namesake),
 };
 
 function key(kind: string, old: Prior, ...details: string[]): string {

@@ -41,6 +41,10 @@ async function judgeRevealed(
   const changed = changes === "unknown" ? await enginesOwnDiff(oracle, old.inputs, next.inputs) : answer.value.changed;
   const step = { old, changed, forcing, deleteFirst, byOption: false };
 
+  // The engine counts a failed initialisation as a change at a path of its own.
+  if (old.hasInitErrors && coveredBy(old.replaceOnChanges, [["#initerror"]]).length > 0) {
+    return { value: { ...step, op: "replace", forcing: [["#initerror"]], byOption: true } };
+  }
   if (changes === "none" || (changes === "unknown" && changed.length === 0)) {
     const op = old.hasInitErrors ? "update" : "same";
     return { value: { ...step, op, changed: [], forcing: [] } };

@@ -34,10 +34,6 @@ export class Planner {
   readonly change = (next: Goal): Promise<Change> =>
     cached(this.changes, next, () => Promise.resolve(next).then((goal) => this.decide(goal)));
 
-  decided(): Promise<Change[]> {
-    return Promise.all(this.changes.values());
-  }
-
   trace(old: Prior, next: Goal): Trace {
     return cached(this.traces, next, () => traceOf(old, next, this.previewing ? next.outcome?.outputs : undefined));
   }
@@ -47,8 +43,9 @@ export class Planner {
     const { state, program, scope } = this.world;
     return state.withDownstream((old) => {
       const next = program.successorOf(old);
-      if (!next || !old.custom) return false;
-      return !!scope.forces(old, next) || old.provider !== next.provider || isVisiblyChanged(this.trace(old, next));
+      if (!next) return false;
+      if (scope.forces(old, next)) return true;
+      return old.custom && (old.provider !== next.provider || isVisiblyChanged(this.trace(old, next)));
     });
   });
 
@@ -56,7 +53,11 @@ export class Planner {
     const { program, scope } = this.world;
     const old = program.priorOf(next);
     if (!old || old.external || old.pendingReplacement) return { op: "create", next };
-    if (!old.custom) return { op: "same", old, next };
+    if (!old.custom) {
+      const by = scope.forces(old, next);
+      return by ? replace(old, next, [{ kind: "forced", by }]) : { op: "same", old, next };
+    }
+    if (!next.custom && !next.provider) return replace(old, next, [{ kind: "forced", by: "component" }]);
     if (next.step) return recordedChange(this.world, this.change, old, next, next.step);
     const trace = this.trace(old, next);
     if (this.isUntouched(old, next, trace) && !this.stirred().has(old.urn)) return { op: "same", old, next };
@@ -138,8 +139,10 @@ export class Planner {
     return spared ? undefined : edge;
   }
 
-  private async fromJudgement(stored: Prior, next: Goal, trace: Trace, judgement: Judgement): Promise<Change> {
+  private async fromJudgement(stored: Prior, next: Goal, unrefreshed: Trace, judgement: Judgement): Promise<Change> {
     const { world } = this;
+    const isRefreshed = this.previewing && world.scope.refreshes(stored);
+    const trace = isRefreshed ? traceOf(judgement.old, next, next.outcome?.outputs) : unrefreshed;
     const revealed = await reveal(world.oracle, stored);
     const old = "gap" in revealed ? judgement.old : revealed.value;
     const sides = { stored: old, current: judgement.old, next, upgraded: isUpgraded(world, old, next) };

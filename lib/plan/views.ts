@@ -1,4 +1,5 @@
 import { groupBy, lazy } from "../collections";
+import { inputEdits } from "./causes";
 import { foresee } from "./chain";
 import type { Change } from "./change";
 import { clearance } from "./clearance";
@@ -7,6 +8,7 @@ import { Namesakes } from "./namesake";
 import type { Gap } from "./oracle";
 import type { Plan } from "./plan";
 import { Planner } from "./planner";
+import { refreshed } from "./refresh";
 import { renameOf } from "./rename";
 import type { Goal, Prior } from "./resource";
 import { isSuspect } from "./suspect";
@@ -73,27 +75,27 @@ export class Views {
 
   /** What this preview has ruled out that the update after it would presume. */
   async clearances(): Promise<string[]> {
-    const { program, state, scope, isGuarded } = this.world;
-    const changes = await this.planner.decided();
+    const { program, state, scope } = this.world;
+    const stirred = this.planner.stirred();
+    const exposed =
+      stirred.size === 0 ? [] : state.resources.filter(({ urn }) => stirred.has(urn) && this.relevant().has(urn));
+    const changes = await Promise.all(
+      exposed.flatMap((old) => program.successorOf(old) ?? []).map(this.planner.change),
+    );
     const replaced = changes.filter((change) => change.op === "replace");
     const atRisk = new Set(
-      [...replaced, ...changes.filter((change) => change.op === "unverified")].map(({ old }) => old.urn),
+      changes.flatMap((change) => (change.op === "replace" || change.op === "unverified" ? [change.old.urn] : [])),
     );
-    const spared =
-      replaced.length === 0
-        ? []
-        : state.resources.filter((old) => isGuarded(old) && scope.includes(old) && !atRisk.has(old.urn));
-    const distinct = program.goals
-      .filter((goal) => !program.priorOf(goal))
-      .flatMap((goal) =>
-        this.namesakes()
-          .candidates(goal)
-          .flatMap((old) => (program.successorOf(old) ? [clearance.distinct(old, goal)] : [])),
-      );
+    const spared = replaced.length === 0 ? [] : exposed.filter((old) => scope.includes(old) && !atRisk.has(old.urn));
+
+    const namesakes = new Set<Prior>();
+    for (const goal of program.goals.filter((goal) => !program.priorOf(goal))) {
+      for (const old of this.namesakes().candidates(goal)) namesakes.add(old);
+    }
     return [
       ...(spared.length === 0 ? [] : replaced.map(({ old }) => clearance.replaced(old))),
-      ...spared.filter(({ urn }) => this.planner.stirred().has(urn)).map(clearance.spared),
-      ...distinct,
+      ...spared.map(clearance.spared),
+      ...[...namesakes].filter((old) => program.successorOf(old)).map(clearance.stays),
       ...this.planner.disproved,
     ];
   }
@@ -157,16 +159,14 @@ export class Views {
     const { program, scope, cleared } = this.world;
     if (!next.custom) return [];
     for (const old of this.namesakes().candidates(next)) {
-      if (
-        !wanted(old) ||
-        program.successorOf(old) ||
-        !scope.includes(old) ||
-        cleared.has(clearance.distinct(old, next))
-      )
-        continue;
-      if (await this.namesakes().isSameObject(this.world, old, next)) {
-        return [{ op: "delete", old, done: false, rename: renameOf(program, { old, next }) }];
-      }
+      if (!wanted(old) || program.successorOf(old) || !scope.includes(old)) continue;
+      if (cleared.size > 0 && cleared.has(clearance.stays(old))) continue;
+      if (!(await this.namesakes().isSameObject(this.world, old, next))) continue;
+      const current = await refreshed(this.world, old);
+      if ("value" in current && !current.value) continue;
+      // The old one may yet come. If it does not, the engine fails the preview by itself.
+      const doubtful = this.previewing && inputEdits(old, next).some(({ kind }) => kind === "value");
+      return [{ op: "delete", old, done: false, doubtful, rename: renameOf(program, { old, next }) }];
     }
     return [];
   }

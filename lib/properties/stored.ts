@@ -8,6 +8,7 @@ export function fromStored(value: Value, depth = 0): Value {
   if (typeof value !== "object" || value === null) return value;
   if (depth > MAX_DEPTH) return TOO_DEEP;
   const deeper = (part: Value) => fromStored(part, depth + 1);
+  if (isPlain(value, depth)) return value;
   if (isList(value)) return value.map(deeper);
   switch (value[SIGNATURE]) {
     case SECRET:
@@ -19,4 +20,10 @@ export function fromStored(value: Value, depth = 0): Value {
     default:
       return mapBag(value, deeper);
   }
+}
+
+/** Most values need no change, and a copy of each would double the memory that a large state takes. */
+function isPlain(value: Value, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth <= MAX_DEPTH && !(SIGNATURE in value) && Object.values(value).every((part) => isPlain(part, depth + 1));
 }

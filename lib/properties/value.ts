@@ -37,8 +37,7 @@ export const isObject = (value: unknown): value is Bag =>
 /** An object with keys of its own: not a secret, an asset or another signed value. */
 export const isBag = (value: Value | undefined): value is Bag => isObject(value) && value[SIGNATURE] === undefined;
 
-export const signatureOf = (value: Value | undefined): Value | undefined =>
-  isObject(value) ? value[SIGNATURE] : undefined;
+const signatureOf = (value: Value | undefined): Value | undefined => (isObject(value) ? value[SIGNATURE] : undefined);
 
 export const isSecret = (value: Value | undefined): boolean => signatureOf(value) === SECRET;
 

@@ -1,7 +1,7 @@
 import { CacheFile } from "./cache";
 import type { Surroundings } from "./host/surroundings";
 
-/** Long enough for the update that follows a preview, and too short to meet another version of the program. */
+/** Long enough for the update that follows a preview. The older it gets, the likelier the program has changed. */
 const MAX_AGE_MS = 60 * 60 * 1000;
 
 function fileOf({ pulumiHome, identity }: Surroundings): CacheFile<readonly string[]> {

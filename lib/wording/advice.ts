@@ -27,6 +27,7 @@ function fix(cause: Cause, of: string): string {
       if (cause.held === "order") return `list ${path} in the cloud's order`;
       return isCosmetic(cause.held) ? `spell ${path} as the cloud does` : FIX[cause.why](path);
     case "forced":
+      if (cause.by === "component") return `put the alias${of} on the resource inside the component`;
       if (cause.by === "unexplained") return `undo the change to the options${of || " of the resource"}`;
       return cause.by === "taint" ? `clear the taint${of} with pulumi state untaint` : `leave out the --replace${of}`;
     case "provider":

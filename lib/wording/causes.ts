@@ -37,6 +37,7 @@ function mismatchText({ path, why, held }: Extract<Cause, { kind: "unchanged" }>
 const FORCED = {
   taint: "it is tainted",
   flag: "the command line asks for it with --replace",
+  component: "a component takes over its URN, through an alias or the same type and name",
   unexplained:
     "the preview drops its old outputs, although no input forces that. Policies cannot see a changed " +
     "replacementTrigger or import id, or a new replaceOnChanges or replaceWith",

@@ -23,7 +23,7 @@ function destroyed(run, isGuarded, isRetained) {
 }
 
 export async function measure(seed, clusterCount) {
-  const stack = await TestStack.create({ script });
+  const stack = await TestStack.create({ script, env: { PULUMI_SKIP_CHECKPOINTS: "true" } });
   try {
     return await measureIn(stack, seed, generate(seed, clusterCount, stack.cli.minor));
   } finally {

@@ -38,6 +38,10 @@ const BLOCKED = {
     /needs unprotecting/,
   ],
   "a secret": [edit(DB, {}, { engine: secret("b") }), /Cause: engine changes/],
+  "an alias that hands its URN to a component": [
+    { ...edit(DB), after: [{ type: "acme:index:Store", name: "db", component: true, aliases: [{ type: DB }] }] },
+    /a component takes over its URN/,
+  ],
   "a tainted resource": [edit(DB, { taint: true }, { engine: "a" }), /tainted/],
   "a path that replaceOnChanges covers": [
     edit(DB, { replaceOnChanges: ["size"] }, { engine: "a", size: 2 }),

@@ -45,7 +45,10 @@ export function endedFrom(request: Uint8Array): Ended[] {
     urn: resource.urn,
     parent: resource.parent || undefined,
     alias: resource.options?.aliases?.[0],
-    outputs: decodeStruct(resource.properties),
+    // Read once or twice each, so the bytes are kept and not the much larger objects.
+    get outputs() {
+      return decodeStruct(resource.properties);
+    },
     dependencies: resource.dependencies,
     propertyDependencies: Object.fromEntries(
       resource.propertyDependencies.map(({ key, value }) => [key, value?.urns ?? []]),

@@ -15,7 +15,7 @@ export interface ProcessTable {
   details(pid: number): Omit<CliProcess, "executable">;
 }
 
-export const procFiles: ProcessTable = {
+const procFiles: ProcessTable = {
   describe: (pid) => ({
     parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]),
     executable: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ""),

@@ -2,8 +2,8 @@ import type { Verdict } from "../../plan/oracle";
 import { parsePath, type Path } from "../../properties/path";
 import type { DiffResponse } from "./messages";
 
-/** Kubernetes starts its keys with a dot, and a key that does not parse still names a change. */
-const keyPath = (key: string): Path => parsePath(key.replace(/^\./, "")) ?? [key];
+/** Kubernetes starts its keys with a dot. One that does not parse is cut short, as its rest may lie in a secret. */
+const keyPath = (key: string): Path => parsePath(key.replace(/^\./, "")) ?? [/[^.[]+/.exec(key)?.[0] ?? ""];
 
 /** The detailed paths, and any top-level key that none of them lies under. */
 export function mostPrecise(detailed: readonly string[], topLevel: readonly string[]): Path[] {
