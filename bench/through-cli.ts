@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { assertPassed, packCalls } from "../test/testbed/expect";
-import { secret, TestStack } from "../test/testbed/stack";
+import { TestStack } from "../test/testbed/stack";
 import { median, rounded } from "./median";
 
 const DB = "aws:rds/instance:Instance";
@@ -17,7 +17,6 @@ const program = (count, changed) =>
       size: changed && i % 20 < 2 ? 2 : 1,
       tags: { team: "orders", index: `${i}`, stage: "prod" },
       rules: [{ port: 80 }, { port: 443 }],
-      ...(process.env.BENCH_SECRETS && i % 10 === 0 && { password: secret("hunter2") }),
     },
   }));
 
@@ -28,9 +27,7 @@ export async function throughCli(count, rounds) {
   const rows = {};
   try {
     assertPassed(
-      await stack
-        .program(program(count, false))
-        .up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true" } }),
+      await stack.program(program(count, false)).up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }),
     );
     const deployed = stack.snapshot();
     for (const [scenario, command, changed] of [
@@ -40,8 +37,9 @@ export async function throughCli(count, rounds) {
     ]) {
       const runs = { none: [], empty: [], guard: [] };
       for (let round = 0; round < rounds; round++) {
-        // The order turns round, so that neither pack always follows the other.
-        for (const name of round % 2 === 0 ? ["none", "empty", "guard"] : ["none", "guard", "empty"]) {
+        // The order turns round, so that neither pack always follows the other. No ratio rests on the run without one.
+        const packs = round % 2 === 0 ? ["empty", "guard"] : ["guard", "empty"];
+        for (const name of round === 0 ? ["none", ...packs] : packs) {
           const run = await stack
             .restore(deployed)
             .program(program(count, changed))

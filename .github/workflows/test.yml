@@ -30,7 +30,7 @@ jobs:
           pulumi-version: ${{ matrix.pulumi }}
       - run: npm ci
       - run: npm run lint
-      - run: npm test
+      - run: npm test && npm run test:stress
         if: runner.os != 'Windows'
       # Windows hides the CLI's flags and has no process groups, which many engine tests are about.
       - run: npm run test:unit && npm run demo

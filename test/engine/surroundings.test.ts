@@ -76,6 +76,12 @@ describe("finding and feeding providers", () => {
       inputs: { size: value },
       options: { replaceOnChanges: ["size"] },
     },
+    {
+      name: "from-source",
+      type: "kafka:index/topic:Topic",
+      inputs: { size: value },
+      options: { replaceOnChanges: ["size"] },
+    },
     ...(stack.cli.minor >= 128
       ? [{ name: "ledger", type: "acme:index:Ledger", inputs: { engine: value }, package: parameterized }]
       : []),
@@ -89,15 +95,25 @@ describe("finding and feeding providers", () => {
   });
   after(() => stack.dispose());
 
-  it("handles assets, aliases, unversioned, project-local and parameterized plugins", async () => {
+  it("handles assets, aliases, unversioned, project-local, source and parameterized plugins", async () => {
     stack.installProvider("mysql", "0.0.7", path.join(stack.dir, "bin"));
+    const source = stack.installProvider("kafka");
+    fs.renameSync(path.join(source, "pulumi-resource-kafka"), path.join(source, "index.js"));
+    fs.symlinkSync(path.join(checkout, "node_modules"), path.join(source, "node_modules"));
+    stack.write(path.join(source, "PulumiPlugin.yaml"), "runtime: nodejs\n");
+    stack.write(path.join(source, "package.json"), "{}");
     for (const version of ["1.9.0", "1.10.0", "2.0.0-alpha"]) stack.installProvider("aws", version);
     assertPassed(await stack.program(program("a")).up({ pack: false }));
 
     const run = await stack.program(program("b")).preview({ config });
-    const reported = run.findings.filter(({ policy }) => policy === REPLACE).map(({ urn }) => urn.split("::").at(-1));
-    assert.deepEqual(reported.sort(), run.replaced);
-    assert.ok(run.replaced.length >= 4);
+    const said = run.findings
+      .flatMap(({ policy, urn, message }) => (policy === REPLACE ? [urn, message] : []))
+      .join(" ");
+    const reported = program("b")
+      .map(({ name }) => name)
+      .filter((name) => new RegExp(`[ :]${name}\\b(?!:)`).test(said));
+    assert.deepEqual(reported.sort(), run.replaced, run.output);
+    assert.ok(run.replaced.length >= 5);
     const started = (by) =>
       run.calls
         .filter((call) => call.by === by && call.method === "Diff")
