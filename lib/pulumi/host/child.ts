@@ -2,11 +2,10 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 
 /**
  * The engine kills a pack without warning, so no exit handler can clean up. This parent leads a process group of its
- * own, and kills the group when its input closes: when we say so, when the command ends, or when we die.
+ * own, and kills the group when descriptor 3 closes: when we say so, when the command ends, or when we die.
  */
-const KEEPER = `exec 3<&0
-(cat <&3; kill -s KILL 0) >/dev/null 2>&1 &
-"$@" 3<&- </dev/null`;
+const KEEPER = `(cat <&3; kill -s KILL 0) >/dev/null 2>&1 &
+"$@" 3<&-`;
 
 export interface Launch {
   readonly cwd: string;
@@ -24,10 +23,16 @@ export function startChild(command: string, args: readonly string[], launch: Lau
   const isWindows = process.platform === "win32";
   const child = isWindows
     ? spawnOnWindows(command, args, launch)
-    : spawn("/bin/sh", ["-c", KEEPER, "replace-guard", command, ...args], { ...launch, detached: true });
+    : spawn("/bin/sh", ["-c", KEEPER, "replace-guard", command, ...args], {
+        ...launch,
+        detached: true,
+        stdio: ["pipe", "pipe", "pipe", "pipe"],
+      });
   // What a child says may quote property values.
   child.stderr.resume();
-  child.stdin.on("error", () => undefined);
+  const lifeline = child.stdio[3]?.on("error", () => undefined);
+  const stop = () => (lifeline ? lifeline.destroy() : child.kill());
+  child.on("exit", stop);
   return {
     process: child,
     ended: new Promise((resolve) => {
@@ -39,7 +44,7 @@ export function startChild(command: string, args: readonly string[], launch: Lau
           resolve(code ?? undefined);
         });
     }),
-    stop: () => (isWindows ? child.kill() : child.stdin.destroy()),
+    stop,
   };
 }
 
