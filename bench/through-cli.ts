@@ -40,10 +40,8 @@ export async function throughCli(count, rounds) {
         // The order turns round, so that neither pack always follows the other. No ratio rests on the run without one.
         const packs = round % 2 === 0 ? ["empty", "guard"] : ["guard", "empty"];
         for (const name of round === 0 ? ["none", ...packs] : packs) {
-          const run = await stack
-            .restore(deployed)
-            .program(program(count, changed))
-            [command]({ pack: PACKS[name], env });
+          stack.restore(deployed).program(program(count, changed));
+          const run = await stack[command]({ pack: PACKS[name], env });
           assertPassed(run);
           const starts = packCalls(run).filter(({ method }) => method === "Start").length;
           runs[name].push({
