@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { lazy } from "../../collections";
 import { MAX_STATE_MB, type Answer, type StateFailure } from "../../plan/oracle";
 import type { Prior } from "../../plan/resource";
@@ -5,6 +6,8 @@ import type { State } from "../../plan/state";
 import { capture, type Launch } from "../host/child";
 import { isSelfManaged, type Surroundings } from "../host/surroundings";
 import { readDeployment, type Deployment } from "./deployment";
+
+const LARGE_STATE_BYTES = 16 * 2 ** 20;
 
 /** The stack's state, exported once without secrets, and a second time with them only if somebody needs one. */
 export class Exports {
@@ -50,6 +53,8 @@ export class Exports {
     const args = ["stack", "export", `--stack=${name}`, "--non-interactive", ...flags];
     const result = await capture(this.surroundings.executable, args, launch, MAX_STATE_MB * 2 ** 20);
     if ("failure" in result) return result.failure;
+    // By default V8 lets the heap grow to four times what is live before it collects.
+    if (result.output.length > LARGE_STATE_BYTES) setFlagsFromString("--heap-growing-percent=20");
     try {
       return readDeployment(JSON.parse(result.output.toString()));
     } catch {
