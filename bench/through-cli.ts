@@ -63,6 +63,8 @@ export async function throughCli(count, rounds) {
         "guard MB": Math.round(middle("guard", "mb")),
         providers: middle("guard", "starts"),
       };
+      // A large size takes many minutes, so each row is shown as it is ready.
+      console.error(`${count}: ${scenario}`, JSON.stringify(rows[`${count}: ${scenario}`]));
     }
   } finally {
     stack.dispose();
