@@ -14,6 +14,11 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[]
   return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
 
+const collator = lazy(() => new Intl.Collator("en", { numeric: true }));
+
+/** As people sort: `db-2` before `db-10`. */
+export const compareNames = (a: string, b: string): number => collator().compare(a, b);
+
 export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as V;

@@ -127,9 +127,7 @@ export class Review {
     const parentOf = (resource: Resource) =>
       "id" in resource ? state.get(resource.parent) : program.parentOf(resource);
     const isGuarded = guardedBy(this.rules, parentOf);
-    return new Views(
-      { state, program, oracle, cleared, isGuarded, scope: new Scope(flags, state) },
-      mode === "preview",
-    );
+    const scope = new Scope(flags, state);
+    return new Views({ state, program, oracle, cleared, isGuarded, scope, previewing: mode === "preview" });
   }
 }

@@ -35,7 +35,9 @@ export const renameNeedsAlias = definePolicy({
     const deletes = (await plan.changes())
       .filter((change) => change.op === "delete")
       .filter(({ old }) => !isSkipped(skip, old));
-    return uniqueBy(deletes, renameKey).flatMap((change): Report<Data>[] => {
+    // Of the resources that one alias fixes, the one that takes it speaks for all.
+    const tops = deletes.filter(({ old, rename }) => rename?.top.old === old);
+    return uniqueBy([...tops, ...deletes], renameKey).flatMap((change): Report<Data>[] => {
       const { rename, tie } = change;
       const placement = { subject: change.old, about: [renameKey(change)], key: renameKey(change) };
       if (rename) return [{ id: "renamed", data: { ...change, rename }, ...placement }];

@@ -90,3 +90,9 @@ export function isCosmeticCause(cause: Cause): boolean {
 export function isOrderCause(cause: Cause): boolean {
   return (cause.kind === "input" && cause.edit === "order") || (cause.kind === "unchanged" && cause.held === "order");
 }
+
+/** The paths to ignore, if nobody asked for any of these causes. */
+export function ignorablePaths(causes: readonly Cause[]): Path[] | undefined {
+  const isIgnorable = causes.length > 0 && causes.every((cause) => isCosmeticCause(cause) || isOrderCause(cause));
+  return isIgnorable ? causes.map((cause) => pathOf(cause) ?? []) : undefined;
+}

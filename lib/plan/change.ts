@@ -97,6 +97,12 @@ export type Moved = Update | Replace;
 export type Source = Create | Moved;
 export type Change = Source | Same | Delete | Unverified;
 
+/** Gives the change of a goal, and decides each goal once. */
+export type Decide = (goal: Goal) => Promise<Change>;
+
+export const byOldUrn = (changes: readonly Moved[]): Map<string, Moved> =>
+  new Map(changes.map((change) => [change.old.urn, change]));
+
 export const isDeleteFirst = (change: Change): boolean => change.op === "replace" && change.deleteFirst;
 
 export const pathOf = (cause: Cause): Path | undefined => ("path" in cause ? cause.path : undefined);

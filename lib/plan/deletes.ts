@@ -2,7 +2,7 @@ import type { Change, Delete } from "./change";
 import { clearance } from "./clearance";
 import { refreshed } from "./refresh";
 import { matchRenames } from "./rename";
-import type { Goal, Prior } from "./resource";
+import { inNameOrder, type Goal, type Prior } from "./resource";
 import { hidesOutputs } from "./trace";
 import { isProviderType } from "./urn";
 import type { World } from "./world";
@@ -20,7 +20,7 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
   const isBystander = (old: Prior) => ending.bystanders.has(old.urn) && !scope.refreshes(old);
   const isGone = (old: Prior) =>
     !program.successorOf(old) && scope.includes(old) && !(scope.isKnown && isBystander(old));
-  const gone = state.resources.filter((old) => isGone(old) && !old.external && !old.pendingReplacement);
+  const gone = inNameOrder(state.resources.filter((old) => isGone(old) && !old.external && !old.pendingReplacement));
   const destroyed = gone.filter((old) => {
     const owner = state.get(old.viewOf);
     return old.custom && !isProviderType(old.type) && !old.retainOnDelete && (!owner || isGone(owner));
@@ -34,7 +34,7 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
     goal?.custom === true &&
     !!program.priorOf(goal) &&
     hidesOutputs(program.priorOf(goal), goal.outcome?.outputs);
-  const anyHiding = program.goals.find(hides);
+  const anyHiding = inNameOrder(program.goals).find(hides);
 
   const changes = destroyed.map(async (old): Promise<Change[]> => {
     if (isBystander(old)) return [{ op: "unverified", old, gap: { kind: "pack", why: "hidden-flags" } }];

@@ -5,11 +5,14 @@ import { isCosmetic, type Edit } from "../properties/edits";
 import { valueAt, type Path } from "../properties/path";
 import { own, unwrap, withoutSecrets, type Bag } from "../properties/value";
 import { inputEdits } from "./causes";
+import type { Delete } from "./change";
+import { clearance } from "./clearance";
 import { judge, reveal } from "./judge";
 import { addressOf, typeFamily } from "./likeness";
 import { isContainerPath, isScopePath, namePath, physicalName, sharesNames } from "./naming";
+import { refreshed } from "./refresh";
+import { renameOf } from "./rename";
 import type { Goal, Prior, Resource } from "./resource";
-import type { State } from "./state";
 import { isDefaultProvider, isDynamicType, isProviderType, packageOf } from "./urn";
 import type { World } from "./world";
 
@@ -17,8 +20,8 @@ import type { World } from "./world";
 export class Namesakes {
   private readonly byKey = new Map<string, Prior[]>();
 
-  constructor(state: State) {
-    for (const old of state.resources) {
+  constructor(private readonly world: World) {
+    for (const old of world.state.resources) {
       const isDeletable = old.custom && !old.external && !old.pendingReplacement && !old.retainOnDelete;
       if (!isDeletable || isProviderType(old.type) || !namePath(old)) continue;
       const name = physicalName(old)?.value;
@@ -34,7 +37,25 @@ export class Namesakes {
     return [name, undefined].flatMap((known) => this.byKey.get(keyOf(next, known, namespaceIn(next.inputs))) ?? []);
   }
 
-  async isSameObject(world: World, stored: Prior, next: Goal): Promise<boolean> {
+  /** The delete that the new resource `next` implies, of one that is `wanted`. */
+  async renamedAs(next: Goal, wanted: (old: Prior) => boolean): Promise<Delete[]> {
+    const { program, scope, cleared, previewing } = this.world;
+    if (!next.custom) return [];
+    for (const old of this.candidates(next)) {
+      if (!wanted(old) || program.successorOf(old) || !scope.includes(old)) continue;
+      if (cleared.size > 0 && cleared.has(clearance.stays(old))) continue;
+      if (!(await this.isSameObject(old, next))) continue;
+      const current = await refreshed(this.world, old);
+      if ("value" in current && !current.value) continue;
+      // The old one may yet come. If it does not, the engine fails the preview by itself.
+      const doubtful = previewing && inputEdits(old, next).some(({ kind }) => kind === "value");
+      return [{ op: "delete", old, done: false, doubtful, rename: renameOf(program, { old, next }) }];
+    }
+    return [];
+  }
+
+  private async isSameObject(stored: Prior, next: Goal): Promise<boolean> {
+    const { world } = this;
     const guarded = world.isGuarded(stored);
     // Decrypting leaves an audit event, which an advisory is not worth.
     const revealed = guarded ? await reveal(world.oracle, stored) : undefined;

@@ -3,11 +3,10 @@ import { edits } from "../properties/edits";
 import { publicPart, valueAt, type Path } from "../properties/path";
 import { hasUnknown, own } from "../properties/value";
 import { takesResourcesAlong } from "./chain";
-import type { Cause, ProviderShift } from "./change";
+import type { Cause, Decide, ProviderShift } from "./change";
 import { judge } from "./judge";
 import { SINCE, type Answer } from "./oracle";
 import type { Goal, Prior } from "./resource";
-import type { Decide } from "./upstream";
 import { isDefaultProvider, isProviderType } from "./urn";
 import type { World } from "./world";
 

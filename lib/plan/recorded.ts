@@ -1,8 +1,8 @@
-import { explain, isCosmeticCause, isOrderCause } from "./causes";
-import { isDeleteFirst, pathOf, type Cause, type Change, type Edge } from "./change";
+import { explain, ignorablePaths } from "./causes";
+import { isDeleteFirst, type Cause, type Change, type Decide, type Edge } from "./change";
 import { isUpgraded } from "./provider-shift";
 import type { Goal, Prior, RecordedStep } from "./resource";
-import { isSureCause, traceUpstream, type Decide } from "./upstream";
+import { replaceOf, traceUpstream } from "./upstream";
 import { parseUrn } from "./urn";
 import type { World } from "./world";
 
@@ -53,17 +53,12 @@ export async function recordedChange(
   const causes = given
     ? [given]
     : await Promise.all(explain(step.forcing, sides).map((cause) => traceUpstream(world, decide, old, next, cause)));
-  const resettable = causes.every((cause) =>
-    cause.kind === "unchanged" ? cause.why === "drift" : isCosmeticCause(cause) || isOrderCause(cause),
-  );
+  // There is no provider to try an entry on, and of the mismatches only drift is known to yield to one.
+  const isUntried = causes.some((cause) => cause.kind === "unchanged" && cause.why !== "drift");
   return {
-    op: "replace",
-    old,
-    next,
-    causes,
-    sure: causes.length === 0 || causes.some(isSureCause),
+    ...replaceOf(old, next, causes),
     deleteFirst: step.deleteFirst,
     swept: given?.kind === "upstream",
-    keptBy: resettable ? causes.map((cause) => pathOf(cause) ?? []) : undefined,
+    keptBy: isUntried ? undefined : ignorablePaths(causes),
   };
 }

@@ -7,7 +7,7 @@ import type { Pair, Rename, Tie } from "./change";
 import { addressOf, contentDigest, contentOf, ownContentDigest, typeFamily, unlabelledDigest } from "./likeness";
 import { automaticName, containerPaths, isContainerPath, isScopePath, physicalName, sharesNames } from "./naming";
 import type { Program } from "./program";
-import type { Goal, Prior, Resource } from "./resource";
+import { inNameOrder, type Goal, type Prior, type Resource } from "./resource";
 import { formatUrn, isDefaultProvider, isProviderType, packageOf, parseUrn, qualifiedType } from "./urn";
 import type { World } from "./world";
 
@@ -92,7 +92,7 @@ export type Match = { readonly rename: Rename } | { readonly tie: Tie };
 
 /** Finds the deletes that come back as creates. */
 export function matchRenames({ program, isGuarded }: World, gone: readonly Prior[]): Map<Prior, Match> {
-  const added = program.goals.filter((goal) => !program.priorOf(goal));
+  const added = inNameOrder(program.goals.filter((goal) => !program.priorOf(goal)));
   if (gone.length === 0 || added.length === 0) return new Map();
   const goneByUrn = new Map(gone.map((old) => [old.urn, old]));
   const addedByParent = groupBy(added, (goal) => program.parentOf(goal));

@@ -1,3 +1,4 @@
+import { compareNames } from "../collections";
 import type { Path } from "../properties/path";
 import type { Bag } from "../properties/value";
 
@@ -62,6 +63,11 @@ export interface RecordedStep {
   readonly changed: readonly Path[];
   readonly forcing: readonly Path[];
   readonly deleteFirst: boolean;
+}
+
+/** The engine sends resources in no fixed order, and a finding must read the same in every run. */
+export function inNameOrder<R extends Resource>(resources: readonly R[]): R[] {
+  return resources.toSorted((a, b) => compareNames(a.name, b.name) || (a.urn < b.urn ? -1 : 1));
 }
 
 /** The goal that leaves a resource as it is. */

@@ -60,7 +60,9 @@ function isBlank(value: Value | undefined): boolean {
 }
 
 /** The preview of a replaced Kubernetes object is a dry run against the old one, and shows its `uid`. */
-export const previewShowsReplace = (old: Prior): boolean => packageOf(old.type) !== "kubernetes";
+const previewShowsReplace = (old: Prior): boolean => packageOf(old.type) !== "kubernetes";
+
+export const isShownKept = (old: Prior, trace: Trace): boolean => trace.identity === "kept" && previewShowsReplace(old);
 
 export const isVisiblyChanged = (trace: Trace): boolean =>
   trace.inputs === "different" || trace.outputs === "different";

@@ -1,12 +1,10 @@
 import { valueAt } from "../properties/path";
 import { hasUnknown, own, strings } from "../properties/value";
 import { inputEdits } from "./causes";
-import type { Cause, Change, Source, Update } from "./change";
+import type { Cause, Decide, Replace, Source, Update } from "./change";
 import { isPartOf } from "./handed-values";
 import type { Goal, Prior } from "./resource";
 import type { World } from "./world";
-
-export type Decide = (goal: Goal) => Promise<Change>;
 
 /** Replaces the cause "this input changed" by the resource that it came from, where there is one. */
 export async function traceUpstream(
@@ -59,8 +57,14 @@ function isCertain(source: Source): boolean {
   return source.op === "create" || source.sure;
 }
 
-export function isSureCause(cause: Cause): boolean {
+function isSureCause(cause: Cause): boolean {
   if (cause.kind === "upstream") return !cause.unknown || (cause.source !== undefined && isCertain(cause.source));
   if (cause.kind === "edge") return cause.source.sure;
   return !(cause.kind === "provider" && cause.why === "unknown");
+}
+
+/** A replace is sure unless each of its causes hangs on something unknown. */
+export function replaceOf(old: Prior, next: Goal, causes: readonly Cause[], providerDeletesFirst = false): Replace {
+  const sure = causes.length === 0 || causes.some(isSureCause);
+  return { op: "replace", old, next, causes, sure, deleteFirst: next.deleteBeforeReplace ?? providerDeletesFirst };
 }

@@ -10,6 +10,8 @@ export interface World {
   readonly program: Program;
   readonly scope: Scope;
   readonly oracle: Oracle;
+  /** Whether the goals' outputs are a preview's, and so a trace of the plan. */
+  readonly previewing: boolean;
   /** What a recent preview ruled out. */
   readonly cleared: ReadonlySet<string>;
   readonly isGuarded: (resource: Resource) => boolean;

@@ -1,4 +1,4 @@
-import { groupBy, uniqueBy } from "../collections";
+import { compareNames, groupBy, uniqueBy } from "../collections";
 import type { Finding } from "../finding";
 import { counted, word } from "./text";
 
@@ -65,7 +65,7 @@ const LAST_NUMBER = /(?<!\d)\d+(?=\D*$)/;
 /** Writes a run of numbered names as `db-1..db-400`. */
 function ranges(entries: readonly string[]): { text: string; count: number }[] {
   const successor = (name = "") => name.replace(LAST_NUMBER, (n) => String(Number(n) + 1).padStart(n.length, "0"));
-  const sorted = entries.toSorted(new Intl.Collator("en", { numeric: true }).compare);
+  const sorted = entries.toSorted(compareNames);
   const runs: string[][] = [];
   for (const entry of [...groupBy(sorted, (name) => name.replace(LAST_NUMBER, "\0")).values()].flat()) {
     const run = runs.at(-1);

@@ -105,7 +105,7 @@ describe("list order through the CLI", () => {
       ["O3: a set", "set", "same"],
       ["O4: text", "text", "update", /reordered json and words/],
       ["a list in a secret", "hidden", "replace", /your program reordered members/],
-      ["O5: names by index", "rule-0", "update", /"rule-N" have shifted.*by their content/s],
+      ["O5: names by index", "rule-0", "update", /"rule-N" have shifted: rule-0 and rule-1.*by their content/s],
       ["O6: a reorder by the cloud", "reversed", "update", /not your program.*sorting will not help/s],
       ["O7: unsorted and new", "new", "create", /not sorted by subnetId/],
       ["O8: unsorted and deployed", "deployed", "same"],

@@ -118,8 +118,8 @@ describe("no-guarded-delete", () => {
       "N5: two old resources match one new one": {
         before: [bucket("logs"), bucket("dumps")],
         after: [bucket("files")],
-        found: renamed("logs", "dumps"),
-        says: ["logs and dumps match files equally well", "If files was logs", "If files was dumps"],
+        found: renamed("dumps", "logs"),
+        says: ["dumps and logs match files equally well", "If files was logs", "If files was dumps"],
         omits: ["To keep it"],
       },
       "automatic names are left out of the comparison": {

@@ -103,6 +103,11 @@ describe("rename-needs-alias", () => {
       found: renamed("a-index"),
       says: ['options of b: aliases: [{ name: "a", type: "acme:index:Site" }]'],
     },
+    "a renamed parent speaks for its children, whatever their names": {
+      before: [topic("news", { name: "news" }), object("index", { parent: "news" })],
+      after: [topic("press", { name: "news" }, { type: "aws:sns/v2:Topic" }), object("index", { parent: "press" })],
+      found: renamed("news"),
+    },
     "N2: a component moves under another": {
       before: site("a"),
       after: [component("all", "acme:index:All"), { ...component("a"), parent: "all" }, ...site("a").slice(1)],

@@ -26,7 +26,7 @@ describe("require-protect", () => {
       after: [db("orders"), db("users", true), db("billing"), topic],
       found,
       says: [
-        "2 guarded resources without protect: orders and billing.",
+        "2 guarded resources without protect: billing and orders.",
         "also fails a preview on a replace that would not",
       ],
     },
