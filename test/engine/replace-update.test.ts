@@ -46,10 +46,24 @@ describe("replaces and deletes in an update", () => {
     findingOn(run, "r10-drifted", REPLACE);
   });
 
-  it("T2, R3, R6 and R9 pass, and a plain delete is reported afterwards", async () => {
+  it("R13 stops a --replace", async () => {
+    const run = await stack.program(withEdits()).up({ args: ["--replace", stack.urn("r13 flagged")] });
+    assertStopped(run);
+    assert.match(findingOn(run, '"r13 flagged"', REPLACE), /--replace/);
+  });
+
+  it("R13 stops a tainted resource", async function () {
+    if (stack.cli.minor < 208) this.skip();
+    editState(stack, "r13-tainted", { taint: true });
+    const run = await stack.program(withEdits()).up();
+    assertStopped(run);
+    assert.match(findingOn(run, "r13-tainted", REPLACE), /tainted/);
+  });
+
+  it("T2, R3, R6, R9 and R12 pass, and a plain delete is reported afterwards", async () => {
     editState(stack, "r9", { pendingReplacement: true });
-    const run = await stack.program(withEdits("T2", "R3", "R6", "R11")).up();
-    assert.deepEqual([run.replaced, run.deleted], [["r3", "r9"], ["r11"]]);
+    const run = await stack.program(withEdits("T2", "R3", "R6", "R11", "R12")).up();
+    assert.deepEqual([run.replaced, run.deleted], [["r12-subnets", "r3", "r9"], ["r11"]]);
     assert.match(findingOn(run, "r11", "no-guarded-delete"), /was deleted/);
     assert.equal(run.findings.length, 1);
   });
