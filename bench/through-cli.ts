@@ -2,13 +2,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { assertPassed, packCalls } from "../test/testbed/expect";
-import { TestStack } from "../test/testbed/stack";
+import { secret, TestStack } from "../test/testbed/stack";
 import { median, rounded } from "./median";
 
 const DB = "aws:rds/instance:Instance";
 const PACKS = { none: false, empty: path.join(__dirname, "empty-pack"), guard: true };
 
-const program = (count, changed) =>
+const program = ({ count, secrets }, changed) =>
   Array.from({ length: count }, (_, i) => ({
     name: `resource-${i}`,
     type: i % 2 === 0 ? DB : "aws:sns/topic:Topic",
@@ -17,17 +17,19 @@ const program = (count, changed) =>
       size: changed && i % 20 < 2 ? 2 : 1,
       tags: { team: "orders", index: `${i}`, stage: "prod" },
       rules: [{ port: 80 }, { port: 443 }],
+      ...(secrets && i % 2 === 0 && { password: secret(`password-${i}`) }),
     },
   }));
 
-export async function throughCli(count, rounds) {
+export async function throughCli(size, rounds) {
+  const { count } = size;
   const stack = await TestStack.create({ script: { types: { [DB]: { forceNew: ["engine"] } } } });
   const memoryFile = path.join(stack.root, "memory");
   const env = { NODE_OPTIONS: `--require "${path.join(__dirname, "memory-probe.js")}"`, BENCH_MEMORY_FILE: memoryFile };
   const rows = {};
   try {
     assertPassed(
-      await stack.program(program(count, false)).up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }),
+      await stack.program(program(size, false)).up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }),
     );
     const deployed = stack.snapshot();
     for (const [scenario, command, changed] of [
@@ -40,7 +42,7 @@ export async function throughCli(count, rounds) {
         // The order turns round, so that neither pack always follows the other. No ratio rests on the run without one.
         const packs = round % 2 === 0 ? ["empty", "guard"] : ["guard", "empty"];
         for (const name of round === 0 ? ["none", ...packs] : packs) {
-          stack.restore(deployed).program(program(count, changed));
+          stack.restore(deployed).program(program(size, changed));
           const run = await stack[command]({ pack: PACKS[name], env });
           assertPassed(run);
           const starts = packCalls(run).filter(({ method }) => method === "Start").length;

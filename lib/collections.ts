@@ -28,3 +28,8 @@ export function lazy<V>(compute: () => V): () => V {
   let result: { value: V } | undefined;
   return () => (result ??= { value: compute() }).value;
 }
+
+/** Starts memoised work ahead of need. Whoever needs it later meets its failure. */
+export function startEarly(work: () => Promise<unknown>): void {
+  work().catch(() => undefined);
+}

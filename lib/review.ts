@@ -1,4 +1,5 @@
 import { guardSettings } from "../policies/guard-settings";
+import { lazy } from "./collections";
 import { isBlocking, type Finding } from "./finding";
 import { guardedBy, isStackUnguarded, type GuardRules } from "./guard/guard";
 import type { Answer, Gap, Oracle } from "./plan/oracle";
@@ -55,8 +56,9 @@ export class Review {
     const isFirst = this.program.goals.length === 0;
     this.program.add(goal);
     if (this.gap) return goal.protect || !isStackUnguarded(this.rules, goal) ? this.failed(this.gap) : [];
+    this.views.anticipate(goal);
     if (mode === "update") {
-      if (isFirst) await this.decryptEarly();
+      await this.prepare();
       return this.judge(this.views.beforeStep(goal));
     }
     const mayBeRename = mode === "preview" && !this.program.priorOf(goal) && !goal.step;
@@ -115,11 +117,12 @@ export class Review {
   }
 
   /** An update rewrites state step by step, so what will be needed in clear is fetched before the first step. */
-  private async decryptEarly(): Promise<void> {
+  readonly prepare = lazy(async (): Promise<void> => {
+    if (this.setting.mode !== "update") return;
     const relevant = this.views.relevant();
     const sealed = this.state.resources.find((old) => relevant.has(old.urn) && hasSealed([old.inputs, old.outputs]));
     if (sealed) await this.setting.oracle.reveal(sealed);
-  }
+  });
 
   private viewsOf(program: Program): Views {
     const { state } = this;

@@ -36,6 +36,8 @@ export interface Oracle {
   schema(type: string, provider: Resource | undefined): Promise<Answer<ResourceSchema | undefined>>;
   /** Whether the CLI is 3.`minor` or later. */
   engineAtLeast(minor: number): Promise<boolean>;
+  /** Says that a question for this provider is coming. */
+  expect?(provider: Resource | undefined): void;
 }
 
 /** For runs that have nobody to ask. */

@@ -1,4 +1,5 @@
 import { lazy } from "../collections";
+import { compareInputs } from "../properties/compare";
 import { foresee } from "./chain";
 import type { Change } from "./change";
 import { findDeletes } from "./deletes";
@@ -9,6 +10,7 @@ import { Planner } from "./planner";
 import { inNameOrder, type Goal, type Prior } from "./resource";
 import { ruledOut } from "./ruled-out";
 import { isSuspect } from "./suspect";
+import { isProviderType } from "./urn";
 import type { World } from "./world";
 
 /** Makes the plans that policies see: one for each resource as it arrives, and one for the whole stack. */
@@ -70,6 +72,22 @@ export class Views {
       stack: complete ? goals : undefined,
     };
   }
+
+  /** A provider takes seconds to start, and can do so while the engine is busy. */
+  anticipate(goal: Goal): void {
+    const { program, oracle, previewing } = this.world;
+    const old = program.priorOf(goal);
+    const willAsk = previewing
+      ? this.isGuardedGoal(goal) && compareInputs(old?.inputs, goal.inputs) === "different"
+      : isProviderType(goal.type) && old && this.providersToAsk().has(old.urn);
+    if (willAsk) oracle.expect?.(program.providerOf(goal));
+  }
+
+  private readonly providersToAsk = lazy(() => {
+    const { state, scope } = this.world;
+    const asked = state.resources.filter((old) => this.relevant().has(old.urn) && !old.external && scope.includes(old));
+    return new Set(asked.map(({ provider }) => provider));
+  });
 
   clearances(): Promise<string[]> {
     return ruledOut(this.planner, this.relevant, this.namesakes);

@@ -1,4 +1,4 @@
-import { cached, lazy } from "../collections";
+import { cached, lazy, startEarly } from "../collections";
 import { reveal } from "../plan/judge";
 import { OFFLINE, type Answer, type Oracle, type Verdict } from "../plan/oracle";
 import type { Prior, Resource } from "../plan/resource";
@@ -36,6 +36,14 @@ export class LiveOracle implements Oracle {
     const provider = await this.providerFor(resource);
     if ("gap" in provider) return provider;
     return isConfig ? provider.value.diffConfig(old, next) : provider.value.diff(old, next);
+  }
+
+  expect(resource: Resource | undefined): void {
+    if (!hasPlugin(resource) || hasUnknown(resource.inputs)) return;
+    startEarly(async () => {
+      const provider = await this.providerFor(resource);
+      if ("value" in provider) await provider.value.configured();
+    });
   }
 
   async read(old: Prior, resource: Resource | undefined): Promise<Answer<Prior | undefined>> {

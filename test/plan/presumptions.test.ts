@@ -14,11 +14,15 @@ const DB = "aws:rds/instance:Instance";
 const place = { stack: "dev", project: "shop" };
 const rules = { replaceOn: { "*": ["key"] }, deleteFirst: ["acme:index:First"] };
 
-async function run(mode, { before, after, stored = {}, flags = {}, oracle = {} }, cleared?) {
+async function run(
+  mode,
+  { before, after, stored = {}, flags = {}, oracle = {}, options = {}, previewed = false },
+  cleared?,
+) {
   const state = new State(stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] })));
   const review = new Review({
-    ...{ mode, cleared, stack: "dev", language: "nodejs", stackConfig: {}, state: { value: state } },
-    config: new Config(mergeLayers({})),
+    ...{ mode, cleared, previewed, stack: "dev", language: "nodejs", stackConfig: {}, state: { value: state } },
+    config: new Config(mergeLayers(options)),
     flags: { ...NO_FLAGS, ...flags },
     oracle: { ...fakeOracle(rules, true), ...oracle },
   });
@@ -111,4 +115,43 @@ describe("a provider's key that does not parse", () => {
   it("is cut to its property, since the rest may lie in a secret", () => {
     assert.deepEqual(verdictFrom({ changes: 2, replaces: ["records.hidden."], diffs: [] }).forcing, [["records"]]);
   });
+});
+
+describe("an update after its own preview", () => {
+  const pool = { type: "acme:index:Pool", name: "pool", inputs: { members: ["b", "a"] } };
+  for (const [title, after, options] of [
+    ["a dead entry", [{ ...pool, ignoreChanges: ["Members"] }], { "no-dead-ignore-changes": "mandatory" }],
+    [
+      "an unsorted list",
+      [pool],
+      { "stable-list-order": { enforcementLevel: "mandatory", sorted: [{ type: pool.type, path: "members" }] } },
+    ],
+  ]) {
+    it(`is not stopped halfway by ${title}, as one without a preview is`, async () => {
+      const scenario = { before: [], after, options };
+      assert.deepEqual((await run("update", scenario)).blocked, ["pool"]);
+      assert.deepEqual((await run("update", { ...scenario, previewed: true })).blocked, []);
+    });
+  }
+});
+
+describe("a provider's early start", () => {
+  const program = (edited?) =>
+    [database("db"), root("a")].map((spec) => (spec.name === edited ? { ...spec, inputs: { size: 2 } } : spec));
+  const AWS = "pulumi:providers:aws";
+
+  for (const [title, mode, edited, flags, expected] of [
+    ["a preview with no changes", "preview", undefined, {}, []],
+    ["a preview that changes an unguarded resource", "preview", "root", {}, []],
+    ["a preview that changes a guarded resource", "preview", "db", {}, [AWS]],
+    ["an update", "update", undefined, {}, [AWS]],
+    ["an update that targets an unguarded resource", "update", "root", { target: ["**::root"] }, []],
+  ]) {
+    it(`${expected.length > 0 ? "is" : "is not"} asked for in ${title}`, async () => {
+      const started = [];
+      const oracle = { expect: ({ type }) => started.push(type) };
+      await run(mode, { before: program(), after: program(edited), flags, oracle });
+      assert.deepEqual(started, expected);
+    });
+  }
 });

@@ -1,4 +1,4 @@
-import { lazy } from "../../collections";
+import { lazy, startEarly } from "../../collections";
 import { Config, type PolicyConfig } from "../../config/config";
 import type { Finding } from "../../finding";
 import { OFFLINE } from "../../plan/oracle";
@@ -21,6 +21,7 @@ export class Session implements Listener {
   private remediated?: ResourceMessage;
   private readonly requests = new Map<string, { analyzed: ResourceMessage; remediated?: ResourceMessage }>();
   private stackRequest?: Uint8Array;
+  private review = lazy(() => this.open());
   private readonly outbox = new Outbox(
     () => `${this.run.dryRun ? "Preview" : "Update"} of ${this.run.project}/${this.run.stack}`,
   );
@@ -40,6 +41,9 @@ export class Session implements Listener {
 
   configure(request: Uint8Array): void {
     this.configs = policyConfigsFrom(request);
+    this.review = lazy(() => this.open());
+    // The program has yet to start, and that time is free.
+    startEarly(async () => (await this.review())?.prepare());
   }
 
   configureStack(request: Uint8Array): void {
@@ -90,7 +94,7 @@ export class Session implements Listener {
     return this.outbox.send(found, isLast);
   }
 
-  private readonly review = lazy(async (): Promise<Review | undefined> => {
+  private async open(): Promise<Review | undefined> {
     const { run } = this;
     const config = new Config(this.configs ?? this.defaults, this.packPolicies);
     const shared = { config, stackConfig: run.config, override: process.env.REPLACE_GUARD_OVERRIDE };
@@ -118,5 +122,5 @@ export class Session implements Listener {
       oracle: new LiveOracle(surroundings, exports, run.config),
       state: await exports.state(),
     });
-  });
+  }
 }

@@ -10,7 +10,7 @@ const SDK_FORK =
   "github.com/hashicorp/terraform-plugin-sdk/v2=github.com/pulumi/terraform-plugin-sdk/v2@v2.0.0-20250923233607-7f1981c8674a";
 const KUBERNETES = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 
-export const TERRAFORM_VERSIONS = { aws: "6.46.0", random: "3.9.0", tls: "4.3.0", postgresql: "1.26.0" };
+const TERRAFORM_VERSIONS = { aws: "6.46.0", random: "3.9.0", tls: "4.3.0", postgresql: "1.26.0" };
 
 /** Holds `pulumi-resource-terraform-provider` and `pulumi-resource-depot`. */
 export const bridgeDir = () =>
