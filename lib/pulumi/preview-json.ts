@@ -1,29 +1,11 @@
 import { groupBy } from "../collections";
-import { InputError } from "../input-error";
 import { asGoal, type Goal, type Prior, type RecordedStep } from "../plan/resource";
 import { State } from "../plan/state";
-import { formatUrn, parseUrn, STACK_TYPE } from "../plan/urn";
-import { isList, isObject, mapChildren, SEALED, type Bag, type Value } from "../properties/value";
-import { listed, word } from "../wording/text";
+import { formatUrn, parseUrn } from "../plan/urn";
+import { mapChildren, SEALED, type Bag, type Value } from "../properties/value";
+import { errorsOf, isDecisive, readDigest, type Step } from "./preview-digest";
 import { mostPrecise } from "./providers/verdict";
 import { isStoredResource, priorFrom, type StoredResource } from "./state/deployment";
-
-interface Step {
-  readonly op: string;
-  readonly urn: string;
-  readonly oldState?: StoredResource;
-  readonly newState?: StoredResource;
-  readonly diffReasons?: readonly string[];
-  readonly replaceReasons?: readonly string[];
-  readonly detailedDiff?: Readonly<Record<string, { readonly kind: string }>> | null;
-}
-
-interface Digest {
-  readonly steps?: readonly Step[];
-  readonly config?: Readonly<Record<string, unknown>>;
-  readonly diagnostics?: readonly { readonly severity?: string; readonly message?: string; readonly urn?: string }[];
-  readonly changeSummary?: Readonly<Record<string, number>>;
-}
 
 /** What `pulumi preview --json` recorded. */
 export interface SavedPreview {
@@ -44,32 +26,9 @@ export interface SavedPreview {
   readonly hasOwnIds: boolean;
 }
 
-const NEEDS_OLD = ["same", "update", "replace", "delete", "delete-replaced"];
-const NEEDS_NEW = ["same", "update", "replace", "create", "import"];
-const PASSED_OVER = /^(create-replacement|import-replacement|read.*|refresh|discard.*|remove-pending-replace|diff)$/;
-
 export function readSavedPreview(document: unknown): SavedPreview {
-  const { steps = [], config = {}, diagnostics = [], changeSummary } = checked(document);
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
-  const failures = errors.filter(({ message }) => message?.trim() !== "error: preview failed");
-  if (failures.length > 0 || (!changeSummary && (errors.length > 0 || steps.length > 0))) {
-    const at = listed([...new Set(failures.flatMap(({ urn }) => (urn ? [word(parseUrn(urn).name)] : [])))]);
-    throw new InputError(
-      `This preview failed${at && ` at ${at}`}, so its plan is not whole. Run pulumi preview to see why.`,
-    );
-  }
-  for (const op of ["replace", "delete"]) {
-    if ((changeSummary?.[op] ?? 0) > steps.filter((step) => step.op === op).length) {
-      throw new InputError(`This preview's summary counts more ${op} steps than it lists. Was the file edited?`);
-    }
-  }
-
-  // A refresh lists what it finds gone as a delete. Any other operation has a step of its own for the stack.
-  const opsOfStack = steps.flatMap(({ op, urn }) => (parseUrn(urn).type === STACK_TYPE ? [op] : []));
-  if (opsOfStack.length > 0 && opsOfStack.every((op) => op === "refresh")) {
-    throw new InputError("This is the preview of a refresh, which changes no resource. Use pulumi preview --refresh.");
-  }
-
+  const digest = readDigest(document);
+  const { steps, config = {}, changeSummary } = digest;
   const showsParts = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
   const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
@@ -107,49 +66,18 @@ export function readSavedPreview(document: unknown): SavedPreview {
     refreshed,
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
-    failedByPolicy: errors.length > 0,
+    failedByPolicy: errorsOf(digest).length > 0,
     mayHideDeletes: sweeping && !showsParts,
     hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
 }
 
-const DIGEST_KEYS = ["config", "steps", "diagnostics", "duration", "changeSummary", "maybeCorrupt"];
-
-/** Pulumi leaves out what is empty, so the preview of destroying an empty stack has a duration and no more. */
-function looksLikeDigest(document: Bag): boolean {
-  const { steps, diagnostics, duration, changeSummary } = document;
-  if ((isList(steps) && steps.length > 0) || isObject(changeSummary)) return true;
-  const hasError = isList(diagnostics) && diagnostics.some((entry) => isObject(entry) && entry.severity === "error");
-  return (typeof duration === "number" || hasError) && Object.keys(document).every((key) => DIGEST_KEYS.includes(key));
-}
-
-function checked(document: unknown): Digest {
-  if (!isObject(document) || !looksLikeDigest(document)) {
-    const guess = isObject(document) && "deployment" in document ? " It looks like a stack export." : "";
-    throw new InputError(`This is not the output of pulumi preview --json.${guess}`);
-  }
-  const { steps = [], diagnostics = [] } = document;
-  if (!Array.isArray(steps) || !Array.isArray(diagnostics) || !diagnostics.every(isObject)) {
-    throw new InputError("This is not the output of pulumi preview --json: its steps or diagnostics are not lists.");
-  }
-  steps.forEach((step: unknown, position) => {
-    const op = isObject(step) && typeof step.urn === "string" && typeof step.op === "string" ? step.op : "";
-    const isWhole = (ops: readonly string[], side: string) =>
-      !ops.includes(op) || (isObject(step) && isStoredResource(step[side]));
-    const isKnown = [...NEEDS_OLD, ...NEEDS_NEW].includes(op) || PASSED_OVER.test(op);
-    if (!isKnown || !isWhole(NEEDS_OLD, "oldState") || !isWhole(NEEDS_NEW, "newState")) {
-      throw new InputError(`Step ${position + 1} of this preview has no known op, or lacks its resource.`);
-    }
-  });
-  return document;
-}
-
 /** One step for each resource: the last, since a refresh may come before it. */
 function logicalSteps(steps: readonly Step[]): Step[] {
   const survivors = new Set(steps.flatMap(({ op, urn, oldState }) => (op === "replace" ? [urn, oldState?.urn] : [])));
   const isLogical = ({ op, urn, oldState }: Step) =>
-    op === "delete-replaced" ? !survivors.has(urn) && !oldState?.delete : !PASSED_OVER.test(op);
+    op === "delete-replaced" ? !survivors.has(urn) && !oldState?.delete : isDecisive(op);
   const last = new Set([...groupBy(steps.filter(isLogical), ({ urn }) => urn).values()].map((all) => all.at(-1)));
   return steps.filter((step) => last.has(step));
 }
