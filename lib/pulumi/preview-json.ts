@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../collections";
 import { asGoal, type Goal, type Prior, type RecordedStep } from "../plan/resource";
 import { State } from "../plan/state";
@@ -28,25 +29,26 @@ export interface SavedPreview {
 
 export function readSavedPreview(document: unknown): SavedPreview {
   const digest = readDigest(document);
-  const { steps, config = {}, changeSummary } = digest;
+  const { config = {}, changeSummary } = digest;
+  // A copy marked for deletion has been replaced already, in this run or in one that failed.
+  const steps = digest.steps.filter(({ op, oldState }) => !(op.startsWith("delete") && oldState?.delete));
   const showsParts = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
+  // Steps run in parallel, so what goes with a delete-first root may be listed before it.
+  const sweeps = steps.some(isDeleteFirstRoot);
+  // The engine marks a resource as pending when it plans to delete it first. One that was pending before is gone.
+  const isGone = ({ pendingReplacement, urn }: Prior) =>
+    pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !sweeps);
+
   const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
   const refreshed = new Map<string, Prior>();
   const priors: Prior[] = [];
   const goals: Goal[] = [];
-  let sweeping = false;
   for (const step of logicalSteps(steps)) {
     const { op, oldState, newState } = step;
-    const recorded = recordedStep(step);
-    // The engine marks a resource as pending when it plans to delete it first. One that was pending before is gone.
-    const hasReason =
-      recorded.forcing.length > 0 ||
-      JSON.stringify(oldState?.replacementTrigger) !== JSON.stringify(newState?.replacementTrigger);
-    sweeping ||= recorded.deleteFirst && hasReason;
-    const isGone = recorded.deleteFirst && (showsParts ? !deletedFirst.has(step.urn) : !sweeping);
     if (oldState && op !== "create") {
-      const current = { ...resourceFrom(oldState), pendingReplacement: isGone };
+      const old = resourceFrom(oldState);
+      const current = { ...old, pendingReplacement: op === "replace" && isGone(old) };
       const stored = unrefreshed.get(current.urn);
       const { inputs, outputs } = isStoredResource(stored) ? resourceFrom(stored) : current;
       if (stored) refreshed.set(current.urn, current);
@@ -55,7 +57,7 @@ export function readSavedPreview(document: unknown): SavedPreview {
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
       const outcome = { ...next, outputs: newState.outputs && next.outputs };
-      goals.push({ ...asGoal(next), alias: oldState?.urn, step: recorded, outcome });
+      goals.push({ ...asGoal(next), alias: oldState?.urn, step: recordedStep(step), outcome });
     }
   }
 
@@ -67,19 +69,25 @@ export function readSavedPreview(document: unknown): SavedPreview {
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
     failedByPolicy: errorsOf(digest).length > 0,
-    mayHideDeletes: sweeping && !showsParts,
+    mayHideDeletes: sweeps && !showsParts,
     hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
 }
 
-/** One step for each resource: the last, since a refresh may come before it. */
+/** One step for each resource. A replace outweighs what follows it: the update of an import that took its place. */
 function logicalSteps(steps: readonly Step[]): Step[] {
-  const survivors = new Set(steps.flatMap(({ op, urn, oldState }) => (op === "replace" ? [urn, oldState?.urn] : [])));
-  const isLogical = ({ op, urn, oldState }: Step) =>
-    op === "delete-replaced" ? !survivors.has(urn) && !oldState?.delete : isDecisive(op);
-  const last = new Set([...groupBy(steps.filter(isLogical), ({ urn }) => urn).values()].map((all) => all.at(-1)));
-  return steps.filter((step) => last.has(step));
+  const survivors = new Set(steps.flatMap(({ op, oldState }) => (op === "replace" ? [oldState?.urn] : [])));
+  const isLogical = ({ op, urn }: Step) => (op === "delete-replaced" ? !survivors.has(urn) : isDecisive(op));
+  const byUrn = groupBy(steps.filter(isLogical), ({ urn }) => urn);
+  const chosen = new Set([...byUrn.values()].map((all) => all.find(({ op }) => op === "replace") ?? all.at(-1)));
+  return steps.filter((step) => chosen.has(step));
+}
+
+function isDeleteFirstRoot(step: Step): boolean {
+  const { deleteFirst, forcing } = recordedStep(step);
+  const isTriggered = !isDeepStrictEqual(step.oldState?.replacementTrigger, step.newState?.replacementTrigger);
+  return deleteFirst && (forcing.length > 0 || isTriggered);
 }
 
 function recordedStep({ op, oldState, diffReasons, replaceReasons, detailedDiff }: Step): RecordedStep {

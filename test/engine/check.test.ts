@@ -148,6 +148,21 @@ describe("replace-guard check, beside the pack", () => {
     );
   });
 
+  it("sees a replace through an alias, and one by an import that is then updated", async () => {
+    stack.store.put({ type: DB, id: "restored", outputs: { engine: "mysql", size: 10 } });
+    const edits = {
+      [HOSTILE]: { name: "table", inputs: { hashKey: "key" }, options: { aliases: [{ name: HOSTILE }] } },
+      resized: { options: { import: "restored" } },
+    };
+    stack.program(program(false).map((spec) => ({ ...spec, ...edits[spec.name] })));
+    const run = await stack.preview({ pack: false, args: WHOLE });
+    assert.deepEqual(run.replaced, ["resized", "table"]);
+    assert.deepEqual(
+      verdicts(check(run.stdout).findings),
+      run.replaced.map((name) => `mandatory no-guarded-replace ${name}`),
+    );
+  });
+
   it("refuses a preview whose program failed", async () => {
     const run = await stack
       .program('console.error("second-Secret"); process.exit(1);')
