@@ -31,7 +31,7 @@ export function didYouMean(typed: string, known: readonly string[]): string {
   return nearest ? `Did you mean ${quoted(nearest)}?` : known.length > 0 ? `Expected one of: ${known.join(", ")}.` : "";
 }
 
-export function textField<T>(convert: (text: string) => T | undefined, problem: (text: string) => string): Field<T> {
+function textField<T>(convert: (text: string) => T | undefined, problem: (text: string) => string): Field<T> {
   return {
     schema: { type: "string" },
     read(value, at, complain) {

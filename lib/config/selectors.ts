@@ -1,17 +1,46 @@
 import { CLASSES } from "../guard/catalogue";
-import { SELECTOR_KEYS, type SelectorFields } from "../guard/selector";
+import { matchesGlob, SELECTOR_KEYS, type SelectorFields } from "../guard/selector";
 import { quoted } from "../wording/text";
-import { didYouMean, glob, listOf, objectOf, option, textField, type Field, type Fields } from "./fields";
+import { didYouMean, glob, listOf, objectOf, option, type Field, type Fields } from "./fields";
+
+const URN_START = "urn:pulumi:";
+const ONLY_STAR = "Only * is special: give one selector for each choice.";
+
+/** A glob that can match nothing in any stack would leave a guard off unseen. */
+const globUnless = (faultOf: (glob: string) => string | undefined): Field<string> => ({
+  schema: glob.schema,
+  read(value, at, complain) {
+    const text = glob.read(value, at, complain);
+    const fault = text === undefined ? undefined : faultOf(text);
+    if (text === undefined || fault === undefined) return text;
+    complain(at, `is ${quoted(text)}. ${fault}`);
+    return undefined;
+  },
+});
+
+function typeFault(type: string): string | undefined {
+  if (type.startsWith("urn:")) return 'That is a URN: give it as "urn".';
+  return /[,{}|?$]|^[!^]|[:/]\.\*/.test(type) ? `No type is spelt so. ${ONLY_STAR}` : undefined;
+}
+
+function stackFault(stack: string): string | undefined {
+  if (stack.includes("/")) return "Give the stack's name alone, without organization or project.";
+  return /^[\w.*-]+$/.test(stack) ? undefined : `No stack is named so. ${ONLY_STAR}`;
+}
+
+function urnFault(urn: string): string | undefined {
+  const canMatch = urn.startsWith(URN_START) || (urn.includes("*") && URN_START.startsWith(urn.split("*")[0] ?? ""));
+  return canMatch ? undefined : `A URN starts with "${URN_START}". To select by name, give it as "name".`;
+}
 
 export const selectorFields: Fields<SelectorFields> = {
-  type: glob,
+  type: globUnless(typeFault),
   name: glob,
-  stack: glob,
-  project: glob,
-  urn: glob,
-  class: textField(
-    (text) => (text.includes("*") || CLASSES.some((name) => name === text) ? text : undefined),
-    (text) => `is ${quoted(text)}. ${didYouMean(text, CLASSES)}`,
+  stack: globUnless(stackFault),
+  project: globUnless((project) => (/[,{}|]/.test(project) ? `No project is named so. ${ONLY_STAR}` : undefined)),
+  urn: globUnless(urnFault),
+  class: globUnless((text) =>
+    CLASSES.some((name) => matchesGlob(text, name)) ? undefined : didYouMean(text, CLASSES),
   ),
 };
 

@@ -39,7 +39,7 @@ const compiled = new Map<string, Minimatch>();
 // minimatch is made for files: it stops at slashes and treats a leading dot, `!` or `#` as special.
 const asFileName = (text: string) => `x${text.replaceAll("/", "\u2215")}`;
 
-function matchesGlob(glob: string, text: string): boolean {
+export function matchesGlob(glob: string, text: string): boolean {
   if (!glob.includes("*")) return glob === text;
   const matcher = cached(compiled, glob, () => {
     const literals = asFileName(glob).split(/\*+/);
