@@ -37,7 +37,14 @@ export function readJsonFile(path: string, ifEmpty?: unknown): unknown {
     bytes = readFileSync(path);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const reasons: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a directory" };
+    // The error below would quote it, values and all.
+    if (/^\s*[{[]\s*["{]/.test(path))
+      throw new InputError("This is JSON text, where the path of a file is expected. Save it, or parse it first.");
+    const reasons: Record<string, string> = {
+      ENOENT: "there is no such file",
+      EISDIR: "it is a directory",
+      EACCES: "permission is denied",
+    };
     const { code = "" } = error as NodeJS.ErrnoException;
     throw new InputError(`Cannot read ${quoted(path)}: ${reasons[code] ?? code}.`);
   }

@@ -73,6 +73,12 @@ describe("a saved preview", () => {
     }
   });
 
+  it("is not quoted when its text is given for its path", async () => {
+    for (const given of [text, '{"config":{"shop:engine":"mysql"}}']) {
+      await assert.rejects(checkPreview(given), { message: /^This is JSON text, where the path of a file[^{]*$/ });
+    }
+  });
+
   it("gives the same approval ids after PowerShell has respelt its times", async () => {
     assert.deepEqual(await read(text.replace(/(\.\d{7})\d*Z"/g, '$1+00:00"')), await read(text));
   });
