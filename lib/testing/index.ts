@@ -11,7 +11,7 @@ import { reviewSaved } from "../pulumi/review-saved";
 import { readDeployment } from "../pulumi/state/deployment";
 import { Review } from "../review";
 import type { Language } from "../wording/code";
-import { checkScenario, checkSettings } from "./slips";
+import { checkAfter, checkScenario, checkSettings } from "./slips";
 import { fakeOracle, type ProviderRules } from "./fake-oracle";
 import { goalsFrom, specsFrom, stateFrom, type ResourceSpec } from "./specs";
 
@@ -82,6 +82,7 @@ export async function checkChange(scenario: Scenario): Promise<Result> {
     stackConfig,
   });
   const specs = typeof after === "function" ? after(specsFrom(state)) : after;
+  checkAfter(specs);
   return resultOf(await review.replay(goalsFrom(specs, state, place)));
 }
 

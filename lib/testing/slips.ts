@@ -1,6 +1,7 @@
 // In JavaScript a misspelt key is no compile error, and a test that expects no findings would pass over it.
 import { InputError } from "../input-error";
 import { nearMisses } from "../near-miss";
+import { isObject } from "../properties/value";
 import { quoted } from "../wording/text";
 
 const SETTINGS = "options config language override schemas".split(" ");
@@ -22,16 +23,25 @@ export function checkSettings(settings: object): void {
   refuseNearMisses(settings, SETTINGS, "The second argument");
 }
 
-export function checkScenario(scenario: { after?: unknown; mode?: string }): void {
+export function checkScenario(
+  scenario: Partial<Record<"after" | "mode" | "replaceOn" | "deleteFirst", unknown>>,
+): void {
   refuseNearMisses(scenario, SCENARIO, "The scenario");
-  const { after, mode = "preview" } = scenario;
-  if (!Array.isArray(after) && typeof after !== "function")
-    throw new InputError('The scenario needs "after": a list of resources, or a function that returns one.');
+  const { after, mode = "preview", replaceOn = {}, deleteFirst = [] } = scenario;
+  if (typeof after !== "function") checkAfter(after);
   if (mode !== "preview" && mode !== "update") throw new InputError('The mode must be "preview" or "update".');
+  if (!isObject(replaceOn) || !Object.values(replaceOn).every(Array.isArray))
+    throw new InputError('"replaceOn" takes a list of paths for each type glob, as in { "aws:rds/*": ["engine"] }.');
+  if (!Array.isArray(deleteFirst)) throw new InputError('"deleteFirst" takes a list of type globs.');
 }
 
-export function checkSpec(spec: { type?: unknown; name?: unknown }): void {
-  if (typeof spec.type !== "string" || typeof spec.name !== "string")
+export function checkAfter(specs: unknown): void {
+  if (!Array.isArray(specs))
+    throw new InputError('The scenario needs "after": a list of resources, or a function that returns one.');
+}
+
+export function checkSpec(spec: unknown): void {
+  if (!isObject(spec) || typeof spec.type !== "string" || typeof spec.name !== "string")
     throw new InputError('Each resource needs a "type" and a "name".');
   const what = `The resource ${quoted(spec.name)}`;
   refuseNearMisses(spec, SPEC, what);
