@@ -2,7 +2,7 @@ import entries from "./catalogue.json";
 
 export const CLASSES = ["data", "container", "identity", "undeletable", "routine"] as const;
 
-export interface CatalogueEntry {
+interface CatalogueEntry {
   readonly token: string;
   /** One of CLASSES. `routine` is not guarded unless a selector asks for it. */
   readonly class: string;

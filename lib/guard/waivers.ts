@@ -29,7 +29,7 @@ export interface AllowRule extends SelectorFields {
   readonly expires?: string;
 }
 
-export interface WaiverRules {
+interface WaiverRules {
   readonly allow: readonly AllowRule[];
   readonly approvals: Readonly<Record<string, string>>;
   /** The ids approved in stack config. Their reasons are not kept: they may be secrets. */
