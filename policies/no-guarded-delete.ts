@@ -4,10 +4,11 @@ import { lossLine } from "../lib/wording/loss";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
 import { command, label, shellWord, word } from "../lib/wording/text";
 
-function removalWording({ hiddenBy, stillUsed, done }: Delete): Omit<Wording, "headline"> {
+function removalWording({ hiddenBy = [], stillUsed, done }: Delete): Omit<Wording, "headline"> {
+  const [first, second] = hiddenBy;
   const hints = [
-    hiddenBy &&
-      `If it is made inside an apply: outputs of ${word(hiddenBy.name)} are unknown in this preview, so that apply did not run. Declare it outside the apply.`,
+    first &&
+      `If it is made inside an apply: outputs of ${second ? "several resources" : word(first.name)} are unknown in this preview, so that apply did not run. Declare it outside the apply.`,
     stillUsed && "The program now reads it with get(). With the same id nothing is deleted, and it is safe to approve.",
   ];
   return {

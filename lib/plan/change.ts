@@ -80,8 +80,8 @@ export interface Delete {
   readonly doubtful?: boolean;
   readonly rename?: Rename;
   readonly tie?: Tie;
-  /** A resource with unknown outputs, whose `apply` may hold the missing one. */
-  readonly hiddenBy?: Goal;
+  /** The resources with unknown outputs, whose `apply` may hold the missing one. */
+  readonly hiddenBy?: readonly Goal[];
   /** The program still depends on its URN, as it would on a `.get()`. */
   readonly stillUsed?: boolean;
 }

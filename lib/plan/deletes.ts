@@ -21,20 +21,16 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
   const isGone = (old: Prior) =>
     !program.successorOf(old) && scope.includes(old) && !(scope.isKnown && isBystander(old));
   const gone = inNameOrder(state.resources.filter((old) => isGone(old) && !old.external && !old.pendingReplacement));
-  const destroyed = gone.filter((old) => {
-    const owner = state.get(old.viewOf);
-    return old.custom && !isProviderType(old.type) && !old.retainOnDelete && (!owner || isGone(owner));
-  });
+  const destroyed = gone.filter((old) => old.custom && !isProviderType(old.type) && !old.retainOnDelete);
   if (destroyed.length === 0) return [];
 
   const matches = matchRenames(world, gone);
   const used = new Set(program.goals.flatMap((goal) => goal.outcome?.dependencies ?? []));
-  const hides = (goal: Goal | undefined) =>
-    !ending.done &&
-    goal?.custom === true &&
-    !!program.priorOf(goal) &&
-    hidesOutputs(program.priorOf(goal), goal.outcome?.outputs);
-  const anyHiding = inNameOrder(program.goals).find(hides);
+  const hides = (goal: Goal) => {
+    const old = program.priorOf(goal);
+    return !ending.done && goal.custom && old !== undefined && hidesOutputs(old, goal.outcome?.outputs);
+  };
+  const allHiding = program.goals.filter(hides);
 
   const changes = destroyed.map(async (old): Promise<Change[]> => {
     if (isBystander(old)) return [{ op: "unverified", old, gap: { kind: "pack", why: "hidden-flags" } }];
@@ -45,7 +41,8 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
       return [];
     }
     const match = matches.get(old);
-    const hiddenBy = match ? undefined : (old.dependencies.map((urn) => program.get(urn)).find(hides) ?? anyHiding);
+    const ownHiding = old.dependencies.flatMap((urn) => program.get(urn) ?? []).filter(hides);
+    const hiddenBy = match ? undefined : ownHiding.length > 0 ? ownHiding : allHiding;
     const change: Delete = { op: "delete", old, done: ending.done, ...match, hiddenBy, stillUsed: used.has(old.urn) };
     return [change];
   });

@@ -30,7 +30,6 @@ export interface Prior extends Resource {
   readonly deletedWith?: string;
   readonly replaceWith: readonly string[];
   readonly replaceOnChanges: readonly string[];
-  readonly viewOf?: string;
   readonly taint: boolean;
   readonly retainOnDelete: boolean;
   readonly external: boolean;

@@ -42,6 +42,23 @@ const store = (name: string, rest = {}, type?: string) => [
 ];
 
 describe("no-guarded-delete", () => {
+  describe("R12: outputs that a preview does not know", () => {
+    const source = (name, arn) => ({ type: "acme:index:Source", name, outputs: { arn } });
+    const vanishing = (names, rest = {}) => ({
+      before: [...names.map((name) => source(name, "known")), { ...bucket("logs"), ...rest }],
+      after: names.map((name) => source(name, unknown())),
+      found: ["no-guarded-delete/removed logs"],
+    });
+    invalid({
+      "the only such resource is named": { ...vanishing(["a"]), says: ["inside an apply: outputs of a are unknown"] },
+      "of several, none is blamed": { ...vanishing(["a", "b"]), says: ["outputs of several resources are unknown"] },
+      "of several, the one that it depended on is named": {
+        ...vanishing(["a", "b"], { inputsFrom: { bucket: "b" } }),
+        says: ["outputs of b are unknown"],
+      },
+    });
+  });
+
   describe("in a preview", () => {
     valid({
       "an unguarded resource leaves": { before: [of("aws:sns/topic:Topic")("news")], after: [] },

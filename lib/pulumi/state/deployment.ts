@@ -25,7 +25,6 @@ export interface StoredResource {
   readonly created?: string;
   readonly importID?: string;
   readonly sourcePosition?: string;
-  readonly viewOf?: string;
   readonly deletedWith?: string;
   readonly replacementTrigger?: unknown;
   readonly aliases?: readonly string[];
@@ -69,7 +68,6 @@ export function priorFrom(stored: StoredResource): Prior {
     hasInitErrors: (stored.initErrors ?? NONE).length > 0,
     created: stored.created,
     sourcePosition: stored.sourcePosition,
-    viewOf: stored.viewOf,
     deletedWith: stored.deletedWith,
     dependencies: stored.dependencies ?? NONE,
     replaceWith: stored.replaceWith ?? NONE,
