@@ -24,6 +24,8 @@ export interface Context {
   readonly ignoredStackApprovals: readonly string[];
   /** Whether this update follows a preview by the same command. */
   readonly previewed: boolean;
+  /** Whether the plan comes from a file that may leave out what a delete-first root takes along. */
+  readonly mayHideDeletes: boolean;
 }
 
 export interface Wording {

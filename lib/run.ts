@@ -20,6 +20,7 @@ export interface Circumstances {
   /** The value of REPLACE_GUARD_OVERRIDE. */
   readonly override?: string;
   readonly previewed?: boolean;
+  readonly mayHideDeletes?: boolean;
   /** `analyze` has a stack as it stands, and no change. */
   readonly mode: "preview" | "update" | "analyze";
 }
@@ -41,7 +42,15 @@ export class Run {
   private readonly approvesInStack: boolean;
 
   constructor(private readonly circumstances: Circumstances) {
-    const { config, stack, language, stackConfig, override = "", previewed = false } = circumstances;
+    const {
+      config,
+      stack,
+      language,
+      stackConfig,
+      override = "",
+      previewed = false,
+      mayHideDeletes = false,
+    } = circumstances;
     const { allow, approvals, allowStackApprovals, allowOverride } = config.optionsOf(guardSettings);
     const { ids, mistakes } = readStackApprovals(stackConfig);
     const today = new Date().toISOString().slice(0, 10);
@@ -50,6 +59,7 @@ export class Run {
       stack,
       language,
       previewed,
+      mayHideDeletes,
       levelOf: config.levelOf,
       mistakes: [...config.mistakes, ...mistakes],
       waivers: new Waivers({ allow, approvals, today, stackApprovals: allowStackApprovals ? ids : [] }),

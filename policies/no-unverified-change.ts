@@ -29,15 +29,20 @@ export const noUnverifiedChange = definePolicy({
       const [only, second] = subjects;
       return explained(`${only && !second ? label(only) : names(subjects, 10)} could not be checked.`, gap, context);
     },
+    swept: () => ({
+      headline: "This saved preview may not show every delete.",
+      details: ["Cause: a resource is deleted first, and what leaves the program along with it is not listed."],
+      advice: ["To fix it: run the preview with --show-replacement-steps."],
+    }),
   },
-  async check(plan, _options, { levelOf, previewed }) {
+  async check(plan, _options, { levelOf, previewed, mayHideDeletes }) {
     const [replace, remove] = [levelOf("no-guarded-replace"), levelOf("no-guarded-delete")];
     if (plan.gap) {
       const atMost = mildest(replace, remove) === replace ? remove : replace;
       return [{ id: "stack", data: plan.gap, key: causeOf(plan.gap), atMost }];
     }
     const unverified = (await plan.guardedChanges()).filter((change) => change.op === "unverified");
-    return [...groupBy(unverified, ({ gap }) => causeOf(gap))].map(([key, changes]) => {
+    const reports = [...groupBy(unverified, ({ gap }) => causeOf(gap))].map(([key, changes]) => {
       const { gap } = changes[0];
       const subjects = uniqueBy(
         changes.map(({ old }) => old),
@@ -46,11 +51,15 @@ export const noUnverifiedChange = definePolicy({
       // The preview, which sees the engine's plan, has passed these same secrets a moment ago.
       const vouched = previewed && gap.kind === "secrets" && gap.why === "passphrase";
       return {
-        id: "resources",
+        id: "resources" as const,
         data: { gap, subjects },
         key,
         atMost: vouched ? mildest(replace, "advisory") : replace,
       };
     });
+    // Most delete-first replaces take nothing along, so this cannot block.
+    return mayHideDeletes
+      ? [...reports, { id: "swept", data: undefined, atMost: mildest(remove, "advisory") }]
+      : reports;
   },
 });

@@ -27,10 +27,6 @@ async function readStandardInput(): Promise<unknown> {
 export async function check(file: string, options: CheckOptions): Promise<Outcome> {
   const config = configFrom(options.config);
   const preview = readSavedPreview(file === "-" ? await readStandardInput() : readJsonFile(file));
-  if (preview.mayHideDeletes)
-    note(
-      "a resource is deleted first. This file may miss what goes with it, and cannot show what is gone already. Preview with --show-replacement-steps.",
-    );
   if (preview.hidesAncestors && config.optionsOf(guardSettings).guard.some(({ name, urn }) => name ?? urn))
     note("unchanged components are left out, so a guard on one's name may be missed. Preview with --show-sames.");
   const findings = await reviewSaved(preview, {

@@ -16,7 +16,7 @@ export async function reviewSaved(
   preview: SavedPreview,
   { stack, oracle = OFFLINE, ...choices }: Choices,
 ): Promise<Finding[]> {
-  const { state, goals, refreshed, stackConfig, partial, failedByPolicy } = preview;
+  const { state, goals, refreshed, stackConfig, partial, mayHideDeletes, failedByPolicy } = preview;
   const review = new Review({
     ...choices,
     stack: stack ?? parseUrn((state.resources[0] ?? goals[0])?.urn ?? "").stack,
@@ -26,6 +26,7 @@ export async function reviewSaved(
     oracle: { ...oracle, read: (old) => Promise.resolve({ value: refreshed.get(old.urn) ?? old }) },
     stackConfig,
     partial,
+    mayHideDeletes,
   });
   const findings = await review.replay(goals);
   if (failedByPolicy && !isBlocking(findings)) {

@@ -24,7 +24,12 @@ const pending = state("db", { pendingReplacement: true });
 const condemned = state("db", { delete: true });
 const other = state("db", { id: "other-id" });
 const read = state("db", { external: true });
-const root = step("replace", state("subnets", { pendingReplacement: true }), state("subnets"), ["name"]);
+const root = step(
+  "replace",
+  state("subnets", { pendingReplacement: true, inputs: { name: "a" } }),
+  state("subnets", { inputs: { name: "b" } }),
+  ["name"],
+);
 
 const REPLACED = ["no-guarded-replace"];
 const DELETED = ["no-guarded-delete"];
@@ -70,4 +75,15 @@ describe("the steps of a saved preview", () => {
       );
     });
   }
+
+  it("warn that a delete-first replace may hide a delete, unless every step is shown", async () => {
+    const plain = await checkPreview({ steps: [root], changeSummary: {} });
+    assert.deepEqual(
+      plain.findings.map(({ level, policy }) => [level, policy]),
+      [["advisory", "no-unverified-change"]],
+    );
+    assert.match(plain.findings[0].message, /--show-replacement-steps/);
+    const steps = [{ ...root, op: "delete-replaced" }, root, { ...root, op: "create-replacement" }];
+    assert.deepEqual((await checkPreview({ steps, changeSummary: {} })).findings, []);
+  });
 });

@@ -111,14 +111,13 @@ describe("replace-guard check, beside the pack", () => {
     assert.ok(!JSON.stringify(findings).includes("-Secret"));
   });
 
-  it("gives the same findings on a plain preview --json", async () => {
+  it("gives the same findings on a plain preview --json, and says what that may hide", async () => {
     const plain = await stack.preview({ pack: false, args: ["--json"] });
     const essence = (input: string) =>
       check(input)
         .findings.map(({ level, policy, urn, paths, approval }) => [level, policy, urn, paths, approval].join())
         .sort();
-    assert.deepEqual(essence(plain.stdout), essence(preview.stdout));
-    assert.match(check(plain.stdout).stderr, /--show-replacement-steps/);
+    assert.deepEqual(essence(plain.stdout), [...essence(preview.stdout), "advisory,no-unverified-change,,,"].sort());
   });
 
   it("finds the pack's findings in the GitHub step summary, after what was there", () => {
