@@ -15,7 +15,14 @@ const example = path.join(root, "examples/unit-tests");
 const read = (file: string) => fs.readFileSync(path.resolve(root, file), "utf8");
 
 const inDocs = fs.readdirSync(path.join(root, "docs"), { recursive: true, encoding: "utf8" });
-const pages = ["README.md", ...inDocs.filter((file) => file.endsWith(".md")).map((file) => path.join("docs", file))];
+const inExamples = ["", ...fs.readdirSync(path.join(root, "examples"))]
+  .map((dir) => path.join("examples", dir, "README.md"))
+  .filter((file) => fs.existsSync(path.join(root, file)));
+const pages = [
+  "README.md",
+  ...inDocs.filter((file) => file.endsWith(".md")).map((file) => path.join("docs", file)),
+  ...inExamples,
+];
 
 const FENCED = /^( *)(`{3,})(\w*)\n([^]*?)^\1\2$/gm;
 const prose = (page: string) => read(page).replace(FENCED, "");
@@ -72,7 +79,8 @@ describe("the docs' pages", () => {
     it(`cover ${name} and its settings`, () => {
       assert.ok(pages.includes(path.join("docs/policies", `${name}.md`)));
       const settings = read("docs/settings.md");
-      assert.match(settings, new RegExp(`^\\| \\[\`${name}\`\\]\\S+ +\\| ${level} `, "m"));
+      const row = new RegExp(`^\\| \\[\`${name}\`\\]\\S+ +\\| ${level} `, "m");
+      assert.ok(row.test(settings), `docs/settings.md needs a row for ${name}, with the default ${level}.`);
       for (const key of Object.keys(options)) assert.ok(settings.includes(`\`${key}\``), key);
     });
   }
