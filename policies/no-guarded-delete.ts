@@ -19,6 +19,11 @@ function removalWording({ hiddenBy = [], stillUsed, done }: Delete): Omit<Wordin
   };
 }
 
+const DESTROY_WORDING = {
+  details: ["Cause: the stack is being destroyed."],
+  advice: ["To keep it: deploy it with protect, then destroy with --exclude-protected."],
+};
+
 function protectLines({ old }: Delete, { stack }: Context): string[] {
   const urn = shellWord(old.urn);
   const how = urn ? `: ${command("state unprotect", stack, urn)}` : ", with pulumi state unprotect.";
@@ -26,6 +31,7 @@ function protectLines({ old }: Delete, { stack }: Context): string[] {
 }
 
 function explained(change: Delete, { language }: Context): Omit<Wording, "headline"> {
+  if (change.withStack) return DESTROY_WORDING;
   if (change.rename) return renameWording(change.rename, language, change.done, "guarded");
   return change.tie ? tieWording(change.tie, change, language) : removalWording(change);
 }

@@ -82,6 +82,8 @@ export interface Delete {
   readonly tie?: Tie;
   /** The resources with unknown outputs, whose `apply` may hold the missing one. */
   readonly hiddenBy?: readonly Goal[];
+  /** The stack itself is deleted too, as in the saved preview of a destroy. */
+  readonly withStack?: boolean;
   /** The program still depends on its URN, as it would on a `.get()`. */
   readonly stillUsed?: boolean;
 }

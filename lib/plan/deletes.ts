@@ -1,10 +1,10 @@
-import type { Change, Delete } from "./change";
+import type { Change } from "./change";
 import { clearance } from "./clearance";
 import { refreshed } from "./refresh";
 import { matchRenames } from "./rename";
 import { inNameOrder, type Goal, type Prior } from "./resource";
 import { hidesOutputs } from "./trace";
-import { isProviderType } from "./urn";
+import { isProviderType, STACK_TYPE } from "./urn";
 import type { World } from "./world";
 
 export interface Ending {
@@ -25,6 +25,7 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
   if (destroyed.length === 0) return [];
 
   const matches = matchRenames(world, gone);
+  const withStack = gone.some(({ type }) => type === STACK_TYPE);
   const used = new Set(program.goals.flatMap((goal) => goal.outcome?.dependencies ?? []));
   const hides = (goal: Goal) => {
     const old = program.priorOf(goal);
@@ -43,8 +44,7 @@ export async function findDeletes(world: World, ending: Ending, disproved: Set<s
     const match = matches.get(old);
     const ownHiding = old.dependencies.flatMap((urn) => program.get(urn) ?? []).filter(hides);
     const hiddenBy = match ? undefined : ownHiding.length > 0 ? ownHiding : allHiding;
-    const change: Delete = { op: "delete", old, done: ending.done, ...match, hiddenBy, stillUsed: used.has(old.urn) };
-    return [change];
+    return [{ op: "delete", old, done: ending.done, ...match, hiddenBy, withStack, stillUsed: used.has(old.urn) }];
   });
   return (await Promise.all(changes)).flat();
 }

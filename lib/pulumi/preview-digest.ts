@@ -82,7 +82,7 @@ function refuseIncomplete(digest: Digest): void {
   if (failures.length > 0 || (!changeSummary && (errors.length > 0 || steps.length > 0))) {
     const at = listed([...new Set(failures.flatMap(({ urn }) => (urn ? [word(parseUrn(urn).name)] : [])))]);
     throw new InputError(
-      `This preview failed${at && ` at ${at}`}, so its plan is not whole. Run pulumi preview to see why.`,
+      `This preview failed${at && ` at ${at}`}, so its plan is not whole. Run it without --json to see why.`,
     );
   }
   for (const op of ["replace", "delete"]) {

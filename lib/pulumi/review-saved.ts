@@ -30,7 +30,9 @@ export async function reviewSaved(
   });
   const findings = await review.replay(goals);
   if (failedByPolicy && !isBlocking(findings)) {
-    throw new InputError("This preview failed, and these policies are not the reason. Run pulumi preview to see why.");
+    throw new InputError(
+      "This preview failed, and these policies are not the reason. Run it without --json to see why.",
+    );
   }
   return preview.hasOwnIds ? findings.map(withIdCaveat) : findings;
 }

@@ -145,6 +145,7 @@ describe("replace-guard check, beside the pack", () => {
       verdicts(findings),
       [HOSTILE, ...guarded].map((name) => `mandatory no-guarded-delete ${name}`),
     );
+    for (const { message } of findings) assert.match(message, /Cause: the stack is being destroyed/);
   });
 
   it("sees a replace through an alias, and one by an import that is then updated", async () => {
