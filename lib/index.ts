@@ -16,7 +16,7 @@ export class ReplaceGuard extends PolicyPack {
     exportEarly();
     super(name, {
       policies: sdkPolicies(options, { alone: true }),
-      displayName: "Replace Guard",
+      displayName: name === "replace-guard" ? "Replace Guard" : name,
       description: "Stops the replace nobody meant.",
       readme: readFileSync(join(__dirname, "../../README.md"), "utf8"),
       tags: ["replace", "data-loss"],

@@ -2,7 +2,7 @@ import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from
 import { checkSelects, selectorFields, selectors } from "../lib/config/selectors";
 import { APPROVAL_ID, APPROVAL_KEY, type AllowRule } from "../lib/guard/waivers";
 import { definePolicy, type Report } from "../lib/policy";
-import { listed } from "../lib/wording/text";
+import { command, listed } from "../lib/wording/text";
 
 const allowRule = objectOf<AllowRule>(
   { ...selectorFields, action: oneOf(["replace", "delete"]), when: listOf(path), reason, expires: date },
@@ -24,7 +24,7 @@ const approvals = mapOf(
 interface Data {
   mistakes: readonly string[];
   override: "active" | "forbidden" | "no-reason";
-  "unused-approvals": readonly string[];
+  "unused-approvals": { inSettings: readonly string[]; inStack: readonly string[] };
   "ignored-approvals": readonly string[];
 }
 
@@ -63,20 +63,26 @@ export const guardSettings = definePolicy({
       ],
     }),
     override: (state: Data["override"]) => ({ headline: OVERRIDE[state] }),
-    "unused-approvals": (ids: Data["unused-approvals"]) => ({
-      headline: `No change in this run uses the approval ${listed(ids, 20)}.`,
-      details: [`Once spent, remove it from "approvals", or with: pulumi config rm ${APPROVAL_KEY}${ids[0] ?? ""}`],
+    "unused-approvals": ({ inSettings, inStack }: Data["unused-approvals"], { stack }) => ({
+      headline: `No change in this run uses the approval ${listed([...new Set([...inSettings, ...inStack])], 20)}.`,
+      details: [
+        ...(inSettings.length > 0
+          ? ['Once spent, remove it from "approvals". Until then it may be meant for another stack.']
+          : []),
+        ...inStack.slice(0, 5).map((id) => `Once spent: ${command("config rm", stack, APPROVAL_KEY + id)}`),
+      ],
     }),
     "ignored-approvals": (ids: Data["ignored-approvals"]) => ({
       headline: `The approval ${listed(ids, 20)} in stack config is ignored: allowStackApprovals is false.`,
     }),
   },
   check(plan, _options, { mistakes, override, waivers, ignoredStackApprovals }) {
-    const unused = plan.stack && plan.priors.length > 0 ? waivers.unused() : [];
+    const unused = plan.stack && plan.priors.length > 0 ? waivers.unused() : undefined;
     const reports: Report<Data>[] = [];
     if (mistakes.length > 0) reports.push({ id: "mistakes", data: mistakes });
     if (override !== "none") reports.push({ id: "override", data: override, atMost: "advisory" });
-    if (unused.length > 0) reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
+    if (unused && unused.inSettings.length + unused.inStack.length > 0)
+      reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
     if (ignoredStackApprovals.length > 0)
       reports.push({ id: "ignored-approvals", data: ignoredStackApprovals, atMost: "advisory" });
     return reports;

@@ -71,9 +71,12 @@ export class Waivers {
     return this.rulesFor(change, [change.op])[0]?.expires;
   }
 
-  unused(): string[] {
-    const ids = new Set([...Object.keys(this.rules.approvals), ...this.rules.stackApprovals]);
-    return [...ids].filter((id) => !this.used.has(id));
+  unused(): { inSettings: string[]; inStack: string[] } {
+    const isUnused = (id: string) => !this.used.has(id);
+    return {
+      inSettings: Object.keys(this.rules.approvals).filter(isUnused),
+      inStack: this.rules.stackApprovals.filter(isUnused),
+    };
   }
 
   private rulesFor(change: Replace | Delete, actions: readonly Action[]): AllowRule[] {

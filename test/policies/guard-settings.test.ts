@@ -124,6 +124,9 @@ describe("guard-settings", () => {
     const config = settings({ approvals: { [await approvalId()]: "Migration", k3f9a1c07: "Last year" } });
     const { findings, blocked } = await replaceDb({ config });
     assert.equal(blocked, false);
-    assert.match(findings.find(({ id }) => id === "unused-approvals")!.message, /the approval k3f9a1c07\./);
+    assert.match(
+      findings.find(({ id }) => id === "unused-approvals")!.message,
+      /the approval k3f9a1c07\.\nOnce spent, remove it from "approvals"[^\n]*$/,
+    );
   });
 });
