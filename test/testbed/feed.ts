@@ -84,7 +84,9 @@ export async function feedPreview(stack: TestStack, count, accident?) {
     REPLACE_GUARD_PROJECT_DIR: stack.dir,
   };
   const startedAt = performance.now();
-  const pack = spawn(process.execPath, ["dist/index.js"], { cwd: checkout, env, stdio: ["ignore", "pipe", "inherit"] });
+  // The SDK's own runner, as under the CLI. A pack never calls the engine, so its address is a dummy.
+  const args = [require.resolve("@pulumi/pulumi/cmd/run-policy-pack"), "127.0.0.1:0", checkout];
+  const pack = spawn(process.execPath, args, { cwd: checkout, env, stdio: ["ignore", "pipe", "inherit"] });
   try {
     const [port] = await once(pack.stdout, "data");
     // The client keeps gRPC's default limit of 4 MB a reply, as Pulumi's proxy does.
