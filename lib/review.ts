@@ -116,9 +116,10 @@ export class Review {
     return findings;
   }
 
-  /** An update rewrites state step by step, so what will be needed in clear is fetched before the first step. */
+  /** What an update can do before its first resource. It rewrites state as it goes, so decrypting cannot wait. */
   readonly prepare = lazy(async (): Promise<void> => {
     if (this.setting.mode !== "update") return;
+    for (const urn of this.views.providersToAsk()) this.setting.oracle.expect?.(this.state.get(urn));
     const relevant = this.views.relevant();
     const sealed = this.state.resources.find((old) => relevant.has(old.urn) && hasSealed([old.inputs, old.outputs]));
     if (sealed) await this.setting.oracle.reveal(sealed);

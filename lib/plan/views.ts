@@ -83,7 +83,8 @@ export class Views {
     if (willAsk) oracle.expect?.(program.providerOf(goal));
   }
 
-  private readonly providersToAsk = lazy(() => {
+  /** The URNs of the providers that an update will ask, going by state. */
+  readonly providersToAsk = lazy(() => {
     const { state, scope } = this.world;
     const asked = state.resources.filter((old) => this.relevant().has(old.urn) && !old.external && scope.includes(old));
     return new Set(asked.map(({ provider }) => provider));

@@ -8,6 +8,7 @@ import { resourceSchema, type PackageSchema, type ResourceSchema } from "../prop
 import { contains, hasUnknown, TOO_DEEP } from "../properties/value";
 import { capture } from "./host/child";
 import type { Surroundings } from "./host/surroundings";
+import { findPlugin, pluginRequestOf } from "./providers/plugin";
 import { Provider } from "./providers/provider";
 import { loadSchema } from "./providers/schemas";
 import type { Exports } from "./state/exports";
@@ -41,8 +42,11 @@ export class LiveOracle implements Oracle {
   expect(resource: Resource | undefined): void {
     if (!hasPlugin(resource) || hasUnknown(resource.inputs)) return;
     startEarly(async () => {
+      // The engine may yet download it.
+      if (!findPlugin(pluginRequestOf(resource), this.surroundings)) return;
       const provider = await this.providerFor(resource);
-      if ("value" in provider) await provider.value.configured();
+      // The config in state may be out of date, so it is not tried on the cloud.
+      if ("value" in provider) await ("id" in resource ? provider.value.started() : provider.value.configured());
     });
   }
 

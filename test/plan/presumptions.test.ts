@@ -148,10 +148,10 @@ describe("a provider's early start", () => {
     ["an update that targets an unguarded resource", "update", "root", { target: ["**::root"] }, []],
   ]) {
     it(`${expected.length > 0 ? "is" : "is not"} asked for in ${title}`, async () => {
-      const started = [];
-      const oracle = { expect: ({ type }) => started.push(type) };
+      const started = new Set();
+      const oracle = { expect: (provider) => provider && started.add(provider.type) };
       await run(mode, { before: program(), after: program(edited), flags, oracle });
-      assert.deepEqual(started, expected);
+      assert.deepEqual([...started], expected);
     });
   }
 });

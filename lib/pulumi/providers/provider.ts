@@ -114,7 +114,7 @@ export class Provider {
       : { value: { connection, acceptsSecrets: acceptsSecrets ?? answer.value?.acceptSecrets ?? false } };
   });
 
-  private readonly started = lazy(async (): Promise<Answer<{ connection: Connection; acceptsSecrets?: boolean }>> => {
+  readonly started = lazy(async (): Promise<Answer<{ connection: Connection; acceptsSecrets?: boolean }>> => {
     const { name, parameter } = this.request;
     const { project } = this.surroundings;
     const failed = (why: ProviderFailure): { gap: Gap } => ({
