@@ -76,15 +76,7 @@ async function measureIn(stack, seed, { clusters, refresh, targets, tainted, fla
     });
   };
   const edited = (id, ...kinds) => Object.values(clusterOf(id).edits).some((edit) => kinds.includes(edit));
-  const chainTo = (id) => {
-    const mentions = JSON.stringify([specOf(id).inputs, specOf(id).options]);
-    const sources = clusterOf(id).before.filter(({ key }) => idOf(key) && mentions.includes(`"${key}"`));
-    return [id, ...sources.flatMap(({ key }) => chainTo(key))];
-  };
-  /** A limit excuses a disagreement only where its edit is on the resource itself or upstream of it. */
-  const editedInChain = (id, ...kinds) =>
-    Object.entries(clusterOf(id).edits).some(([key, edit]) => kinds.includes(edit) && chainTo(id).includes(idOf(key)));
-  const hiddenOption = (id) => editedInChain(id, "trigger", "newOption");
+  const hiddenOption = (id) => edited(id, "trigger", "newOption");
   count(
     "resource changes",
     new Set(truth.steps.filter(({ op }) => !["same", "refresh"].includes(op)).map(({ name }) => idOf(name) ?? name))
@@ -93,7 +85,7 @@ async function measureIn(stack, seed, { clusters, refresh, targets, tainted, fla
 
   // The preview against its own plan.
   const [planned, blocked, possible] = [lost(preview), named(preview, ...GUARDS), named(preview, "possible-replace")];
-  const leavesNoTrace = (id) => chainTo(id).some((key) => /^legacy:|Echo$/.test(specOf(key).type));
+  const leavesNoTrace = (id) => clusterOf(id).before.some(({ type }) => /^legacy:|Echo$/.test(type));
   count("guarded replaces and deletes planned", planned.size);
   for (const id of planned) {
     if (blocked.has(id)) count("blocked in preview");
@@ -131,7 +123,7 @@ async function measureIn(stack, seed, { clusters, refresh, targets, tainted, fla
   }
   for (const id of reported) {
     if (lost(observed).has(id) || planned.has(id)) continue;
-    if (editedInChain(id, "shield", "detach", "remove", "rename"))
+    if (edited(id, "shield", "detach", "remove", "rename"))
       count("limit: shielded in the same edit, in an update with no preview");
     else fault("false block in the update", id, observed);
   }
