@@ -1,3 +1,5 @@
+import { lazy } from "./memo";
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefined): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {
@@ -18,18 +20,3 @@ const collator = lazy(() => new Intl.Collator("en", { numeric: true }));
 
 /** As people sort: `db-2` before `db-10`. */
 export const compareNames = (a: string, b: string): number => collator().compare(a, b);
-
-export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as V;
-}
-
-export function lazy<V>(compute: () => V): () => V {
-  let result: { value: V } | undefined;
-  return () => (result ??= { value: compute() }).value;
-}
-
-/** Starts memoised work ahead of need. Whoever needs it later meets its failure. */
-export function startEarly(work: () => Promise<unknown>): void {
-  work().catch(() => undefined);
-}

@@ -1,5 +1,5 @@
 import { guardSettings } from "../policies/guard-settings";
-import { lazy } from "./collections";
+import { lazy } from "./memo";
 import { isBlocking, type Finding } from "./finding";
 import { guardedBy, isStackUnguarded, type GuardRules } from "./guard/guard";
 import type { Answer, Gap, Oracle } from "./plan/oracle";

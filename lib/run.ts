@@ -1,6 +1,6 @@
 import { POLICIES } from "../policies";
 import { guardSettings } from "../policies/guard-settings";
-import { cached } from "./collections";
+import { cached } from "./memo";
 import type { Config } from "./config/config";
 import { readStackApprovals } from "./config/stack-approvals";
 import type { Finding } from "./finding";

@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../memo";
 import type { Resource } from "../plan/resource";
 import { isProviderType, STACK_TYPE } from "../plan/urn";
 import { catalogueEntry } from "./catalogue";

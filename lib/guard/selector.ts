@@ -1,5 +1,5 @@
 import { escape, Minimatch } from "minimatch";
-import { cached } from "../collections";
+import { cached } from "../memo";
 import type { Resource } from "../plan/resource";
 import { parseUrn } from "../plan/urn";
 import { catalogueEntry } from "./catalogue";

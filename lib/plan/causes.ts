@@ -1,4 +1,5 @@
-import { groupBy, lazy, uniqueBy } from "../collections";
+import { groupBy, uniqueBy } from "../collections";
+import { lazy } from "../memo";
 import { compareOutputs } from "../properties/compare";
 import { edits, isCosmetic, type Edit } from "../properties/edits";
 import { trimmedTo } from "../properties/leaves";

@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../memo";
 import { catalogueEntry } from "../guard/catalogue";
 import { compareInputs } from "../properties/compare";
 import { isCosmetic, type Edit } from "../properties/edits";

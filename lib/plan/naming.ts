@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../memo";
 import { valueAt, type Path } from "../properties/path";
 import { isList, isOpaque, isUnknown, own, unwrap } from "../properties/value";
 import type { Resource } from "./resource";

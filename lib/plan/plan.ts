@@ -1,4 +1,5 @@
-import { groupBy, lazy } from "../collections";
+import { groupBy } from "../collections";
+import { lazy } from "../memo";
 import type { Bag } from "../properties/value";
 import type { ResourceSchema } from "../properties/shape";
 import type { Change } from "./change";

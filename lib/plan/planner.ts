@@ -1,4 +1,4 @@
-import { cached, lazy } from "../collections";
+import { cached, lazy } from "../memo";
 import { compareInputs } from "../properties/compare";
 import { replacingEdge } from "./chain";
 import { byOldUrn, type Cause, type Change, type Decide } from "./change";

@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../memo";
 import { hasUnknown } from "../properties/value";
 import type { Goal, Prior, Resource } from "./resource";
 import type { State } from "./state";

@@ -1,4 +1,5 @@
-import { cached, groupBy } from "../collections";
+import { groupBy } from "../collections";
+import { cached } from "../memo";
 import { fingerprint } from "../properties/compare";
 import { edits, type Edit } from "../properties/edits";
 import { valueAt } from "../properties/path";

@@ -1,4 +1,4 @@
-import { cached, lazy } from "../collections";
+import { cached, lazy } from "../memo";
 import type { Prior } from "./resource";
 
 /** The resources through which a replace can reach `old`. */

@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../memo";
 import { follow } from "./chain";
 import { byOldUrn, isDeleteFirst, type Decide, type Replace, type Unverified } from "./change";
 import type { Goal, Prior } from "./resource";

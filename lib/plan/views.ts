@@ -1,4 +1,4 @@
-import { lazy } from "../collections";
+import { lazy } from "../memo";
 import { compareInputs } from "../properties/compare";
 import { foresee } from "./chain";
 import type { Change } from "./change";

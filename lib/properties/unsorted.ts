@@ -1,15 +1,13 @@
-import { lazy } from "../collections";
+import { compareNames } from "../collections";
 import { fingerprint } from "./compare";
 import { expand, publicPart, segmentsOf, valueAt, type Path } from "./path";
 import { hasSealed, hasUnknown, isBag, isList, unwrap, type Bag, type Value } from "./value";
-
-const natural = lazy(() => new Intl.Collator("en", { numeric: true }));
 
 /** Languages sort text in different ways, and any of them is stable. */
 const ORDERS: readonly ((a: string, b: string) => boolean)[] = [
   (a, b) => a <= b,
   (a, b) => a.toLowerCase() <= b.toLowerCase(),
-  (a, b) => natural().compare(a, b) <= 0,
+  (a, b) => compareNames(a, b) <= 0,
   (a, b) => a.localeCompare(b, "en") <= 0,
   (a, b) => Number(a) <= Number(b),
 ];

@@ -1,4 +1,4 @@
-import { cached, lazy, startEarly } from "../collections";
+import { cached, lazy, startEarly } from "../memo";
 import { reveal } from "../plan/judge";
 import { OFFLINE, type Answer, type Oracle, type Verdict } from "../plan/oracle";
 import type { Prior, Resource } from "../plan/resource";

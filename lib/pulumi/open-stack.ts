@@ -1,4 +1,4 @@
-import { cached } from "../collections";
+import { cached } from "../memo";
 import { exitWith, findCliProcess } from "./host/cli-process";
 import { surroundingsOf, type StackIdentity, type Surroundings } from "./host/surroundings";
 import { Exports } from "./state/exports";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { lazy } from "../../lib/collections";
+import { lazy } from "../../lib/memo";
 
 const root = path.resolve(__dirname, "../..");
 

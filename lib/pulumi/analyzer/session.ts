@@ -1,4 +1,4 @@
-import { lazy, startEarly } from "../../collections";
+import { lazy, startEarly } from "../../memo";
 import { Config, type PolicyConfig } from "../../config/config";
 import type { Finding } from "../../finding";
 import { OFFLINE } from "../../plan/oracle";

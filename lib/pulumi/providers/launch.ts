@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { Client, credentials, Server, ServerCredentials, type sendUnaryData } from "@grpc/grpc-js";
-import { lazy } from "../../collections";
+import { lazy } from "../../memo";
 import type { ProviderFailure } from "../../plan/oracle";
 import type { Bag } from "../../properties/value";
 import { startChild, withDeadline, type Child, type Launch } from "../host/child";

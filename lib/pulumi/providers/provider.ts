@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
-import { lazy } from "../../collections";
+import { lazy } from "../../memo";
 import type { Answer, Gap, ProviderFailure, Verdict } from "../../plan/oracle";
 import type { Prior, Resource } from "../../plan/resource";
 import { isDynamicType, packageOf } from "../../plan/urn";

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { lazy } from "../../collections";
+import { lazy } from "../../memo";
 import { MAX_STATE_MB, type Answer, type StateFailure } from "../../plan/oracle";
 import type { Prior } from "../../plan/resource";
 import type { State } from "../../plan/state";
