@@ -1,34 +1,50 @@
 // What a dead ignoreChanges entry costs on the real AWS provider, once its schema is cached.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { aws, awsProvider } from "../test/providers/support/aws";
-import { assertPassed } from "../test/testbed/expect";
+import { assertPassed, packAfter } from "../test/testbed/expect";
 import { startMoto } from "../test/testbed/real/moto";
 import { Servers } from "../test/testbed/real/server";
 import { realStack } from "../test/testbed/real/stack";
 import { median, rounded } from "./median";
 
+/** A whole preview varies by more than the entry costs, so the pack also adds up how long the engine waits for it. */
+const STOPWATCH = `const { Session } = require(dist + "/lib/pulumi/analyzer/session");
+  const { report } = Session.prototype;
+  let waited = 0;
+  Session.prototype.report = async function (...args) {
+    const start = performance.now();
+    const findings = await report.apply(this, args);
+    require("node:fs").writeFileSync(__dirname + "/waited", String((waited += performance.now() - start)));
+    return findings;
+  };`;
+
 export async function cachedSchema(rounds) {
   const [servers, stack] = [new Servers(), await realStack("terraform-provider")];
   try {
     const provider = awsProvider(await startMoto(servers));
+    const pack = packAfter(stack, STOPWATCH);
     const preview = async (ignoreChanges) => {
-      const run = await stack.program([provider, aws("CloudwatchLogGroup")("audit", {}, { ignoreChanges })]).preview();
+      stack.program([provider, aws("CloudwatchLogGroup")("audit", {}, { ignoreChanges })]);
+      const run = await stack.preview({ pack });
       assertPassed(run);
       assert.equal(run.findings.length, ignoreChanges.length);
-      return run.ms / 1000;
+      return { whole: run.ms / 1000, pack: Number(fs.readFileSync(path.join(pack, "waited"), "utf8")) / 1000 };
     };
     const first = await preview(["retention_in_days"]);
     const pairs = [];
     for (let round = 0; round < rounds; round++) pairs.push([await preview([]), await preview(["retention_in_days"])]);
-    const added = pairs.map(([without, withEntry]) => withEntry - without);
-    return [
-      {
-        "first run s": rounded(first),
-        "no entry s": rounded(median(pairs.map(([without]) => without))),
+    const row = (part) => {
+      const added = pairs.map(([without, withEntry]) => withEntry[part] - without[part]);
+      return {
+        "first run s": rounded(first[part]),
+        "no entry s": rounded(median(pairs.map(([without]) => without[part]))),
         "added s": rounded(median(added)),
         range: `${rounded(Math.min(...added))} to ${rounded(Math.max(...added))}`,
-      },
-    ];
+      };
+    };
+    return { "whole preview": row("whole"), "in the pack": row("pack") };
   } finally {
     stack.dispose();
     await servers.stop();
