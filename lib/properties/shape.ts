@@ -33,6 +33,23 @@ export function resourceSchema(schema: PackageSchema, type: string): ResourceSch
   };
 }
 
+/** The part of a schema that one resource type can reach. */
+export function partFor({ objects, replaceOnChanges }: PackageSchema, type: string): PackageSchema {
+  const namesIn = (shape: Shape): string[] => {
+    if (typeof shape === "string") return [];
+    if (shape[0] === "union") return shape[1].flatMap(namesIn);
+    return shape[0] === "object" ? [shape[1]] : namesIn(shape[1]);
+  };
+  const reached = new Set([type]);
+  for (const name of reached) {
+    for (const inner of Object.values(own(objects, name) ?? {}).flatMap(namesIn)) reached.add(inner);
+  }
+  return {
+    objects: Object.fromEntries([...reached].map((name) => [name, own(objects, name) ?? {}])),
+    replaceOnChanges: { [type]: own(replaceOnChanges, type) ?? [] },
+  };
+}
+
 interface TypeSpec {
   type?: string;
   $ref?: string;

@@ -4,13 +4,13 @@ import { OFFLINE, type Answer, type Oracle, type Verdict } from "../plan/oracle"
 import type { Prior, Resource } from "../plan/resource";
 import { isDynamicType, isProviderType, packageOf } from "../plan/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
-import { resourceSchema, type PackageSchema, type ResourceSchema } from "../properties/shape";
+import { resourceSchema, type ResourceSchema } from "../properties/shape";
 import { contains, hasUnknown, TOO_DEEP } from "../properties/value";
 import { capture } from "./host/child";
 import type { Surroundings } from "./host/surroundings";
 import { findPlugin, pluginRequestOf } from "./providers/plugin";
 import { Provider } from "./providers/provider";
-import { loadSchema } from "./providers/schemas";
+import { Schemas } from "./providers/schemas";
 import type { Exports } from "./state/exports";
 
 const NO_CHANGE: Verdict = { changes: "none", changed: [], forcing: [], deleteFirst: false };
@@ -19,13 +19,15 @@ const NO_CHANGE: Verdict = { changes: "none", changed: [], forcing: [], deleteFi
 export class LiveOracle implements Oracle {
   private readonly byResource = new Map<Resource, Promise<Answer<Provider>>>();
   private readonly byConfig = new Map<string, Provider>();
-  private readonly schemas = new Map<string, Promise<Answer<PackageSchema>>>();
+  private readonly schemas: Schemas;
 
   constructor(
     private readonly surroundings: Surroundings,
     private readonly exports: Exports,
     private readonly stackConfig: Readonly<Record<string, unknown>>,
-  ) {}
+  ) {
+    this.schemas = new Schemas(surroundings.pulumiHome);
+  }
 
   async diff(old: Prior, next: Resource, resource: Resource | undefined): Promise<Answer<Verdict>> {
     if (contains([old.inputs, old.outputs, next.inputs], (part) => part === TOO_DEEP))
@@ -64,9 +66,7 @@ export class LiveOracle implements Oracle {
     if (!hasPlugin(resource) || isDynamicType(type) || isProviderType(type)) return { value: undefined };
     const provider = await this.providerFor(resource);
     if ("gap" in provider) return provider;
-    const { request } = provider.value;
-    const key = JSON.stringify([request.name, request.version, request.parameter]);
-    const schema = await cached(this.schemas, key, () => loadSchema(provider.value, key, this.surroundings.pulumiHome));
+    const schema = await this.schemas.of(provider.value, type);
     return "gap" in schema ? schema : { value: resourceSchema(schema.value, type) };
   }
 

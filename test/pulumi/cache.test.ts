@@ -7,7 +7,7 @@ import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { CacheFile } from "../../lib/pulumi/cache";
 import type { Provider } from "../../lib/pulumi/providers/provider";
-import { loadSchema } from "../../lib/pulumi/providers/schemas";
+import { loadSchema, Schemas } from "../../lib/pulumi/providers/schemas";
 
 describe("the cache", () => {
   let home: string;
@@ -29,7 +29,12 @@ describe("the cache", () => {
       location: () => ({ kind, path: binary }),
       schema: async () => (state.fetches++, { value: send() }),
     };
-    const state = { binary, fetches: 0, load: (key = "acme") => loadSchema(provider as Provider, key, home) };
+    const state = {
+      binary,
+      partOf: (type) => new Schemas(home).of(provider as Provider, type),
+      fetches: 0,
+      load: (key = "acme") => loadSchema(provider as Provider, key, home),
+    };
     return state;
   }
 
@@ -37,6 +42,30 @@ describe("the cache", () => {
     const acme = plugin();
     for (const key of ["one", "one", "two", "one", "two"]) assert.deepEqual(await acme.load(key), COMPACT);
     assert.equal(acme.fetches, 2);
+  });
+
+  it("keeps for each type all that it can reach, and nothing else", async () => {
+    const refTo = (name) => ({ $ref: `#/types/acme:index:${name}` });
+    const send = () => ({
+      resources: {
+        "acme:index:App": { properties: { rules: { type: "array", items: refTo("Rule"), replaceOnChanges: true } } },
+        "acme:index:Other": { properties: { spare: refTo("Spare") } },
+      },
+      types: {
+        "acme:index:Rule": { properties: { either: { oneOf: [refTo("Rule"), refTo("Port")] } } },
+        "acme:index:Port": { properties: { number: { type: "integer" } } },
+        "acme:index:Spare": { properties: { size: { type: "integer" } } },
+      },
+    });
+    const acme = plugin({ send });
+    const first = await acme.partOf("acme:index:App");
+    assert.deepEqual(Object.keys(first.value.objects), ["acme:index:App", "#acme:index:Rule", "#acme:index:Port"]);
+    assert.deepEqual(first.value.replaceOnChanges, { "acme:index:App": ["rules"] });
+    assert.ok("#acme:index:Spare" in (await acme.partOf("acme:index:Other")).value.objects);
+
+    const whole = files().find((file) => /Rule.*Spare|Spare.*Rule/.test(fs.readFileSync(file, "utf8")));
+    fs.rmSync(whole);
+    assert.deepEqual([await acme.partOf("acme:index:App"), acme.fetches], [first, 1]);
   });
 
   it("fetches again from another build of the same version", async () => {

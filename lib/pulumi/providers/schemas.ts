@@ -1,12 +1,36 @@
 import { statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { cached } from "../../memo";
 import type { Answer } from "../../plan/oracle";
-import { compactSchema, type PackageSchema } from "../../properties/shape";
+import { compactSchema, partFor, type PackageSchema } from "../../properties/shape";
 import { CacheFile } from "../cache";
 import type { Provider } from "./provider";
 
 /** Change it with the layout of PackageSchema. */
 const FORMAT = "2";
+
+/** Even compact, a large schema takes half a second to read. So each type that is asked for gets a small file too. */
+export class Schemas {
+  private readonly loaded = new Map<string, Promise<Answer<PackageSchema>>>();
+
+  constructor(private readonly pulumiHome: string) {}
+
+  of(provider: Provider, type: string): Promise<Answer<PackageSchema>> {
+    const { name, version, parameter } = provider.request;
+    const key = JSON.stringify([name, version, parameter]);
+    return cached(this.loaded, key + type, async () => {
+      const file = cacheFileOf(provider, key + type, this.pulumiHome);
+      const kept = file?.read();
+      if (kept) return { value: kept };
+
+      const whole = await cached(this.loaded, key, () => loadSchema(provider, key, this.pulumiHome));
+      if ("gap" in whole) return whole;
+      const part = partFor(whole.value, type);
+      file?.write(part);
+      return { value: part };
+    });
+  }
+}
 
 /** A provider's compact schema, from disk if it was fetched before. `key` names plugin, version and parameter. */
 export async function loadSchema(provider: Provider, key: string, pulumiHome: string): Promise<Answer<PackageSchema>> {
