@@ -1,6 +1,6 @@
 // How the pack alone grows with the size of a stack.
 import fs from "node:fs";
-import { MAX_STATE_MB } from "../lib/plan/oracle";
+import { MAX_STATE_MB } from "../lib/model/oracle";
 import { feedPreview, script, serveExport } from "../test/testbed/feed";
 import { TestStack } from "../test/testbed/stack";
 import { rounded } from "./median";

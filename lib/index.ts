@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PolicyPack, type Policies } from "@pulumi/policy";
-import type { ReplaceGuardOptions } from "./options";
+import type { ReplaceGuardOptions } from "./settings/options";
 import { sdkPolicies } from "./pulumi/analyzer/policies";
 import { exportEarly } from "./pulumi/open-stack";
 
-export type { Finding } from "./finding";
+export type { Finding } from "./model/finding";
 export type { Selector } from "./guard/selector";
-export type { AllowRule, GuardSettings, ReplaceGuardOptions } from "./options";
-export type { Level } from "./policy";
+export type { AllowRule, GuardSettings, ReplaceGuardOptions } from "./settings/options";
+export type { Level } from "./findings/policy";
 
 /** A whole policy pack: `new ReplaceGuard()` is all that its index needs. */
 export class ReplaceGuard extends PolicyPack {

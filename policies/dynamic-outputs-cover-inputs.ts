@@ -1,9 +1,9 @@
-import { skipOption } from "../lib/config/selectors";
-import type { Change, Update } from "../lib/plan/change";
-import type { Plan } from "../lib/plan/plan";
-import type { Goal } from "../lib/plan/resource";
-import { isDynamicType } from "../lib/plan/urn";
-import { aboutProperties, definePolicy, isSkipped } from "../lib/policy";
+import { skipOption } from "../lib/settings/selectors";
+import type { Change, Update } from "../lib/model/change";
+import type { Plan } from "../lib/model/plan";
+import type { Goal } from "../lib/model/resource";
+import { isDynamicType } from "../lib/model/urn";
+import { aboutProperties, definePolicy, isSkipped } from "../lib/findings/policy";
 import { compareInputs } from "../lib/properties/compare";
 import type { Path } from "../lib/properties/path";
 import { isInternalKey, own, unwrap, type Bag } from "../lib/properties/value";

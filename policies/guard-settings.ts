@@ -1,7 +1,7 @@
-import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from "../lib/config/fields";
-import { checkSelects, selectorFields, selectors } from "../lib/config/selectors";
+import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from "../lib/settings/fields";
+import { checkSelects, selectorFields, selectors } from "../lib/settings/selectors";
 import { APPROVAL_ID, APPROVAL_KEY, type AllowRule } from "../lib/guard/waivers";
-import { definePolicy, type Report } from "../lib/policy";
+import { definePolicy, type Report } from "../lib/findings/policy";
 import { command, listed } from "../lib/wording/text";
 
 const allowRule = objectOf<AllowRule>(

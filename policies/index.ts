@@ -1,4 +1,4 @@
-import type { Policy } from "../lib/policy";
+import type { Policy } from "../lib/findings/policy";
 import { dynamicOutputsCoverInputs } from "./dynamic-outputs-cover-inputs";
 import { guardSettings } from "./guard-settings";
 import { noCosmeticReplace } from "./no-cosmetic-replace";

@@ -1,7 +1,7 @@
-import { skipOption } from "../lib/config/selectors";
-import { isCosmeticCause } from "../lib/plan/causes";
-import type { Replace } from "../lib/plan/change";
-import { aboutProperties, definePolicy, isSkipped, pathsOf, type Context } from "../lib/policy";
+import { skipOption } from "../lib/settings/selectors";
+import { isCosmeticCause } from "../lib/predict/causes";
+import type { Replace } from "../lib/model/change";
+import { aboutProperties, definePolicy, isSkipped, pathsOf, type Context } from "../lib/findings/policy";
 import { keepLine } from "../lib/wording/advice";
 import { causeLine } from "../lib/wording/causes";
 import { label } from "../lib/wording/text";

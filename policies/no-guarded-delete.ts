@@ -1,5 +1,5 @@
-import type { Delete } from "../lib/plan/change";
-import { definePolicy, type Context, type Wording } from "../lib/policy";
+import type { Delete } from "../lib/model/change";
+import { definePolicy, type Context, type Wording } from "../lib/findings/policy";
 import { lossLine } from "../lib/wording/loss";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
 import { command, label, shellWord, word } from "../lib/wording/text";

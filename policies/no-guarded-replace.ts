@@ -1,5 +1,5 @@
-import type { Replace } from "../lib/plan/change";
-import { aboutChain, definePolicy, pathsOf } from "../lib/policy";
+import type { Replace } from "../lib/model/change";
+import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
 import { keepLine } from "../lib/wording/advice";
 import { causeLine, restsOnUnknowns } from "../lib/wording/causes";
 import { lossLine } from "../lib/wording/loss";

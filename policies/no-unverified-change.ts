@@ -1,7 +1,7 @@
-import { groupBy, uniqueBy } from "../lib/collections";
-import type { Gap } from "../lib/plan/oracle";
-import type { Prior } from "../lib/plan/resource";
-import { definePolicy, mildest, type Context, type Wording } from "../lib/policy";
+import { groupBy, uniqueBy } from "../lib/util/collections";
+import type { Gap } from "../lib/model/oracle";
+import type { Prior } from "../lib/model/resource";
+import { definePolicy, mildest, type Context, type Wording } from "../lib/findings/policy";
 import { gapWording } from "../lib/wording/gaps";
 import { label, names } from "../lib/wording/text";
 

@@ -1,6 +1,6 @@
-import { skipOption } from "../lib/config/selectors";
-import { lineage, type Replace } from "../lib/plan/change";
-import { aboutChain, definePolicy, isSkipped, pathsOf } from "../lib/policy";
+import { skipOption } from "../lib/settings/selectors";
+import { lineage, type Replace } from "../lib/model/change";
+import { aboutChain, definePolicy, isSkipped, pathsOf } from "../lib/findings/policy";
 import { causeLine } from "../lib/wording/causes";
 import { lossLine } from "../lib/wording/loss";
 import { label } from "../lib/wording/text";

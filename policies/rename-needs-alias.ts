@@ -1,7 +1,7 @@
-import { uniqueBy } from "../lib/collections";
-import { skipOption } from "../lib/config/selectors";
-import type { Delete, Rename, Tie } from "../lib/plan/change";
-import { definePolicy, isSkipped, type Report } from "../lib/policy";
+import { uniqueBy } from "../lib/util/collections";
+import { skipOption } from "../lib/settings/selectors";
+import type { Delete, Rename, Tie } from "../lib/model/change";
+import { definePolicy, isSkipped, type Report } from "../lib/findings/policy";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
 import { label } from "../lib/wording/text";
 

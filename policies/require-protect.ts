@@ -1,6 +1,6 @@
-import { skipOption } from "../lib/config/selectors";
-import type { Goal } from "../lib/plan/resource";
-import { definePolicy, isSkipped } from "../lib/policy";
+import { skipOption } from "../lib/settings/selectors";
+import type { Goal } from "../lib/model/resource";
+import { definePolicy, isSkipped } from "../lib/findings/policy";
 import { counted, names } from "../lib/wording/text";
 
 export const requireProtect = definePolicy({

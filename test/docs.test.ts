@@ -4,9 +4,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { ModuleKind, ScriptTarget, transpileModule } from "typescript";
-import { Config } from "../lib/config/config";
-import { mergeLayers } from "../lib/config/layers";
-import { nearMisses } from "../lib/near-miss";
+import { Config } from "../lib/settings/config";
+import { mergeLayers } from "../lib/settings/layers";
+import { nearMisses } from "../lib/util/near-miss";
 import * as harness from "../lib/testing";
 import { POLICIES } from "../policies";
 

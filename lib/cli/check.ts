@@ -1,8 +1,8 @@
 import { guardSettings } from "../../policies/guard-settings";
 import { findProject } from "../pulumi/host/project";
 import { checkSize, parseJson, readJsonFile } from "../pulumi/json-file";
-import { readSavedPreview } from "../pulumi/preview-json";
-import { reviewSaved } from "../pulumi/review-saved";
+import { readSavedPreview } from "../pulumi/preview/read-plan";
+import { reviewSaved } from "../pulumi/preview/review-saved";
 import { languageOf, type Language } from "../wording/code";
 import { configFrom } from "./config-file";
 import { note, outcomeOf, type Format, type Outcome } from "./formats";

@@ -1,5 +1,5 @@
-import { Config } from "../config/config";
-import { mergeLayers } from "../config/layers";
+import { Config } from "../settings/config";
+import { mergeLayers } from "../settings/layers";
 import { isObject } from "../properties/value";
 import { readConfigFile } from "../pulumi/json-file";
 import { note } from "./formats";

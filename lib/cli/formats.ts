@@ -1,4 +1,4 @@
-import { isBlocking, type Finding } from "../finding";
+import { isBlocking, type Finding } from "../model/finding";
 import { asMarkdown, asText } from "../wording/report";
 import { inertJson } from "../wording/text";
 

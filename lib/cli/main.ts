@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { InputError } from "../input-error";
+import { InputError } from "../util/input-error";
 import { LANGUAGES } from "../wording/code";
 import { check, type CheckOptions } from "./check";
 import { doctor, type DoctorOptions } from "./doctor";

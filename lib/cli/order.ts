@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import type { Finding } from "../finding";
-import { InputError } from "../input-error";
-import type { Goal } from "../plan/resource";
-import { findInstabilities, type Instability } from "../plan/run-differences";
+import type { Finding } from "../model/finding";
+import { InputError } from "../util/input-error";
+import type { Goal } from "../model/resource";
+import { findInstabilities, type Instability } from "./run-differences";
 import { formatPath } from "../properties/path";
 import { findProject } from "../pulumi/host/project";
 import { parseJson } from "../pulumi/json-file";
-import { readSavedPreview } from "../pulumi/preview-json";
+import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { languageOf, type Language } from "../wording/code";
 import { UNSTABLE_SOURCES } from "../wording/order";
 import { label, names, pathText } from "../wording/text";

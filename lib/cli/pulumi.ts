@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { InputError } from "../input-error";
-import { MAX_STATE_MB } from "../plan/oracle";
+import { InputError } from "../util/input-error";
+import { MAX_STATE_MB } from "../model/oracle";
 
 const ONE_HOUR_MS = 60 * 60 * 1000;
 

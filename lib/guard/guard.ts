@@ -1,6 +1,6 @@
-import { cached } from "../memo";
-import type { Resource } from "../plan/resource";
-import { isProviderType, STACK_TYPE } from "../plan/urn";
+import { cached } from "../util/memo";
+import type { Resource } from "../model/resource";
+import { isProviderType, STACK_TYPE } from "../model/urn";
 import { catalogueEntry } from "./catalogue";
 import { matches, type Selectable, type SelectorFields } from "./selector";
 

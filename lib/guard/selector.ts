@@ -1,7 +1,7 @@
 import { escape, Minimatch } from "minimatch";
-import { cached } from "../memo";
-import type { Resource } from "../plan/resource";
-import { parseUrn } from "../plan/urn";
+import { cached } from "../util/memo";
+import type { Resource } from "../model/resource";
+import { parseUrn } from "../model/urn";
 import { catalogueEntry } from "./catalogue";
 
 export const SELECTOR_KEYS = ["type", "name", "stack", "project", "urn", "class"] as const;

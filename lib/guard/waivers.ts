@@ -1,7 +1,7 @@
-import { digest } from "../digest";
-import { pathOf, type Delete, type Replace } from "../plan/change";
-import type { Prior } from "../plan/resource";
-import { packageOf } from "../plan/urn";
+import { digest } from "../util/digest";
+import { pathOf, type Delete, type Replace } from "../model/change";
+import type { Prior } from "../model/resource";
+import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
 import { matches, type SelectorFields } from "./selector";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { digest } from "../digest";
+import { digest } from "../util/digest";
 
 /** One JSON file under Pulumi's home. It carries its own checksum, and any trouble with it is only a miss. */
 export class CacheFile<T> {

@@ -1,5 +1,5 @@
 import { CacheFile } from "./cache";
-import type { Surroundings } from "./host/surroundings";
+import type { Surroundings } from "./host/host";
 
 /** Long enough for the update that follows a preview. The older it gets, the likelier the program has changed. */
 const MAX_AGE_MS = 60 * 60 * 1000;

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { decode } from "whatwg-encoding";
-import { InputError } from "../input-error";
-import { MAX_STATE_MB } from "../plan/oracle";
+import { InputError } from "../util/input-error";
+import { MAX_STATE_MB } from "../model/oracle";
 import { quoted } from "../wording/text";
 
 export function checkSize(bytes: number, what: string): void {

@@ -1,6 +1,6 @@
-import { cached } from "../memo";
+import { cached } from "../util/memo";
 import { exitWith, findCliProcess } from "./host/cli-process";
-import { surroundingsOf, type StackIdentity, type Surroundings } from "./host/surroundings";
+import { surroundingsOf, type StackIdentity, type Surroundings } from "./host/host";
 import { Exports } from "./state/exports";
 
 interface OpenStack {

@@ -1,7 +1,7 @@
 import { matches } from "../guard/selector";
-import { InputError } from "../input-error";
-import { OFFLINE, type Oracle } from "../plan/oracle";
-import type { Resource } from "../plan/resource";
+import { InputError } from "../util/input-error";
+import { OFFLINE, type Oracle } from "../model/oracle";
+import type { Resource } from "../model/resource";
 import { compareInputs } from "../properties/compare";
 import { changedPaths, trimmedTo } from "../properties/leaves";
 import { covers, overlaps, parsePath, valueAt, type Path } from "../properties/path";

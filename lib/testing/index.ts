@@ -1,17 +1,17 @@
-import { Config } from "../config/config";
-import { mergeLayers } from "../config/layers";
-import { isBlocking, type Finding } from "../finding";
-import type { ReplaceGuardOptions } from "../options";
-import { NO_FLAGS } from "../plan/scope";
-import { parseUrn } from "../plan/urn";
+import { Config } from "../settings/config";
+import { mergeLayers } from "../settings/layers";
+import { isBlocking, type Finding } from "../model/finding";
+import type { ReplaceGuardOptions } from "../settings/options";
+import { NO_FLAGS } from "../model/flags";
+import { parseUrn } from "../model/urn";
 import { secret as wrap, UNKNOWN, type Value } from "../properties/value";
 import { readConfigFile, readJsonFile } from "../pulumi/json-file";
-import { readSavedPreview } from "../pulumi/preview-json";
-import { reviewSaved } from "../pulumi/review-saved";
+import { readSavedPreview } from "../pulumi/preview/read-plan";
+import { reviewSaved } from "../pulumi/preview/review-saved";
 import { readDeployment } from "../pulumi/state/deployment";
-import { Review } from "../review";
+import { Review } from "../phases/review";
 import type { Language } from "../wording/code";
-import { checkAfter, checkScenario, checkSettings } from "./slips";
+import { checkAfter, checkScenario, checkSettings } from "./spec-mistakes";
 import { fakeOracle, type ProviderRules } from "./fake-oracle";
 import { goalsFrom, specsFrom, stateFrom, type ResourceSpec } from "./specs";
 

@@ -1,7 +1,7 @@
-import { InputError } from "../input-error";
-import { inheritedUrn } from "../plan/rename";
-import { asGoal, type Goal, type Prior } from "../plan/resource";
-import { State } from "../plan/state";
+import { InputError } from "../util/input-error";
+import { inheritedUrn } from "../renames/rename";
+import { asGoal, type Goal, type Prior } from "../model/resource";
+import { State } from "../model/state";
 import {
   formatUrn,
   isDefaultProvider,
@@ -11,12 +11,12 @@ import {
   parseUrn,
   qualifiedType,
   STACK_TYPE,
-} from "../plan/urn";
+} from "../model/urn";
 import { ignoring } from "../properties/reset";
 import { mapChildren, type Bag, type Value } from "../properties/value";
 import { priorFrom } from "../pulumi/state/deployment";
 import { quoted } from "../wording/text";
-import { checkSpec } from "./slips";
+import { checkSpec } from "./spec-mistakes";
 
 /** A resource in a test. It refers to earlier ones by name, or by URN where names repeat. */
 export interface ResourceSpec {

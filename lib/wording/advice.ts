@@ -1,5 +1,5 @@
-import { lineage, pathOf, type Cause, type Mismatch, type Replace } from "../plan/change";
-import { isCosmeticCause } from "../plan/causes";
+import { lineage, pathOf, type Cause, type Mismatch, type Replace } from "../model/change";
+import { isCosmeticCause } from "../predict/causes";
 import { isCosmetic } from "../properties/edits";
 import { ignoreChangesCode, type Language } from "./code";
 import { listed, pathText, word } from "./text";

@@ -1,5 +1,5 @@
-import { lineage, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../plan/change";
-import { isCosmeticCause } from "../plan/causes";
+import { lineage, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../model/change";
+import { isCosmeticCause } from "../predict/causes";
 import { isCosmetic, type CosmeticKind, type EditKind } from "../properties/edits";
 import { listed, pathText, word } from "./text";
 

@@ -1,5 +1,5 @@
-import type { Pair } from "../plan/change";
-import { formatUrn, parseUrn } from "../plan/urn";
+import type { Pair } from "../model/change";
+import { formatUrn, parseUrn } from "../model/urn";
 import { formatPath, type Path } from "../properties/path";
 import { literal } from "./text";
 

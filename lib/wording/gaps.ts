@@ -1,4 +1,4 @@
-import { MAX_STATE_MB, type Gap, type ProviderFailure, type StateFailure } from "../plan/oracle";
+import { MAX_STATE_MB, type Gap, type ProviderFailure, type StateFailure } from "../model/oracle";
 import { MAX_DEPTH } from "../properties/value";
 import { command, listed, pathText, word } from "./text";
 

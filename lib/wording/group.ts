@@ -1,5 +1,5 @@
-import { compareNames, groupBy, uniqueBy } from "../collections";
-import type { Finding } from "../finding";
+import { compareNames, groupBy, uniqueBy } from "../util/collections";
+import type { Finding } from "../model/finding";
 import { counted, word } from "./text";
 
 /** More findings of one kind than this are grouped. */

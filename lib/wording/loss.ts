@@ -1,5 +1,5 @@
 import { catalogueEntry } from "../guard/catalogue";
-import type { Prior } from "../plan/resource";
+import type { Prior } from "../model/resource";
 
 export function lossLine(old: Prior, lead = "You lose"): string {
   if (old.retainOnDelete)

@@ -1,6 +1,6 @@
-import type { Delete, Rename, Tie } from "../plan/change";
-import type { Resource } from "../plan/resource";
-import type { Wording } from "../policy";
+import type { Delete, Rename, Tie } from "../model/change";
+import type { Resource } from "../model/resource";
+import type { Wording } from "../findings/policy";
 import { aliasCode, type Language } from "./code";
 import { listed, word } from "./text";
 

@@ -1,4 +1,4 @@
-import type { Finding } from "../finding";
+import type { Finding } from "../model/finding";
 import { grouped } from "./group";
 import { counted } from "./text";
 

@@ -1,5 +1,5 @@
 import querystring from "node:querystring";
-import type { Resource } from "../plan/resource";
+import type { Resource } from "../model/resource";
 import { formatPath, type Path } from "../properties/path";
 
 // Control and direction characters, Pulumi's colour directives, and the workflow commands that work in mid-line.

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { lazy } from "../../lib/memo";
+import { lazy } from "../../lib/util/memo";
 
 const root = path.resolve(__dirname, "../..");
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import type { Finding } from "../../lib/finding";
+import type { Finding } from "../../lib/model/finding";
 import { TestStack, checkout, ref, secret } from "../testbed/stack";
 
 const DB = "aws:rds/instance:Instance";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import path from "node:path";
-import type { Finding } from "../../lib/finding";
+import type { Finding } from "../../lib/model/finding";
 import type { ResourceSpec } from "../testbed/resources";
 import { checkout, secret, TestStack } from "../testbed/stack";
 

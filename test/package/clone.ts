@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { lazy } from "../../lib/memo";
+import { lazy } from "../../lib/util/memo";
 import { checkout } from "../testbed/stack";
 
 const root = lazy(() => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { Config } from "../../lib/config/config";
-import { mergeLayers } from "../../lib/config/layers";
-import { OFFLINE } from "../../lib/plan/oracle";
-import { Review } from "../../lib/review";
+import { Config } from "../../lib/settings/config";
+import { mergeLayers } from "../../lib/settings/layers";
+import { OFFLINE } from "../../lib/model/oracle";
+import { Review } from "../../lib/phases/review";
 import { goalsFrom, stateFrom } from "../../lib/testing/specs";
 
 const DB = "aws:rds/instance:Instance";

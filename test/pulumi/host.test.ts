@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { splitJoinedArgs } from "../../lib/pulumi/host/cli-process";
 import { parseCommandLine } from "../../lib/pulumi/host/command-line";
-import { surroundingsOf } from "../../lib/pulumi/host/surroundings";
+import { surroundingsOf } from "../../lib/pulumi/host/host";
 
 describe("the CLI's command line", () => {
   const read = (args, env = {}, refreshes = false) => {

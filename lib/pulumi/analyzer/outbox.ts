@@ -1,5 +1,5 @@
 import { appendFile } from "node:fs/promises";
-import type { Finding } from "../../finding";
+import type { Finding } from "../../model/finding";
 import { grouped, kindOf, MAX_IN_FULL } from "../../wording/group";
 import { asMarkdown } from "../../wording/report";
 

@@ -1,10 +1,10 @@
 import type { ReportViolation, ResourceValidation, ResourceValidationPolicy, StackValidation } from "@pulumi/policy";
 import { POLICIES } from "../../../policies";
-import { Config } from "../../config/config";
-import { mergeLayers } from "../../config/layers";
-import type { Finding } from "../../finding";
-import { InputError } from "../../input-error";
-import type { Policy } from "../../policy";
+import { Config } from "../../settings/config";
+import { mergeLayers } from "../../settings/layers";
+import type { Finding } from "../../model/finding";
+import { InputError } from "../../util/input-error";
+import type { Policy } from "../../findings/policy";
 import { own } from "../../properties/value";
 import { intercept } from "./intercept";
 import { Session } from "./session";

@@ -1,11 +1,11 @@
-import type { PolicyConfig } from "../../config/config";
-import type { Goal } from "../../plan/resource";
-import { isProviderType } from "../../plan/urn";
-import type { Level } from "../../policy";
+import type { PolicyConfig } from "../../settings/config";
+import type { Goal } from "../../model/resource";
+import { isProviderType } from "../../model/urn";
+import type { Level } from "../../findings/policy";
 import { child } from "../../properties/path";
 import { isBag, isInternalKey, mapChildren, unwrap, type Bag, type Value } from "../../properties/value";
-import type { Ended } from "../../review";
-import type { StackIdentity } from "../host/surroundings";
+import type { Ended } from "../../phases/review";
+import type { StackIdentity } from "../host/host";
 import { identityFromEnvironment } from "../open-stack";
 import { decodeStruct } from "../wire/struct";
 import { configureMessage, configureStackMessage, stackMessage, type ResourceMessage } from "./messages";

@@ -1,9 +1,9 @@
-import { lazy, startEarly } from "../../memo";
-import { Config, type PolicyConfig } from "../../config/config";
-import type { Finding } from "../../finding";
-import { OFFLINE } from "../../plan/oracle";
-import { State } from "../../plan/state";
-import { Review } from "../../review";
+import { lazy, startEarly } from "../../util/memo";
+import { Config, type PolicyConfig } from "../../settings/config";
+import type { Finding } from "../../model/finding";
+import { OFFLINE } from "../../model/oracle";
+import { State } from "../../model/state";
+import { Review } from "../../phases/review";
 import { languageOf } from "../../wording/code";
 import { readClearances, writeClearances } from "../clearances";
 import { LiveOracle } from "../live-oracle";

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import type { Flags } from "../../plan/scope";
+import type { Flags } from "../../model/flags";
 
 export interface CommandLine {
   readonly command?: "preview" | "up" | "destroy" | "refresh" | "other";

@@ -1,5 +1,5 @@
 import { status, type ServiceError } from "@grpc/grpc-js";
-import type { Answer, Gap, ProviderFailure } from "../../plan/oracle";
+import type { Answer, Gap, ProviderFailure } from "../../model/oracle";
 import { deadlineMs } from "../host/child";
 import type { Running } from "./launch";
 import type { Method } from "./messages";

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { Client, credentials, Server, ServerCredentials, type sendUnaryData } from "@grpc/grpc-js";
-import { lazy } from "../../memo";
-import type { ProviderFailure } from "../../plan/oracle";
+import { lazy } from "../../util/memo";
+import type { ProviderFailure } from "../../model/oracle";
 import type { Bag } from "../../properties/value";
 import { startChild, withDeadline, type Child, type Launch } from "../host/child";
 import { readManifest } from "../host/project";
-import type { Surroundings } from "../host/surroundings";
+import type { Surroundings } from "../host/host";
 import { encodeStruct } from "../wire/struct";
 import { METHODS } from "./messages";
 import { findProgram, type PluginLocation } from "./plugin";

@@ -1,4 +1,4 @@
-import type { Prior, Resource } from "../../plan/resource";
+import type { Prior, Resource } from "../../model/resource";
 import { child } from "../../properties/path";
 import {
   ARCHIVE,

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Resource } from "../../plan/resource";
-import { packageOf } from "../../plan/urn";
+import type { Resource } from "../../model/resource";
+import { packageOf } from "../../model/urn";
 import { valueAt } from "../../properties/path";
 import { isBag, unwrap, type Bag } from "../../properties/value";
-import type { Surroundings } from "../host/surroundings";
+import type { Surroundings } from "../host/host";
 
 /** Which plugin serves a provider resource. For a parameterized package that is not the package itself. */
 export interface PluginRequest {

@@ -1,20 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
-import { lazy } from "../../memo";
-import type { Answer, Gap, ProviderFailure, Verdict } from "../../plan/oracle";
-import type { Prior, Resource } from "../../plan/resource";
-import { isDynamicType, packageOf } from "../../plan/urn";
+import { lazy } from "../../util/memo";
+import type { Answer, Gap, ProviderFailure, Verdict } from "../../model/oracle";
+import type { Prior, Resource } from "../../model/resource";
+import { isDynamicType, packageOf } from "../../model/urn";
 import type { SchemaDocument } from "../../properties/shape";
 import { withoutSecrets, type Bag } from "../../properties/value";
 import { childEnvironment } from "../host/child";
-import type { Surroundings } from "../host/surroundings";
+import type { Surroundings } from "../host/host";
 import { decodeStruct, encodeStruct } from "../wire/struct";
 import { Connection } from "./connection";
 import { launchPlugin } from "./launch";
 import { configOf, diffRequest, forProvider, secretLike } from "./marshal";
 import { METHODS } from "./messages";
 import { findPlugin, pluginRequestOf, type PluginRequest } from "./plugin";
-import { verdictFrom } from "./verdict";
+import { verdictFrom } from "./diff-response";
 
 /** The largest schemas take over a minute to build. */
 const SCHEMA_PATIENCE = 4;

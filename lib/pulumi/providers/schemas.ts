@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { cached } from "../../memo";
-import type { Answer } from "../../plan/oracle";
+import { cached } from "../../util/memo";
+import type { Answer } from "../../model/oracle";
 import { compactSchema, partFor, type PackageSchema } from "../../properties/shape";
 import { CacheFile } from "../cache";
 import type { Provider } from "./provider";

@@ -1,7 +1,7 @@
-import { InputError } from "../../input-error";
-import type { Prior } from "../../plan/resource";
-import { State } from "../../plan/state";
-import { parseUrn } from "../../plan/urn";
+import { InputError } from "../../util/input-error";
+import type { Prior } from "../../model/resource";
+import { State } from "../../model/state";
+import { parseUrn } from "../../model/urn";
 import { fromStored } from "../../properties/stored";
 import { isObject, type Bag } from "../../properties/value";
 

@@ -1,10 +1,10 @@
 import { setFlagsFromString } from "node:v8";
-import { lazy } from "../../memo";
-import { MAX_STATE_MB, type Answer, type StateFailure } from "../../plan/oracle";
-import type { Prior } from "../../plan/resource";
-import type { State } from "../../plan/state";
+import { lazy } from "../../util/memo";
+import { MAX_STATE_MB, type Answer, type StateFailure } from "../../model/oracle";
+import type { Prior } from "../../model/resource";
+import type { State } from "../../model/state";
 import { capture, type Launch } from "../host/child";
-import { isSelfManaged, type Surroundings } from "../host/surroundings";
+import { isSelfManaged, type Surroundings } from "../host/host";
 import { readDeployment, type Deployment } from "./deployment";
 
 const LARGE_STATE_BYTES = 16 * 2 ** 20;

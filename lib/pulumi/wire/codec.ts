@@ -1,5 +1,5 @@
 import { parse } from "protobufjs";
-import { lazy } from "../../memo";
+import { lazy } from "../../util/memo";
 
 export interface Codec<Message> {
   readonly encode: (message: Partial<Message>) => Buffer;

@@ -1,0 +1,76 @@
+import { compareNames } from "../util/collections";
+import type { Path } from "../properties/path";
+import type { Bag } from "../properties/value";
+
+export interface Resource {
+  readonly urn: string;
+  readonly type: string;
+  readonly name: string;
+  readonly parent?: string;
+  /** False for components, which have nothing in a cloud. */
+  readonly custom: boolean;
+  /** The URN of its provider. */
+  readonly provider?: string;
+  readonly protect: boolean;
+  readonly ignoreChanges: readonly string[];
+  readonly inputs: Bag;
+  readonly sourcePosition?: string;
+}
+
+export type PropertyDependencies = Readonly<Record<string, readonly string[]>>;
+
+/** A resource as state holds it. */
+export interface Prior extends Resource {
+  readonly id: string;
+  readonly outputs: Bag;
+  readonly created?: string;
+  readonly providerId?: string;
+  readonly dependencies: readonly string[];
+  readonly propertyDependencies: PropertyDependencies;
+  readonly deletedWith?: string;
+  readonly replaceWith: readonly string[];
+  readonly replaceOnChanges: readonly string[];
+  readonly taint: boolean;
+  readonly retainOnDelete: boolean;
+  readonly external: boolean;
+  readonly imported: boolean;
+  readonly pendingReplacement: boolean;
+  readonly refreshBeforeUpdate: boolean;
+  readonly hasTrigger: boolean;
+  readonly hasInitErrors: boolean;
+}
+
+/** A resource as the program wants it: inputs checked, and `ignoreChanges` applied. */
+export interface Goal extends Resource {
+  /** The one alias that matched a resource in state. */
+  readonly alias?: string;
+  readonly deleteBeforeReplace?: boolean;
+  readonly outcome?: Outcome;
+  readonly step?: RecordedStep;
+}
+
+/** What the stack hook adds once the engine has been through a resource. */
+export interface Outcome {
+  readonly outputs?: Bag;
+  readonly dependencies: readonly string[];
+  readonly propertyDependencies: PropertyDependencies;
+}
+
+/** The engine's own decision, where a saved preview gives it. */
+export interface RecordedStep {
+  readonly op: "same" | "update" | "replace";
+  readonly changed: readonly Path[];
+  readonly forcing: readonly Path[];
+  readonly deleteFirst: boolean;
+}
+
+/** The engine sends resources in no fixed order, and a finding must read the same in every run. */
+export function inNameOrder<R extends Resource>(resources: readonly R[]): R[] {
+  return resources.toSorted((a, b) => compareNames(a.name, b.name) || (a.urn < b.urn ? -1 : 1));
+}
+
+/** The goal that leaves a resource as it is. */
+export function asGoal(old: Prior): Goal {
+  const { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition } = old;
+  return { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition };
+}

@@ -1,0 +1,81 @@
+import { compareInputs, compareOutputs, type Comparison } from "../properties/compare";
+import { valueAt, type Path } from "../properties/path";
+import { hasUnknown, isInternalKey, own, unwrap, type Bag, type Value } from "../properties/value";
+import type { Goal, Prior } from "../model/resource";
+import { packageOf } from "../model/urn";
+
+/** What can be told of the engine's plan for a resource without asking anyone. Evidence, never proof. */
+export interface Trace {
+  readonly inputs: Comparison;
+  /** Undefined outside a preview's stack hook. */
+  readonly outputs?: Comparison;
+  /** `absent` means nothing: providers without preview support give it for every step. */
+  readonly identity: "kept" | "lost" | "absent";
+  /** The outputs that the cloud made up. A preview keeps them unless it plans a replace. */
+  readonly computed: "none" | "kept" | "lost" | "absent" | "mixed";
+}
+
+const IDENTITIES: readonly Path[] = [["id"], ["arn"], ["metadata", "uid"]];
+
+/** Outputs that come from the provider's config, and so are known for a new resource too. */
+const FROM_CONFIG = new Set(["region", "project", "tagsAll", "effectiveLabels", "pulumiLabels"]);
+
+type Fate = "absent" | "lost" | "kept" | "sealed";
+const FATES: Record<Comparison, Fate> = { equal: "kept", different: "lost", undecidable: "sealed" };
+
+export function traceOf(old: Prior, next: Goal, outputs: Bag | undefined): Trace {
+  const inputs = compareInputs(old.inputs, next.inputs);
+  if (!outputs) return { inputs, identity: "absent", computed: "none" };
+
+  const fate = (path: Path): Fate => {
+    const now = valueAt(outputs, path) ?? null;
+    return now === null ? "absent" : FATES[compareOutputs(valueAt(old.outputs, path), now)];
+  };
+  const isComputed = (path: Path) =>
+    !isBlank(valueAt(old.outputs, path)) && isBlank(valueAt(old.inputs, path)) && isBlank(valueAt(next.inputs, path));
+  const fatesOf = (paths: readonly Path[]) => paths.filter(isComputed).map(fate);
+
+  const keys = Object.keys(old.outputs).filter((key) => !isInternalKey(key) && !FROM_CONFIG.has(key));
+  // A Terraform provider that is bridged at run time has its id under a name such as `databaseId`.
+  const renamedIds = keys.filter((key) => key.endsWith("Id") && old.outputs[key] === old.id);
+  const identities = new Set(fatesOf([...IDENTITIES, ...renamedIds.map((key) => [key])]));
+  return {
+    inputs,
+    outputs: compareOutputs(old.outputs, outputs),
+    identity: identities.has("lost") ? "lost" : identities.has("kept") ? "kept" : "absent",
+    computed: summarise(new Set([...fatesOf(keys.map((key) => [key])), ...identities])),
+  };
+}
+
+/** A secret that is still there counts only where nothing else tells: providers also store unset ones. */
+function summarise(fates: ReadonlySet<Fate>): Trace["computed"] {
+  const gone = fates.has("lost") ? "lost" : fates.has("absent") ? "absent" : undefined;
+  if (fates.has("kept")) return gone ? "mixed" : "kept";
+  return gone ?? (fates.has("sealed") ? "kept" : "none");
+}
+
+/** Zero values are a provider's defaults, and come back in the preview of a new resource too. */
+function isBlank(value: Value | undefined): boolean {
+  return !unwrap(value) || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+}
+
+/** The preview of a replaced Kubernetes object is a dry run against the old one, and shows its `uid`. */
+const previewShowsReplace = (old: Prior): boolean => packageOf(old.type) !== "kubernetes";
+
+export const isShownKept = (old: Prior, trace: Trace): boolean => trace.identity === "kept" && previewShowsReplace(old);
+
+export const isVisiblyChanged = (trace: Trace): boolean =>
+  trace.inputs === "different" || trace.outputs === "different";
+
+/** Nothing visible changed, and computed outputs vouch for any secret that could not be compared. */
+export function isVouchedFor(old: Prior, trace: Trace): boolean {
+  if (isVisiblyChanged(trace) || trace.computed !== "kept") return false;
+  return trace.inputs === "equal" || previewShowsReplace(old);
+}
+
+/** Whether the preview lacks a value that the resource had, so that an `apply` on it would not run. */
+export function hidesOutputs(old: Prior | undefined, outputs: Bag | undefined): boolean {
+  if (!outputs) return false;
+  const missing = Object.keys(old?.outputs ?? {}).some((key) => !isInternalKey(key) && own(outputs, key) === undefined);
+  return missing || hasUnknown(outputs);
+}

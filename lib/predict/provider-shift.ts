@@ -1,0 +1,59 @@
+import { compareInputs } from "../properties/compare";
+import { edits } from "../properties/edits";
+import { publicPart, valueAt, type Path } from "../properties/path";
+import { hasUnknown, own } from "../properties/value";
+import { takesResourcesAlong } from "./chain";
+import type { Cause, Decide, ProviderShift } from "../model/change";
+import { judge } from "./provider-step";
+import { SINCE, type Answer } from "../model/oracle";
+import type { Goal, Prior } from "../model/resource";
+import { isDefaultProvider, isProviderType } from "../model/urn";
+import type { World } from "./stack-facts";
+
+/** Why a resource's provider replaces it, whatever the resource's own `Diff` would say. */
+export async function providerShift(
+  world: World,
+  decide: Decide,
+  old: Prior,
+  next: Goal,
+): Promise<Answer<Cause | undefined>> {
+  const { state, program, oracle } = world;
+  const [before, after] = [state.get(old.provider), program.get(next.provider)];
+  if (isProviderType(next.type) || !before || !after) return { value: undefined };
+  const shift = (why: ProviderShift, paths: Path[] = []) =>
+    ({ kind: "provider", name: after.name, why, paths }) as const;
+
+  const unknownPaths = edits(before.inputs, after.inputs).flatMap(({ path }) =>
+    hasUnknown(valueAt(after.inputs, path)) ? [path] : [],
+  );
+  const otherwise = { value: unknownPaths.length > 0 ? shift("unknown", unknownPaths) : undefined };
+
+  const continued = program.priorOf(after) === before;
+  if (continued && after.urn !== before.urn) return otherwise;
+  if (continued && (old.providerId ?? before.id) === before.id) {
+    const source = await decide(after);
+    if ("gap" in source) return source;
+    const replaces = source.op === "replace" && source.sure && (await takesResourcesAlong(oracle, source));
+    return replaces ? { value: { kind: "edge", edge: "provider", source } } : otherwise;
+  }
+
+  const explicit = !isDefaultProvider(before.urn) || !isDefaultProvider(after.urn);
+  if (explicit && !(await oracle.engineAtLeast(SINCE.providerSwitchAsksDiffConfig))) return { value: shift("switch") };
+  const answer = await judge(oracle, { ...before, replaceOnChanges: [] }, after, after);
+  if ("gap" in answer) return answer;
+  const known = answer.value.forcing.filter((path) => !hasUnknown(valueAt(after.inputs, path)));
+  if (answer.value.op !== "replace" || known.length === 0) return otherwise;
+  return {
+    value: shift(
+      "config",
+      known.map((path) => publicPart(path, [before.inputs, after.inputs])),
+    ),
+  };
+}
+
+export function isUpgraded({ state, program }: World, old: Prior, next: Goal): boolean {
+  const [before, after] = [state.get(old.provider), program.get(next.provider)];
+  if (!before || !after)
+    return next.provider !== old.provider && [old, next].every((r) => isDefaultProvider(r.provider ?? ""));
+  return compareInputs(own(before.inputs, "version"), own(after.inputs, "version")) === "different";
+}

@@ -1,0 +1,131 @@
+import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../../util/collections";
+import { asGoal, type Goal, type Prior, type RecordedStep } from "../../model/resource";
+import { State } from "../../model/state";
+import { formatUrn, parseUrn } from "../../model/urn";
+import { mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
+import { errorsOf, isDecisive, readDigest, type Step } from "./digest";
+import { mostPrecise } from "../providers/diff-response";
+import { isStoredResource, priorFrom, type StoredResource } from "../state/deployment";
+
+/** What `pulumi preview --json` recorded. */
+export interface SavedPreview {
+  readonly state: State;
+  readonly goals: readonly Goal[];
+  /** By URN, what a refresh in the same run made of the resources in `state`. */
+  readonly refreshed: ReadonlyMap<string, Prior>;
+  readonly stackConfig: Readonly<Record<string, unknown>>;
+  /** Unchanged resources are left out. */
+  readonly partial: boolean;
+  /** A policy pack failed it. The plan is whole all the same. */
+  readonly failedByPolicy: boolean;
+  /** A resource that left the program, and goes with a delete-first root, would not be in it. */
+  readonly mayHideDeletes: boolean;
+  /** A component further up than a parent is known by its type only. */
+  readonly hidesAncestors: boolean;
+  /** It lacks the creation times that the pack makes approval ids from. */
+  readonly hasOwnIds: boolean;
+}
+
+export function readSavedPreview(document: unknown): SavedPreview {
+  const digest = readDigest(document);
+  const { config = {}, changeSummary } = digest;
+  // A copy marked for deletion has been replaced already, in this run or in one that failed.
+  const steps = digest.steps.filter(({ op, oldState }) => !(op.startsWith("delete") && oldState?.delete));
+  const showsParts = steps.some(({ op }) => op === "create-replacement");
+  const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
+  // Steps run in parallel, so what goes with a delete-first root may be listed before it.
+  const sweeps = steps.some(isDeleteFirstRoot);
+  // The engine marks a resource as pending when it plans to delete it first. One that was pending before is gone.
+  const isGone = ({ pendingReplacement, urn }: Prior) =>
+    pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !sweeps);
+
+  const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
+  const refreshed = new Map<string, Prior>();
+  const priors: Prior[] = [];
+  const goals: Goal[] = [];
+  for (const step of logicalSteps(steps)) {
+    const { op, oldState, newState } = step;
+    if (oldState && op !== "create") {
+      const old = resourceFrom(oldState);
+      const current = { ...old, pendingReplacement: op === "replace" && isGone(old) };
+      const stored = unrefreshed.get(current.urn);
+      const { inputs, outputs } = isStoredResource(stored) ? resourceFrom(stored) : current;
+      if (stored) refreshed.set(current.urn, current);
+      priors.push({ ...current, inputs, outputs });
+    }
+    if (newState && !newState.external && !op.startsWith("delete")) {
+      const next = resourceFrom(newState);
+      const outcome = { ...next, outputs: newState.outputs && next.outputs };
+      goals.push({ ...asGoal(next), alias: oldState?.urn, step: recordedStep(step), outcome });
+    }
+  }
+
+  const parents = unlistedAncestors([...priors, ...goals]);
+  return {
+    state: new State([...parents, ...priors]),
+    goals: [...parents.map(asGoal), ...goals],
+    refreshed,
+    stackConfig: config,
+    partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
+    failedByPolicy: errorsOf(digest).length > 0,
+    mayHideDeletes: sweeps && !showsParts,
+    hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
+    hidesAncestors: parents.some(({ name }) => name === ""),
+  };
+}
+
+/** One step for each resource. A replace outweighs what follows it: the update of an import that took its place. */
+function logicalSteps(steps: readonly Step[]): Step[] {
+  const survivors = new Set(steps.flatMap(({ op, oldState }) => (op === "replace" ? [oldState?.urn] : [])));
+  const isLogical = ({ op, urn }: Step) => (op === "delete-replaced" ? !survivors.has(urn) : isDecisive(op));
+  const byUrn = groupBy(steps.filter(isLogical), ({ urn }) => urn);
+  const chosen = new Set([...byUrn.values()].map((all) => all.find(({ op }) => op === "replace") ?? all.at(-1)));
+  return steps.filter((step) => chosen.has(step));
+}
+
+function isDeleteFirstRoot(step: Step): boolean {
+  const { deleteFirst, forcing } = recordedStep(step);
+  const isTriggered = !isDeepStrictEqual(step.oldState?.replacementTrigger, step.newState?.replacementTrigger);
+  return deleteFirst && (forcing.length > 0 || isTriggered);
+}
+
+function recordedStep({ op, oldState, diffReasons, replaceReasons, detailedDiff }: Step): RecordedStep {
+  const detailed = Object.entries(detailedDiff ?? {});
+  const replacing = detailed.filter(([, { kind }]) => kind.endsWith("replace"));
+  return {
+    op: op === "update" || op === "replace" ? op : "same",
+    changed: mostPrecise(
+      detailed.map(([key]) => key),
+      diffReasons ?? [],
+    ),
+    forcing: mostPrecise(
+      replacing.map(([key]) => key),
+      replaceReasons ?? [],
+    ),
+    deleteFirst: op === "replace" && oldState?.pendingReplacement === true,
+  };
+}
+
+/** Older CLIs write Go's zero time into a preview, whatever state holds. */
+const hasLostItsTime = (stored: StoredResource | undefined) => stored?.created?.startsWith("0001-") === true;
+
+function resourceFrom(stored: StoredResource): Prior {
+  const seal = (value: Value): Value => (value === "[secret]" ? SEALED : mapChildren(value, seal));
+  const prior = priorFrom(hasLostItsTime(stored) ? { ...stored, created: undefined } : stored);
+  return { ...prior, inputs: seal(prior.inputs) as Bag, outputs: seal(prior.outputs) as Bag };
+}
+
+/** An unchanged parent has no step, and selectors still need it. Its URN gives the types of those above it. */
+function unlistedAncestors(resources: readonly (Prior | Goal)[]): Prior[] {
+  const listedUrns = new Set(resources.map(({ urn }) => urn));
+  const urns = new Set(resources.flatMap(({ parent }) => (parent && !listedUrns.has(parent) ? [parent] : [])));
+  const ancestors: Prior[] = [];
+  for (const urn of urns) {
+    const { type, parentType, ...place } = parseUrn(urn);
+    const parent = parentType ? formatUrn({ ...place, parentType: "", type: parentType, name: "" }) : undefined;
+    if (parent) urns.add(parent);
+    ancestors.push(priorFrom({ urn, type, parent }));
+  }
+  return ancestors;
+}

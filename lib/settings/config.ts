@@ -1,0 +1,80 @@
+import { POLICIES } from "../../policies";
+import { nearMisses } from "../util/near-miss";
+import type { Level, Policy } from "../findings/policy";
+import { own } from "../properties/value";
+import { quoted, word } from "../wording/text";
+import { didYouMean, type Complain, type Option } from "./fields";
+
+/** One policy's config, after the engine has merged all layers. */
+export interface PolicyConfig {
+  readonly level: Level;
+  readonly properties: Readonly<Record<string, unknown>>;
+}
+
+/** The levels and options in force. A mistake is listed, and then counts as the safe choice. */
+export class Config {
+  readonly mistakes: string[] = [];
+  private readonly options = new Map<string, unknown>();
+  /** Keys that no policy takes where they stand. */
+  private readonly strays: string[] = [];
+
+  /** `neighbours` are the other policies of a pack that these are part of. */
+  constructor(
+    private readonly given: ReadonlyMap<string, PolicyConfig>,
+    neighbours: readonly string[] = [],
+  ) {
+    const names = POLICIES.map(({ name }) => name);
+    for (const name of given.keys()) {
+      if (names.includes(name) || neighbours.includes(name)) continue;
+      // In a company's pack, a name that is not like ours is not ours to judge.
+      if (neighbours.length > 0 && nearMisses(name, names).length === 0) continue;
+      this.mistakes.push(`There is no policy ${quoted(name)}. ${whereItBelongs(name) ?? didYouMean(name, names)}`);
+      this.strays.push(name, ...Object.keys(given.get(name)?.properties ?? {}));
+    }
+    for (const policy of POLICIES) this.checkKeys(policy);
+    for (const policy of POLICIES) this.options.set(policy.name, this.read(policy));
+  }
+
+  readonly levelOf = (name: string): Level => this.given.get(name)?.level ?? "disabled";
+
+  optionsOf<Options>(policy: Policy<Options>): Options {
+    return this.options.get(policy.name) as Options;
+  }
+
+  private readonly complain: Complain = (at, problem) => this.mistakes.push(`${word(at)} ${problem}`.trim());
+
+  private checkKeys({ name, options }: Policy): void {
+    const known = [...Object.keys(options), "enforcementLevel"];
+    for (const key of Object.keys(this.given.get(name)?.properties ?? {}).filter((key) => !own(options, key))) {
+      const hint = (nearMisses(key, known).length > 0 ? undefined : whereItBelongs(key)) ?? didYouMean(key, known);
+      this.complain(name, `has the unknown key ${quoted(key)}. ${hint}`);
+      this.strays.push(key);
+    }
+  }
+
+  private read({ name, options }: Policy): Record<string, unknown> {
+    const properties = this.given.get(name)?.properties ?? {};
+    const valueOf = (key: string, option: Option<unknown>) => {
+      const value = own(properties, key);
+      const read = value === undefined ? option.fallback : option.read(value, `${name}.${key}`, this.complain);
+      // The engine fills in defaults, so a lenient value does not show that somebody chose it.
+      const isInDoubt = option.safe !== option.fallback && this.strays.some((stray) => mayMean(stray, key));
+      return read === undefined || isInDoubt ? option.safe : read;
+    };
+    return Object.fromEntries(Object.entries(options).map(([key, option]) => [key, valueOf(key, option)]));
+  }
+}
+
+const mayMean = (typed: string, key: string) => typed === key || nearMisses(typed, [key]).length > 0;
+
+function whereItBelongs(typed: string): string | undefined {
+  const owners = POLICIES.flatMap(({ name, options }) =>
+    Object.keys(options).flatMap((key) => (mayMean(typed, key) ? [{ name, key }] : [])),
+  );
+  const owner = owners.find(({ key }) => key === typed) ?? owners[0];
+  if (!owner) return undefined;
+  const subject = owner.key === typed ? "It" : `Did you mean ${quoted(owner.key)}? That`;
+  return owners.filter(({ key }) => key === owner.key).length > 1
+    ? `${subject} belongs under an advisory policy; to exempt a resource from the guard, use "unguard" under "guard-settings".`
+    : `${subject} belongs under ${quoted(owner.name)}.`;
+}

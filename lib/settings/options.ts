@@ -1,0 +1,45 @@
+import type { Selector, SelectorFields } from "../guard/selector";
+import type { Level } from "../findings/policy";
+
+/** A level alone, or a level with the policy's settings. */
+type Configured<Settings = unknown> = Level | ({ enforcementLevel?: Level } & Settings);
+
+interface Skip {
+  skip?: readonly Selector[];
+}
+
+export interface AllowRule extends SelectorFields {
+  /** Default: `replace`. */
+  action?: "replace" | "delete";
+  /** Allows a replace only if nothing but these paths forces it. */
+  when?: readonly string[];
+  reason: string;
+  /** The last day on which the rule holds, as YYYY-MM-DD in UTC. */
+  expires?: string;
+}
+
+export interface GuardSettings {
+  guard?: readonly Selector[];
+  unguard?: readonly Selector[];
+  allow?: readonly AllowRule[];
+  /** Approval ids, each with its reason. */
+  approvals?: Readonly<Record<string, string>>;
+  allowStackApprovals?: boolean;
+  allowOverride?: boolean;
+}
+
+/** The same shape as a `--policy-pack-config` file. A file, or Pulumi Cloud, overrides it key by key. */
+export interface ReplaceGuardOptions {
+  all?: Configured;
+  "guard-settings"?: Configured<GuardSettings>;
+  "no-guarded-replace"?: Configured;
+  "no-guarded-delete"?: Configured;
+  "no-unverified-change"?: Configured;
+  "possible-replace"?: Configured<Skip>;
+  "rename-needs-alias"?: Configured<Skip>;
+  "no-cosmetic-replace"?: Configured<Skip>;
+  "dynamic-outputs-cover-inputs"?: Configured<Skip>;
+  "require-protect"?: Configured<Skip>;
+  "no-dead-ignore-changes"?: Configured<{ skip?: readonly (Selector | (SelectorFields & { path: string }))[] }>;
+  "stable-list-order"?: Configured<Skip & { sorted?: readonly (SelectorFields & { path: string; by?: string })[] }>;
+}

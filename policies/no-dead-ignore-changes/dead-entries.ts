@@ -1,0 +1,108 @@
+import { fold } from "../../lib/util/near-miss";
+import { formatPath, parsePath, WILDCARD, type Path } from "../../lib/properties/path";
+import { Place } from "./place";
+import { respell, respellLoosely, type Typos } from "./respell";
+import { isInternalKey } from "../../lib/properties/value";
+import type { Plan } from "../../lib/model/plan";
+import type { Goal } from "../../lib/model/resource";
+import { isProviderType } from "../../lib/model/urn";
+
+export type Defect =
+  "unparsable" | "negative-index" | "no-such-property" | "inside-string" | "own-name" | "several" | "not-a-glob";
+
+export interface DeadEntry {
+  readonly entry: string;
+  readonly defect: Defect;
+  /** Spellings that were checked to resolve. */
+  readonly meant: readonly Path[];
+}
+
+/** Names that a provider honours although neither its schema nor a new resource shows them. */
+const UNLISTED: Readonly<Record<string, string>> = { "kubernetes:helm.sh/v3:Release": "checksum" };
+
+const isNegative = (segment: string | number) => typeof segment === "number" && segment < 0;
+
+/** Whether the engine could apply this path to some resource. */
+const isUsable = (path: Path | undefined): path is Path => !!path?.length && !path.some(isNegative);
+
+/** The `ignoreChanges` entries of a custom resource that provably do nothing. */
+export async function findDeadEntries(plan: Plan, goal: Goal, entries: readonly string[]): Promise<DeadEntry[]> {
+  const old = plan.deployed(goal);
+  const values = [goal.inputs, old?.inputs ?? {}, old?.outputs ?? {}];
+  const known = Place.root(values);
+  const isUnlisted = ([key]: Path) => key === "id" || isInternalKey(String(key)) || key === UNLISTED[goal.type];
+  const doubtful = entries
+    .map((entry) => ({ entry, path: parsePath(entry) }))
+    .filter(({ path }) => !isUsable(path) || (!isUnlisted(path) && !known.at(path).mayExist));
+
+  const schema = doubtful.some(({ path }) => isUsable(path)) ? await plan.schemaOf(goal) : undefined;
+  const root = Place.root(values, schema);
+  const spelt = new Set(goal.ignoreChanges.map((entry) => formatPath(parsePath(entry) ?? [])));
+  // Where the right spelling is listed as well, the other is there on purpose, for a name that may yet appear.
+  const onEvidence = (dead: DeadEntry) => (dead.meant.some((path) => !spelt.has(formatPath(path))) ? [dead] : []);
+
+  return doubtful.flatMap(({ entry, path }): DeadEntry[] => {
+    if (!isUsable(path) || (schema && !root.at(path).exists)) return [diagnose(root, goal, entry, "likely")];
+    if (schema && isDeclared(root, known, path)) return [];
+    // A map accepts any key, so in one only the twin of a key that is there shows a mistake.
+    const dead = diagnose(known, goal, entry, schema ? "none" : "obvious");
+    // Text may have been an object when the engine applied the entry, or be decoded by a provider that applies it.
+    const mayBeEncoded = schema !== undefined || isProviderType(goal.type);
+    const isDoubtful = entry === "all" || (dead.defect === "inside-string" && mayBeEncoded);
+    return isDoubtful ? [] : onEvidence(dead);
+  });
+}
+
+/** Whether the schema names the first segment that no value has. */
+function isDeclared(root: Place, known: Place, path: Path): boolean {
+  const depth = path.findIndex((_, last) => !known.at(path.slice(0, last + 1)).exists);
+  return root.at(path.slice(0, depth)).names.includes(String(path[depth]));
+}
+
+function diagnose(root: Place, goal: Goal, entry: string, typos: Typos): DeadEntry {
+  const dead = (defect: Defect, meant: readonly (Path | undefined)[] = []) => ({
+    entry,
+    defect,
+    meant: meant.filter((found) => found !== undefined),
+  });
+
+  const parts = entry.split(/[\s,;]+/).filter(Boolean);
+  const listed = parts.length > 1 ? parts.map((part) => respellLoosely(root, part, typos)) : [];
+  if (listed.length > 0 && !listed.includes(undefined)) return dead("several", listed);
+  const path = parsePath(entry);
+  if (!path?.length) return dead("unparsable", [respellLoosely(root, entry, typos)]);
+  if (path.some(isNegative)) return dead("negative-index");
+
+  const meant = respell(root, path, typos);
+  if (meant) return dead("no-such-property", [meant]);
+  if (entry === "all") return dead("not-a-glob", [[WILDCARD]]);
+  if (fold(entry) === fold(goal.name)) return dead("own-name");
+
+  const last = String(path.at(-1));
+  if (last.includes("*") && last !== WILDCARD) return dead("not-a-glob", globbed(root, path.slice(0, -1), last));
+
+  for (let length = path.length - 1; length > 0; length--) {
+    const outer = respell(root, path.slice(0, length), typos);
+    if (outer && root.at(outer).isPlain) return dead("inside-string", [outer]);
+    if (outer) break;
+  }
+  return dead("no-such-property");
+}
+
+/** The paths below `parent` that `glob` would name if the engine knew globs. */
+function globbed(root: Place, parent: Path, glob: string): Path[] {
+  const place = root.at(parent);
+  const [start = "", ...pieces] = glob.split(/\*+/);
+  const end = pieces.pop() ?? "";
+  const fits = (name: string) => {
+    let from = start.length;
+    for (const piece of pieces) {
+      const found = name.indexOf(piece, from);
+      if (found < 0) return false;
+      from = found + piece.length;
+    }
+    return name.startsWith(start) && name.slice(from).endsWith(end) && !isInternalKey(name);
+  };
+  const names = /^\*+$/.test(glob) ? [WILDCARD] : place.names.filter(fits);
+  return names.filter((name) => place.step(name).exists).map((name) => [...parent, name]);
+}

@@ -1,0 +1,157 @@
+// What the harness has no words for: refreshes, stored options, and an update that follows a preview.
+import assert from "node:assert/strict";
+import { Config } from "../../lib/settings/config";
+import { mergeLayers } from "../../lib/settings/layers";
+import { NO_FLAGS } from "../../lib/model/flags";
+import { State } from "../../lib/model/state";
+import { verdictFrom } from "../../lib/pulumi/providers/diff-response";
+import { Review } from "../../lib/phases/review";
+import { unknown } from "../../lib/testing";
+import { fakeOracle } from "../../lib/testing/fake-oracle";
+import { goalsFrom, stateFrom } from "../../lib/testing/specs";
+
+const DB = "aws:rds/instance:Instance";
+const place = { stack: "dev", project: "shop" };
+const rules = { replaceOn: { "*": ["key"] }, deleteFirst: ["acme:index:First"] };
+
+async function run(
+  mode,
+  { before, after, stored = {}, flags = {}, oracle = {}, options = {}, previewed = false },
+  cleared?,
+) {
+  const state = new State(stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] })));
+  const review = new Review({
+    ...{ mode, cleared, previewed, stack: "dev", language: "nodejs", stackConfig: {}, state: { value: state } },
+    config: new Config(mergeLayers(options)),
+    flags: { ...NO_FLAGS, ...flags },
+    oracle: { ...fakeOracle(rules, true), ...oracle },
+  });
+  const findings = await review.replay(goalsFrom(after, state, place));
+  const blocked = findings.filter(({ level }) => level === "mandatory").map(({ name }) => name);
+  return { blocked, cleared: new Set(await review.clearances()) };
+}
+
+const root = (key) => ({ type: "acme:index:Root", name: "root", inputs: { key } });
+const below = (type, name, source, key, more = {}) => ({
+  type,
+  name,
+  inputs: { key },
+  inputsFrom: { key: source },
+  ...more,
+});
+const database = (name, more = {}) => ({ type: DB, name, inputs: { identifier: "orders" }, ...more });
+
+describe("an update after a preview that passed", () => {
+  const chain = (key, handed, more) => [
+    root(key),
+    below("acme:index:First", "middle", "root", handed, more),
+    below(DB, "db", "middle", "middle-id"),
+  ];
+
+  for (const [title, scenario] of Object.entries({
+    "a shield in the middle of a chain": {
+      before: chain("a", "root-id"),
+      after: chain("b", unknown(), { ignoreChanges: ["key"] }),
+    },
+    "a retained dependent that leaves the program": {
+      before: [root("a"), below(DB, "db", "root", "root-id", { retainOnDelete: true })],
+      after: [root("b")],
+    },
+    "a namesake that registers later": { before: [database("db")], after: [database("second"), database("db")] },
+  })) {
+    it(`passes ${title}, which it stops on its own`, async () => {
+      const preview = await run("preview", scenario);
+      assert.deepEqual(preview.blocked, []);
+      assert.deepEqual((await run("update", scenario, preview.cleared)).blocked, []);
+      assert.deepEqual((await run("update", scenario)).blocked, ["db"]);
+    });
+  }
+});
+
+describe("replaces that only state or flags show", () => {
+  const urn = (type, name) => `urn:pulumi:dev::shop::${type}::${name}`;
+  const part = { type: "acme:index:Part", name: "part", component: true };
+
+  for (const [title, scenario] of Object.entries({
+    "a failed initialisation under replaceOnChanges": {
+      stored: { db: { hasInitErrors: true, replaceOnChanges: ["*"] } },
+    },
+    "replaceWith a component that is flagged": {
+      stored: { db: { replaceWith: [urn(part.type, "part")] } },
+      flags: { replace: [urn(part.type, "part")] },
+    },
+  })) {
+    it(`blocks ${title}`, async () => {
+      const program = [part, database("db")];
+      for (const mode of ["preview", "update"])
+        assert.deepEqual((await run(mode, { before: program, after: program, ...scenario })).blocked, ["db"]);
+    });
+  }
+});
+
+describe("what must not block", () => {
+  const flags = { refresh: true };
+
+  it("computed outputs that drifted", async () => {
+    const oracle = { read: (old) => Promise.resolve({ value: { ...old, outputs: { ...old.outputs, etag: "2" } } }) };
+    const [before, after] = ["1", "2"].map((etag) => [database("db", { outputs: { etag } })]);
+    assert.deepEqual((await run("preview", { before, after, flags, oracle })).blocked, []);
+  });
+
+  it("a new name for a resource that is gone", async () => {
+    const oracle = { read: () => Promise.resolve({ value: undefined }) };
+    const scenario = { before: [database("db")], after: [database("db2")], flags, oracle };
+    assert.deepEqual((await run("update", scenario, (await run("preview", scenario)).cleared)).blocked, []);
+  });
+
+  it("a second resource with other inputs, ahead of its protected namesake", async () => {
+    const first = database("db", { protect: true });
+    const after = [database("second", { inputs: { identifier: "orders", port: 2 } }), first];
+    assert.deepEqual((await run("preview", { before: [first], after })).blocked, []);
+  });
+});
+
+describe("a provider's key that does not parse", () => {
+  it("is cut to its property, since the rest may lie in a secret", () => {
+    assert.deepEqual(verdictFrom({ changes: 2, replaces: ["records.hidden."], diffs: [] }).forcing, [["records"]]);
+  });
+});
+
+describe("an update after its own preview", () => {
+  const pool = { type: "acme:index:Pool", name: "pool", inputs: { members: ["b", "a"] } };
+  for (const [title, after, options] of [
+    ["a dead entry", [{ ...pool, ignoreChanges: ["Members"] }], { "no-dead-ignore-changes": "mandatory" }],
+    [
+      "an unsorted list",
+      [pool],
+      { "stable-list-order": { enforcementLevel: "mandatory", sorted: [{ type: pool.type, path: "members" }] } },
+    ],
+  ]) {
+    it(`is not stopped halfway by ${title}, as one without a preview is`, async () => {
+      const scenario = { before: [], after, options };
+      assert.deepEqual((await run("update", scenario)).blocked, ["pool"]);
+      assert.deepEqual((await run("update", { ...scenario, previewed: true })).blocked, []);
+    });
+  }
+});
+
+describe("a provider's early start", () => {
+  const program = (edited?) =>
+    [database("db"), root("a")].map((spec) => (spec.name === edited ? { ...spec, inputs: { size: 2 } } : spec));
+  const AWS = "pulumi:providers:aws";
+
+  for (const [title, mode, edited, flags, expected] of [
+    ["a preview with no changes", "preview", undefined, {}, []],
+    ["a preview that changes an unguarded resource", "preview", "root", {}, []],
+    ["a preview that changes a guarded resource", "preview", "db", {}, [AWS]],
+    ["an update", "update", undefined, {}, [AWS]],
+    ["an update that targets an unguarded resource", "update", "root", { target: ["**::root"] }, []],
+  ]) {
+    it(`${expected.length > 0 ? "is" : "is not"} asked for in ${title}`, async () => {
+      const started = new Set();
+      const oracle = { expect: (provider) => provider && started.add(provider.type) };
+      await run(mode, { before: program(), after: program(edited), flags, oracle });
+      assert.deepEqual([...started], expected);
+    });
+  }
+});
