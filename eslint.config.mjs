@@ -2,11 +2,36 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const forbid = (files, group) => ({
-  files,
-  rules: { "no-restricted-imports": ["error", { patterns: [{ group, message: "Imports point one way." }] }] },
-});
-const io = ["**/pulumi/**", "**/cli/**", "**/testing/**", "@pulumi/*", "node:fs*", "node:child_process"];
+/** From the top down. A folder may import only from the rows below its own. */
+const LAYERS = [
+  ["lib/cli", "lib/automation", "lib/testing"],
+  ["lib/pulumi"],
+  ["lib/phases"],
+  ["policies"],
+  ["lib/findings"],
+  ["lib/settings"],
+  ["lib/wording"],
+  ["lib/renames"],
+  ["lib/guard"],
+  ["lib/predict"],
+  ["lib/model"],
+  ["lib/properties"],
+  ["lib/util"],
+];
+
+/** Only `lib/pulumi` and the ways in may touch the outside world. */
+const FIRST_LAYER_WITHOUT_IO = 2;
+const IO = ["@pulumi/*", "@grpc/*", "node:fs*", "node:child_process", "node:net", "node:http*"];
+
+const directionOfImports = LAYERS.flatMap((folders, row) =>
+  folders.map((folder) => {
+    const notBelow = LAYERS.slice(0, row + 1).flatMap((others) => others.filter((other) => other !== folder));
+    const names = notBelow.map((other) => other.replace("lib/", "")).join("|");
+    const patterns = [{ regex: `^(\\.\\./)+(lib/)?(${names})(/|$)`, message: "Import only from the folders below." }];
+    if (row >= FIRST_LAYER_WITHOUT_IO) patterns.push({ group: IO, message: "I/O belongs in lib/pulumi." });
+    return { files: [`${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+  }),
+);
 
 export default typescript.config(
   { ignores: ["dist", "test/fixtures", "**/node_modules"] },
@@ -20,11 +45,9 @@ export default typescript.config(
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
   {
-    files: ["test/**/*.ts", "bench/**/*.ts", "demo/**/*.ts", "examples/**/*.ts"],
+    files: ["test/**/*.ts", "bench/**/*.ts", "examples/**/*.ts"],
     extends: [typescript.configs.recommended],
   },
   { files: ["test/**", "examples/**"], languageOptions: { globals: globals.mocha } },
-  forbid(["policies/**", "lib/{config,guard,wording}/**", "lib/{run,review,policy}.ts"], io),
-  forbid(["lib/plan/**"], [...io, "**/policies/**", "**/wording/**"]),
-  forbid(["lib/properties/**"], [...io, "**/plan/**", "**/guard/**", "**/policies/**"]),
+  directionOfImports,
 );

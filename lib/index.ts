@@ -8,7 +8,7 @@ import { exportEarly } from "./pulumi/open-stack";
 export type { Finding } from "./model/finding";
 export type { Selector } from "./guard/selector";
 export type { AllowRule, GuardSettings, ReplaceGuardOptions } from "./settings/options";
-export type { Level } from "./findings/policy";
+export type { Level } from "./model/level";
 
 /** A whole policy pack: `new ReplaceGuard()` is all that its index needs. */
 export class ReplaceGuard extends PolicyPack {

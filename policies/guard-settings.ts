@@ -1,25 +1,7 @@
-import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from "../lib/settings/fields";
-import { checkSelects, selectorFields, selectors } from "../lib/settings/selectors";
-import { APPROVAL_ID, APPROVAL_KEY, type AllowRule } from "../lib/guard/waivers";
 import { definePolicy, type Report } from "../lib/findings/policy";
+import { APPROVAL_KEY } from "../lib/guard/waivers";
+import { GUARD_SETTINGS } from "../lib/settings/guard-settings";
 import { command, listed } from "../lib/wording/text";
-
-const allowRule = objectOf<AllowRule>(
-  { ...selectorFields, action: oneOf(["replace", "delete"]), when: listOf(path), reason, expires: date },
-  ["reason"],
-  (rule) =>
-    checkSelects(rule) ??
-    (rule.when?.length === 0 ? 'has an empty "when", which no replace can meet.' : undefined) ??
-    (rule.when && rule.action === "delete" ? 'has "when", which only a replace can meet.' : undefined),
-);
-
-const approvals = mapOf(
-  {
-    pattern: APPROVAL_ID,
-    problem: 'which is no approval id. An id is the 9 characters after "approve-" in a finding.',
-  },
-  reason,
-);
 
 interface Data {
   mistakes: readonly string[];
@@ -37,7 +19,7 @@ const OVERRIDE = {
 const MAX_MISTAKES = 20;
 
 export const guardSettings = definePolicy({
-  name: "guard-settings",
+  ...GUARD_SETTINGS,
   displayName: "Guard settings",
   description:
     "Holds the settings that all replace-guard policies share, and reports mistakes in any policy's settings.",
@@ -45,14 +27,6 @@ export const guardSettings = definePolicy({
   severity: "high",
   level: "mandatory",
   needsChange: false,
-  options: {
-    guard: option("Resources to guard besides the built-in types: type globs, or objects of globs.", selectors, []),
-    unguard: option("Resources not to guard, unless they have protect.", selectors, []),
-    allow: option("Standing rules that let a replace or a delete through.", listOf(allowRule), []),
-    approvals: option("Approval ids from findings, each with its reason.", approvals, {}),
-    allowStackApprovals: option("Whether a stack's own config may approve a change.", flag, true, false),
-    allowOverride: option("Whether REPLACE_GUARD_OVERRIDE may switch blocking off for one run.", flag, true, false),
-  },
   messages: {
     mistakes: (mistakes: Data["mistakes"]) => ({
       headline:

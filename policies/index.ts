@@ -1,4 +1,6 @@
 import type { Policy } from "../lib/findings/policy";
+import { Config } from "../lib/settings/config";
+import { mergeLayers } from "../lib/settings/layers";
 import { dynamicOutputsCoverInputs } from "./dynamic-outputs-cover-inputs";
 import { guardSettings } from "./guard-settings";
 import { noCosmeticReplace } from "./no-cosmetic-replace";
@@ -25,3 +27,7 @@ export const POLICIES: readonly Policy[] = [
   requireProtect,
   guardSettings,
 ];
+
+/** The settings that these policy configs add up to, later over earlier. */
+export const configOf = (...layers: readonly unknown[]): Config =>
+  new Config(POLICIES, mergeLayers(POLICIES, ...layers));

@@ -1,14 +1,14 @@
 import { skipOption } from "../lib/settings/selectors";
 import { isCosmeticCause } from "../lib/predict/causes";
 import type { Replace } from "../lib/model/change";
-import { aboutProperties, definePolicy, isSkipped, pathsOf, type Context } from "../lib/findings/policy";
+import { aboutProperties, definePolicy, isSkipped, pathsOf, type PolicyContext } from "../lib/findings/policy";
 import { keepLine } from "../lib/wording/advice";
 import { causeLine } from "../lib/wording/causes";
 import { label } from "../lib/wording/text";
 
 const because =
   (reason: string) =>
-  (change: Replace, { language }: Context) => ({
+  (change: Replace, { language }: PolicyContext) => ({
     headline: `${label(change.old)} will be replaced, ${reason}.`,
     details: [causeLine(change)],
     advice: [keepLine(change, language)],

@@ -1,5 +1,5 @@
 import type { Delete } from "../lib/model/change";
-import { definePolicy, type Context, type Wording } from "../lib/findings/policy";
+import { definePolicy, type PolicyContext, type Wording } from "../lib/findings/policy";
 import { lossLine } from "../lib/wording/loss";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
 import { command, label, shellWord, word } from "../lib/wording/text";
@@ -24,19 +24,19 @@ const DESTROY_WORDING = {
   advice: ["To keep it: deploy it with protect, then destroy with --exclude-protected."],
 };
 
-function protectLines({ old }: Delete, { stack }: Context): string[] {
+function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
   const urn = shellWord(old.urn);
   const how = urn ? `: ${command("state unprotect", stack, urn)}` : ", with pulumi state unprotect.";
   return old.protect ? [`It is protected: besides an approval, a delete needs unprotecting first${how}`] : [];
 }
 
-function explained(change: Delete, { language }: Context): Omit<Wording, "headline"> {
+function explained(change: Delete, { language }: PolicyContext): Omit<Wording, "headline"> {
   if (change.withStack) return DESTROY_WORDING;
   if (change.rename) return renameWording(change.rename, language, change.done, "guarded");
   return change.tie ? tieWording(change.tie, change, language) : removalWording(change);
 }
 
-function beforehand(change: Delete, context: Context): Wording {
+function beforehand(change: Delete, context: PolicyContext): Wording {
   const { details = [], ...rest } = explained(change, context);
   return {
     ...rest,

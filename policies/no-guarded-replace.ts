@@ -5,9 +5,9 @@ import { causeLine, restsOnUnknowns } from "../lib/wording/causes";
 import { lossLine } from "../lib/wording/loss";
 import { label } from "../lib/wording/text";
 
-function protectLines({ old, next, swept }: Replace): string[] {
+function protectLines({ old, next, deletedWithRoot }: Replace): string[] {
   if (!old.protect) return [];
-  return next.protect || swept
+  return next.protect || deletedWithRoot
     ? ["It is protected: besides an approval, it needs unprotecting first."]
     : ["This update also drops its protect option, so Pulumi itself would let the replace through."];
 }
@@ -29,7 +29,7 @@ export const noGuardedReplace = definePolicy({
       details: [causeLine(change), lossLine(change.old), ...protectLines(change)],
       advice: [
         keepLine(change, language),
-        ...(change.foreseen && !change.swept
+        ...(change.foreseen && !change.deletedWithRoot
           ? [
               "If the program already shields it from this change: run a preview on this machine first, which can see that.",
             ]

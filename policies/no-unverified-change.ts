@@ -1,11 +1,12 @@
 import { groupBy, uniqueBy } from "../lib/util/collections";
 import type { Gap } from "../lib/model/oracle";
 import type { Prior } from "../lib/model/resource";
-import { definePolicy, mildest, type Context, type Wording } from "../lib/findings/policy";
+import { definePolicy, type PolicyContext, type Wording } from "../lib/findings/policy";
+import { mildest } from "../lib/model/level";
 import { gapWording } from "../lib/wording/gaps";
 import { label, names } from "../lib/wording/text";
 
-function explained(headline: string, gap: Gap, { stack }: Context): Wording {
+function explained(headline: string, gap: Gap, { stack }: PolicyContext): Wording {
   const [cause, remedy] = gapWording(gap, stack);
   return { headline, details: [`Cause: ${cause}.`], advice: [`To fix it: ${remedy}.`] };
 }

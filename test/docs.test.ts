@@ -4,11 +4,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { ModuleKind, ScriptTarget, transpileModule } from "typescript";
-import { Config } from "../lib/settings/config";
-import { mergeLayers } from "../lib/settings/layers";
+import { configOf, POLICIES } from "../policies";
 import { nearMisses } from "../lib/util/near-miss";
 import * as harness from "../lib/testing";
-import { POLICIES } from "../policies";
 
 const root = path.resolve(__dirname, "..");
 const example = path.join(root, "examples/unit-tests");
@@ -42,7 +40,7 @@ describe("the docs' config examples", () => {
 
   it("are found", () => assert.ok(configs.length > 0));
   for (const { place, code } of configs) {
-    it(`have no mistake at ${place}`, () => assert.deepEqual(new Config(mergeLayers(JSON.parse(code))).mistakes, []));
+    it(`have no mistake at ${place}`, () => assert.deepEqual(configOf(JSON.parse(code)).mistakes, []));
   }
 });
 

@@ -1,4 +1,3 @@
-import { guardSettings } from "../../policies/guard-settings";
 import { findProject } from "../pulumi/host/project";
 import { checkSize, parseJson, readJsonFile } from "../pulumi/json-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
@@ -27,7 +26,7 @@ async function readStandardInput(): Promise<unknown> {
 export async function check(file: string, options: CheckOptions): Promise<Outcome> {
   const config = configFrom(options.config);
   const preview = readSavedPreview(file === "-" ? await readStandardInput() : readJsonFile(file));
-  if (preview.hidesAncestors && config.optionsOf(guardSettings).guard.some(({ name, urn }) => name ?? urn))
+  if (preview.hidesAncestors && config.guardSettings.guard.some(({ name, urn }) => name ?? urn))
     note("unchanged components are left out, so a guard on one's name may be missed. Preview with --show-sames.");
   const findings = await reviewSaved(preview, {
     config,

@@ -1,4 +1,3 @@
-import { guardSettings } from "../../policies/guard-settings";
 import { uniqueBy } from "../util/collections";
 import { readStackApprovals } from "../settings/stack-approvals";
 import { guardedBy } from "../guard/guard";
@@ -10,7 +9,7 @@ import type { State } from "../model/state";
 import { packageOf } from "../model/urn";
 import { hasSealed, isObject } from "../properties/value";
 import { findProject } from "../pulumi/host/project";
-import { surroundingsOf, type StackIdentity } from "../pulumi/host/host";
+import { hostOf, type StackIdentity } from "../pulumi/host/host";
 import { parseJson } from "../pulumi/json-file";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { Exports } from "../pulumi/state/exports";
@@ -89,16 +88,16 @@ function idleSelectors(guard: readonly SelectorFields[], state: State): string[]
 export async function doctor({ stack, config: file }: DoctorOptions): Promise<Outcome> {
   const config = configFrom(file);
   const stackFlag = stack === undefined ? [] : [`--stack=${stack}`];
-  const surroundings = surroundingsOf(identityOf(stackFlag), {
+  const host = hostOf(identityOf(stackFlag), {
     executable: pulumiExecutable(),
     cwd: process.cwd(),
     args: [],
   });
   const stackConfig = stackConfigOf(stackFlag);
-  const exports = new Exports(surroundings);
-  const oracle = new LiveOracle(surroundings, exports, stackConfig);
+  const exports = new Exports(host);
+  const oracle = new LiveOracle(host, exports, stackConfig);
   const checkOf = ({ subject, gap }: { subject: string; gap?: Gap }): Check => {
-    const [cause, remedy] = gap ? gapWording(gap, surroundings.stackName) : [];
+    const [cause, remedy] = gap ? gapWording(gap, host.stackName) : [];
     // The pack's remedy for a provider that fails is to run this command.
     const fix = remedy?.includes("doctor") ? "run pulumi preview without the pack, which shows its error" : remedy;
     return { subject, problem: cause && `${cause}. To fix it: ${fix ?? ""}.` };
@@ -107,7 +106,7 @@ export async function doctor({ stack, config: file }: DoctorOptions): Promise<Ou
   const mistakes = [...config.mistakes, ...readStackApprovals(stackConfig).mistakes];
   const checks: Check[] = [{ subject: "The settings are valid", problem: mistakes.join(" ") || undefined }];
   const answer = await exports.state();
-  checks.push(checkOf({ subject: `The state of ${word(surroundings.stackName)} can be read`, ...answer }));
+  checks.push(checkOf({ subject: `The state of ${word(host.stackName)} can be read`, ...answer }));
 
   let listing: string[] = [];
   if ("value" in answer) {
@@ -115,7 +114,7 @@ export async function doctor({ stack, config: file }: DoctorOptions): Promise<Ou
     const sealed = state.resources.find((old) => hasSealed([old.inputs, old.outputs]));
     if (sealed) checks.push(checkOf({ subject: "Its secrets can be decrypted", ...(await oracle.reveal(sealed)) }));
     checks.push(...(await checkProviders(state, oracle)).map(checkOf));
-    const rules = config.optionsOf(guardSettings);
+    const rules = config.guardSettings;
     const managed = state.resources.filter(({ provider, external }) => provider && !external);
     const guarded = managed.filter(guardedBy(rules, ({ parent }) => state.get(parent)));
     listing = [...inventory(guarded, managed.length), ...idleSelectors(rules.guard, state)];

@@ -25,3 +25,8 @@ export const outcomeOf = (findings: readonly Finding[], format: Format): Outcome
 export function note(text: string): void {
   process.stderr.write(`note: ${text}\n`);
 }
+
+/** Providers that `doctor` started would keep the process alive; they end with it. */
+export function finish({ output, code }: Outcome): void {
+  process.stdout.on("error", () => process.exit(code)).write(output, () => process.exit(code));
+}

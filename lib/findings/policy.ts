@@ -1,18 +1,15 @@
-import type { Option } from "../settings/fields";
+import type { OptionsSpec } from "../settings/fields";
 import { matches, type Selectable, type SelectorFields } from "../guard/selector";
 import type { Waivers } from "../guard/waivers";
 import { lineage, pathOf, type Delete, type Moved, type Replace } from "../model/change";
 import type { Plan } from "../model/plan";
 import type { Resource } from "../model/resource";
 import type { Path } from "../properties/path";
+import type { Wording } from "../wording/message";
 import type { Language } from "../wording/code";
+import type { Level } from "../model/level";
 
-export const LEVELS = ["disabled", "advisory", "mandatory"] as const;
-export type Level = (typeof LEVELS)[number];
-
-export const mildest = (a: Level, b: Level): Level => (LEVELS.indexOf(a) <= LEVELS.indexOf(b) ? a : b);
-
-export interface Context {
+export interface PolicyContext {
   /** The name that `--stack` takes. */
   readonly stack: string;
   readonly language: Language;
@@ -28,14 +25,7 @@ export interface Context {
   readonly mayHideDeletes: boolean;
 }
 
-export interface Wording {
-  readonly headline: string;
-  readonly details?: readonly string[];
-  /** Goes to the blocking finding about the same change, if there is one. */
-  readonly advice?: readonly string[];
-  /** Advice that several findings have in common: the first gives `line`, the others `again`. */
-  readonly shared?: { readonly key: string; readonly line: string; readonly again: string };
-}
+export type { Wording };
 
 interface Placement {
   readonly subject?: Resource;
@@ -66,21 +56,24 @@ interface Metadata {
   readonly needsChange: boolean;
 }
 
-export type OptionsSpec<Options> = { readonly [K in keyof Options]: Option<Options[K]> };
-
 export interface Policy<Options = Readonly<Record<string, unknown>>> extends Metadata {
   readonly options: OptionsSpec<Options>;
-  drafts(plan: Plan, options: Options, context: Context): Promise<Draft[]>;
+  drafts(plan: Plan, options: Options, context: PolicyContext): Promise<Draft[]>;
 }
 
 export function definePolicy<Options, Data>(
   policy: Metadata & {
     readonly options: OptionsSpec<Options>;
-    readonly messages: { readonly [Id in keyof Data]: (data: Data[Id], context: Context) => Wording };
-    check(plan: Plan, options: Options, context: Context): Promise<Report<NoInfer<Data>>[]> | Report<NoInfer<Data>>[];
+    readonly messages: { readonly [Id in keyof Data]: (data: Data[Id], context: PolicyContext) => Wording };
+    check(
+      plan: Plan,
+      options: Options,
+      context: PolicyContext,
+    ): Promise<Report<NoInfer<Data>>[]> | Report<NoInfer<Data>>[];
   },
 ): Policy<Options> {
-  const word = <Id extends keyof Data>(id: Id, data: Data[Id], context: Context) => policy.messages[id](data, context);
+  const word = <Id extends keyof Data>(id: Id, data: Data[Id], context: PolicyContext) =>
+    policy.messages[id](data, context);
   return {
     ...policy,
     async drafts(plan, options, context) {

@@ -1,12 +1,12 @@
-import { POLICIES } from "../../policies";
-import { guardSettings } from "../../policies/guard-settings";
+import { mildest, type Level } from "../model/level";
+import { GUARD_SETTINGS } from "../settings/guard-settings";
 import { cached } from "../util/memo";
 import type { Config } from "../settings/config";
 import { readStackApprovals } from "../settings/stack-approvals";
 import type { Finding } from "../model/finding";
 import { APPROVAL_KEY, approvalId, isReason, REASON_PLACEHOLDER, Waivers, type Waiver } from "../guard/waivers";
 import type { Plan } from "../model/plan";
-import { mildest, type Context, type Draft, type Level, type Policy } from "./policy";
+import { type PolicyContext, type Draft, type Policy } from "./policy";
 import { formatPath } from "../properties/path";
 import type { Language } from "../wording/code";
 import { command, quoted } from "../wording/text";
@@ -36,12 +36,15 @@ interface Entry {
 
 /** Turns plans into findings: levels, approvals and one finding for each cause. */
 export class Run {
-  private readonly context: Context;
+  private readonly context: PolicyContext;
   private readonly given = new Set<string>();
   private readonly sharedAdvice = new Set<string>();
   private readonly approvesInStack: boolean;
 
-  constructor(private readonly circumstances: Circumstances) {
+  constructor(
+    private readonly policies: readonly Policy[],
+    private readonly circumstances: Circumstances,
+  ) {
     const {
       config,
       stack,
@@ -51,7 +54,7 @@ export class Run {
       previewed = false,
       mayHideDeletes = false,
     } = circumstances;
-    const { allow, approvals, allowStackApprovals, allowOverride } = config.optionsOf(guardSettings);
+    const { allow, approvals, allowStackApprovals, allowOverride } = config.guardSettings;
     const { ids, mistakes } = readStackApprovals(stackConfig);
     const today = new Date().toISOString().slice(0, 10);
     this.approvesInStack = allowStackApprovals;
@@ -71,7 +74,7 @@ export class Run {
   async findings(plan: Plan): Promise<Finding[]> {
     const entries: Entry[] = [];
     const hosts = new Map<string, Entry[]>();
-    for (const policy of POLICIES) {
+    for (const policy of this.policies) {
       const own = (await this.entriesOf(policy, plan)).filter((entry) => !absorb(entry, hosts));
       for (const entry of own) {
         entries.push(entry);
@@ -85,7 +88,7 @@ export class Run {
     const { context, circumstances } = this;
     const configured = context.levelOf(policy.name);
     // A run that is overridden says so, whatever else is switched off.
-    const speaksAnyway = policy.name === guardSettings.name && context.override !== "none";
+    const speaksAnyway = policy.name === GUARD_SETTINGS.name && context.override !== "none";
     if (configured === "disabled" && !speaksAnyway) return [];
 
     const drafts = await policy.drafts(plan, circumstances.config.optionsOf(policy), context);

@@ -45,7 +45,7 @@ export interface Replace {
   readonly sure: boolean;
   readonly deleteFirst: boolean;
   /** It goes with a delete-first root, before the engine reaches it. */
-  readonly swept?: boolean;
+  readonly deletedWithRoot?: boolean;
   /** Worked out from state at the root of a chain: the program has not yet said what it wants. */
   readonly foreseen?: boolean;
   /** The `replaceOnChanges` option forces it, not the provider. */

@@ -6,18 +6,20 @@ export const MAX_STATE_MB = 256;
 
 export type StateFailure = "no-directory" | "wrong-project" | "failed" | "timeout" | "unreadable" | "too-large";
 export type ProviderFailure = "missing" | "no-directory" | "no-port" | "crashed" | "timeout" | "refused";
+export type PreviewFailure = "inline" | "hidden-flags" | "passphrase" | "failed" | "timeout" | "too-large";
 
 /** Why something could not be found out. It holds no text from another process, so no value can travel in it. */
 export type Gap =
   | { readonly kind: "state"; readonly why: StateFailure }
   | { readonly kind: "secrets"; readonly why: "passphrase" | "failed"; readonly paths?: readonly Path[] }
   | { readonly kind: "provider"; readonly why: ProviderFailure; readonly plugin: string; readonly call?: string }
+  | { readonly kind: "engine"; readonly why: PreviewFailure }
   | { readonly kind: "pack"; readonly why: "too-deep" | "hidden-flags" | "not-hooked" | "error" };
 
 export type Answer<T> = { readonly value: T } | { readonly gap: Gap };
 
 /** A provider's answer to `Diff`, before the engine's own rules. */
-export interface Verdict {
+export interface ProviderDiff {
   readonly changes: "none" | "some" | "unknown";
   readonly changed: readonly Path[];
   readonly forcing: readonly Path[];
@@ -27,7 +29,7 @@ export interface Verdict {
 /** All that a plan asks of the world: live, replayed or faked. No method rejects. */
 export interface Oracle {
   /** `Diff`, or `DiffConfig` when `next` is itself the provider. */
-  diff(old: Prior, next: Resource, provider: Resource | undefined): Promise<Answer<Verdict>>;
+  diff(old: Prior, next: Resource, provider: Resource | undefined): Promise<Answer<ProviderDiff>>;
   /** The resource as a refresh would find it; undefined if it is gone. */
   read(old: Prior, provider: Resource | undefined): Promise<Answer<Prior | undefined>>;
   /** The resource with its secrets decrypted. */

@@ -46,7 +46,7 @@ export interface Goal extends Resource {
   readonly alias?: string;
   readonly deleteBeforeReplace?: boolean;
   readonly outcome?: Outcome;
-  readonly step?: RecordedStep;
+  readonly step?: EngineStep;
 }
 
 /** What the stack hook adds once the engine has been through a resource. */
@@ -57,7 +57,7 @@ export interface Outcome {
 }
 
 /** The engine's own decision, where a saved preview gives it. */
-export interface RecordedStep {
+export interface EngineStep {
   readonly op: "same" | "update" | "replace";
   readonly changed: readonly Path[];
   readonly forcing: readonly Path[];

@@ -1,4 +1,4 @@
-import { guardSettings } from "../../policies/guard-settings";
+import { POLICIES } from "../../policies";
 import { lazy } from "../util/memo";
 import { isBlocking, type Finding } from "../model/finding";
 import { guardedBy, isStackUnguarded, type GuardRules } from "../guard/guard";
@@ -42,8 +42,8 @@ export class Review {
   private blocked = false;
 
   constructor(private readonly setting: Setting) {
-    this.run = new Run(setting);
-    this.rules = setting.config.optionsOf(guardSettings);
+    this.run = new Run(POLICIES, setting);
+    this.rules = setting.config.guardSettings;
     this.state = "value" in setting.state ? setting.state.value : new State([]);
     this.gap = "gap" in setting.state ? setting.state.gap : undefined;
     this.program = new Program(this.state);
@@ -79,15 +79,15 @@ export class Review {
     if (this.gap) return [];
     if (this.setting.mode === "analyze") return this.judge(this.views.withoutPast(program.goals));
 
-    const bystanders = new Set([...byUrn.values()].flatMap(({ urn, alias }) => [urn, alias ?? urn]));
+    const notAnalyzed = new Set([...byUrn.values()].flatMap(({ urn, alias }) => [urn, alias ?? urn]));
     // An update that was stopped did not reach every resource, and deleted none of them.
     const stopped = this.blocked && this.setting.mode === "update";
     // Where the command is hidden: only `destroy` and `refresh` send providers, and none of their resources.
     const sent = program.goals.filter(({ custom }) => custom);
     const onlyProviders = sent.length > 0 && sent.every(({ type }) => isProviderType(type));
     const standsDown =
-      !this.setting.flags && onlyProviders && [...bystanders].some((urn) => this.state.get(urn)?.custom);
-    return stopped || standsDown ? [] : this.judge(this.views.atEnd(bystanders, !this.setting.partial));
+      !this.setting.flags && onlyProviders && [...notAnalyzed].some((urn) => this.state.get(urn)?.custom);
+    return stopped || standsDown ? [] : this.judge(this.views.atEnd(notAnalyzed, !this.setting.partial));
   }
 
   /** Both hooks in the engine's order, for goals that are all known beforehand. An update ends at its first block. */

@@ -8,9 +8,9 @@ export async function ruledOut(
   relevant: () => ReadonlySet<string>,
   namesakes: () => Namesakes,
 ): Promise<string[]> {
-  const { program, state, scope } = planner.world;
-  const stirred = planner.stirred();
-  const exposed = state.resources.filter(({ urn }) => stirred.has(urn) && relevant().has(urn));
+  const { program, state, scope } = planner.facts;
+  const mayChange = planner.mayChange();
+  const exposed = state.resources.filter(({ urn }) => mayChange.has(urn) && relevant().has(urn));
   const changes = await Promise.all(exposed.flatMap((old) => program.successorOf(old) ?? []).map(planner.change));
   const replaced = changes.filter((change) => change.op === "replace");
   const atRisk = new Set(

@@ -2,29 +2,37 @@ import { compareInputs } from "../properties/compare";
 import { edits } from "../properties/edits";
 import { ignoring } from "../properties/reset";
 import { mapBag, own } from "../properties/value";
-import { isDeleteFirst, type Cause, type Change, type Edge, type Moved, type Replace, type Unverified } from "../model/change";
+import {
+  isDeleteFirst,
+  type Cause,
+  type Change,
+  type Edge,
+  type Moved,
+  type Replace,
+  type Unverified,
+} from "../model/change";
 import { clearance } from "./clearance";
 import { valueAfter } from "./presumed-inputs";
-import { judge, reveal } from "./provider-step";
+import { askProvider, reveal } from "./provider-step";
 import { SINCE, type Oracle } from "../model/oracle";
 import { refreshed } from "./refresh";
 import type { Prior } from "../model/resource";
 import { isDefaultProvider } from "../model/urn";
-import type { World } from "./stack-facts";
+import type { StackFacts } from "./stack-facts";
 
 /** What a replace of `root` will do to the resources in `relevant` that the engine has not reached yet. */
-export async function foresee(world: World, root: Replace, relevant: ReadonlySet<string>): Promise<Change[]> {
-  const { state, program, scope, cleared } = world;
+export async function foresee(facts: StackFacts, root: Replace, relevant: ReadonlySet<string>): Promise<Change[]> {
+  const { state, program, scope, cleared } = facts;
   const previewed = cleared.has(clearance.replaced(root.old));
   const moved = new Map<string, Moved>([[root.old.urn, root]]);
   const found: Change[] = [];
   for (const old of state.downstream(root.old, (old) => relevant.has(old.urn) && !program.successorOf(old))) {
-    const change = await follow(world, old, moved);
+    const change = await follow(facts, old, moved);
     if (!change) continue;
     // A delete-first root sweeps by what state says, whatever the program or the flags want.
-    const swept = change.op === "replace" && change.swept && !old.retainOnDelete;
+    const deletedWithRoot = change.op === "replace" && change.deletedWithRoot && !old.retainOnDelete;
     const spared = previewed && change.op !== "update" && cleared.has(clearance.spared(old));
-    if (!swept && (spared || !scope.includes(old))) continue;
+    if (!deletedWithRoot && (spared || !scope.includes(old))) continue;
     const foreseen = change.op === "replace" ? { ...change, foreseen: true } : change;
     if (foreseen.op !== "unverified") moved.set(old.urn, foreseen);
     found.push(foreseen);
@@ -34,33 +42,41 @@ export async function foresee(world: World, root: Replace, relevant: ReadonlySet
 
 /** What happens to `stored`, with its inputs as state has them, once the `moved` resources have changed. */
 export async function follow(
-  world: World,
+  facts: StackFacts,
   stored: Prior,
   moved: ReadonlyMap<string, Moved>,
 ): Promise<Moved | Unverified | undefined> {
   if (!stored.custom || stored.external || stored.pendingReplacement) return undefined;
-  const edge = await replacingEdge(world, stored, moved);
+  const edge = await replacingEdge(facts, stored, moved);
   const sourcesOf = (key: string) =>
     (own(stored.propertyDependencies, key) ?? []).flatMap((urn) => moved.get(urn) ?? []);
   if (!edge && !Object.keys(stored.inputs).some((key) => sourcesOf(key).length > 0)) return undefined;
 
-  const current = await refreshed(world, stored);
+  const current = await refreshed(facts, stored);
   if ("gap" in current) return { op: "unverified", old: stored, gap: current.gap };
   if (!current.value) return undefined;
   if (edge) {
     const { sure, deleteFirst } = edge.source;
-    const swept = deleteFirst && !(edge.edge === "replaceWith" && edge.source.swept);
-    return { op: "replace", old: stored, next: stored, causes: [edge], sure, deleteFirst: swept, swept };
+    const deletedWithRoot = deleteFirst && !(edge.edge === "replaceWith" && edge.source.deletedWithRoot);
+    return {
+      op: "replace",
+      old: stored,
+      next: stored,
+      causes: [edge],
+      sure,
+      deleteFirst: deletedWithRoot,
+      deletedWithRoot,
+    };
   }
 
-  const revealed = await reveal(world.oracle, current.value);
+  const revealed = await reveal(facts.oracle, current.value);
   const old = "gap" in revealed ? current.value : revealed.value;
-  const sweeping = Object.keys(old.inputs).some((key) => sourcesOf(key).some(isDeleteFirst));
+  const hasDeleteFirstSource = Object.keys(old.inputs).some((key) => sourcesOf(key).some(isDeleteFirst));
   const guessed = mapBag(old.inputs, (value, key) => valueAfter(value, sourcesOf(key)));
-  const next = { ...old, inputs: sweeping ? guessed : ignoring(old.ignoreChanges, old.inputs, guessed) };
+  const next = { ...old, inputs: hasDeleteFirstSource ? guessed : ignoring(old.ignoreChanges, old.inputs, guessed) };
   if (compareInputs(old.inputs, next.inputs) !== "different") return undefined;
 
-  const answer = await judge(world.oracle, old, next, world.program.providerOfPrior(stored));
+  const answer = await askProvider(facts.oracle, old, next, facts.program.providerOfPrior(stored));
   if ("gap" in answer) return { op: "unverified", old: stored, gap: answer.gap };
   const { op, forcing, deleteFirst } = answer.value;
   if (op === "same") return undefined;
@@ -73,13 +89,13 @@ export async function follow(
   });
   if (op === "update") return { op, old, next, causes };
   const sure = causes.some(({ source }) => source?.op !== "replace" || source.sure);
-  const swept = causes.some(({ source }) => source !== undefined && isDeleteFirst(source));
-  return { op, old, next, causes, sure, deleteFirst: swept || deleteFirst, swept };
+  const deletedWithRoot = causes.some(({ source }) => source !== undefined && isDeleteFirst(source));
+  return { op, old, next, causes, sure, deleteFirst: deletedWithRoot || deleteFirst, deletedWithRoot };
 }
 
 /** An edge other than an input along which a replace arrives. */
 export async function replacingEdge(
-  { oracle }: World,
+  { oracle }: StackFacts,
   old: Prior,
   moved: ReadonlyMap<string, Moved>,
 ): Promise<Extract<Cause, { kind: "edge" }> | undefined> {

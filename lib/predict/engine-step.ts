@@ -1,28 +1,28 @@
 import { explain, ignorablePaths } from "./causes";
 import { isDeleteFirst, type Cause, type Change, type Decide, type Edge } from "../model/change";
 import { isUpgraded } from "./provider-shift";
-import type { Goal, Prior, RecordedStep } from "../model/resource";
+import type { Goal, Prior, EngineStep } from "../model/resource";
 import { replaceOf, traceUpstream } from "./upstream";
 import { parseUrn } from "../model/urn";
-import type { World } from "./stack-facts";
+import type { StackFacts } from "./stack-facts";
 
 /** A change that the engine itself recorded. Only its causes are left to find. */
-export async function recordedChange(
-  world: World,
+export async function explainEngineStep(
+  facts: StackFacts,
   decide: Decide,
   old: Prior,
   next: Goal,
-  step: RecordedStep,
+  step: EngineStep,
 ): Promise<Change> {
   if (step.op === "same") return { op: "same", old, next };
-  const read = await world.oracle.read(old, undefined);
+  const read = await facts.oracle.read(old, undefined);
   const current = ("value" in read ? read.value : undefined) ?? old;
-  const sides = { stored: old, current, next, upgraded: isUpgraded(world, old, next) };
+  const sides = { stored: old, current, next, upgraded: isUpgraded(facts, old, next) };
   if (step.op === "update") return { op: "update", old, next, causes: explain(step.changed, sides) };
 
   const replacedAmong = async (urns: readonly (string | undefined)[]) => {
-    const goals = urns.flatMap((urn) => world.program.get(urn) ?? []);
-    const changes = await Promise.all(goals.filter((goal) => world.program.precedes(goal, next)).map(decide));
+    const goals = urns.flatMap((urn) => facts.program.get(urn) ?? []);
+    const changes = await Promise.all(goals.filter((goal) => facts.program.precedes(goal, next)).map(decide));
     return changes.filter((change) => change.op === "replace");
   };
   const edges: Record<Edge, readonly (string | undefined)[]> = {
@@ -52,13 +52,13 @@ export async function recordedChange(
   const given = await engineCause();
   const causes = given
     ? [given]
-    : await Promise.all(explain(step.forcing, sides).map((cause) => traceUpstream(world, decide, old, next, cause)));
+    : await Promise.all(explain(step.forcing, sides).map((cause) => traceUpstream(facts, decide, old, next, cause)));
   // There is no provider to try an entry on, and of the mismatches only drift is known to yield to one.
   const isUntried = causes.some((cause) => cause.kind === "unchanged" && cause.why !== "drift");
   return {
     ...replaceOf(old, next, causes),
     deleteFirst: step.deleteFirst,
-    swept: given?.kind === "upstream",
+    deletedWithRoot: given?.kind === "upstream",
     keptBy: isUntried ? undefined : ignorablePaths(causes),
   };
 }

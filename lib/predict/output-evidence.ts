@@ -5,7 +5,7 @@ import type { Goal, Prior } from "../model/resource";
 import { packageOf } from "../model/urn";
 
 /** What can be told of the engine's plan for a resource without asking anyone. Evidence, never proof. */
-export interface Trace {
+export interface OutputEvidence {
   readonly inputs: Comparison;
   /** Undefined outside a preview's stack hook. */
   readonly outputs?: Comparison;
@@ -23,7 +23,7 @@ const FROM_CONFIG = new Set(["region", "project", "tagsAll", "effectiveLabels", 
 type Fate = "absent" | "lost" | "kept" | "sealed";
 const FATES: Record<Comparison, Fate> = { equal: "kept", different: "lost", undecidable: "sealed" };
 
-export function traceOf(old: Prior, next: Goal, outputs: Bag | undefined): Trace {
+export function outputEvidenceOf(old: Prior, next: Goal, outputs: Bag | undefined): OutputEvidence {
   const inputs = compareInputs(old.inputs, next.inputs);
   if (!outputs) return { inputs, identity: "absent", computed: "none" };
 
@@ -48,7 +48,7 @@ export function traceOf(old: Prior, next: Goal, outputs: Bag | undefined): Trace
 }
 
 /** A secret that is still there counts only where nothing else tells: providers also store unset ones. */
-function summarise(fates: ReadonlySet<Fate>): Trace["computed"] {
+function summarise(fates: ReadonlySet<Fate>): OutputEvidence["computed"] {
   const gone = fates.has("lost") ? "lost" : fates.has("absent") ? "absent" : undefined;
   if (fates.has("kept")) return gone ? "mixed" : "kept";
   return gone ?? (fates.has("sealed") ? "kept" : "none");
@@ -62,15 +62,16 @@ function isBlank(value: Value | undefined): boolean {
 /** The preview of a replaced Kubernetes object is a dry run against the old one, and shows its `uid`. */
 const previewShowsReplace = (old: Prior): boolean => packageOf(old.type) !== "kubernetes";
 
-export const isShownKept = (old: Prior, trace: Trace): boolean => trace.identity === "kept" && previewShowsReplace(old);
+export const isShownKept = (old: Prior, shown: OutputEvidence): boolean =>
+  shown.identity === "kept" && previewShowsReplace(old);
 
-export const isVisiblyChanged = (trace: Trace): boolean =>
-  trace.inputs === "different" || trace.outputs === "different";
+export const isVisiblyChanged = (shown: OutputEvidence): boolean =>
+  shown.inputs === "different" || shown.outputs === "different";
 
 /** Nothing visible changed, and computed outputs vouch for any secret that could not be compared. */
-export function isVouchedFor(old: Prior, trace: Trace): boolean {
-  if (isVisiblyChanged(trace) || trace.computed !== "kept") return false;
-  return trace.inputs === "equal" || previewShowsReplace(old);
+export function isShownUnchanged(old: Prior, shown: OutputEvidence): boolean {
+  if (isVisiblyChanged(shown) || shown.computed !== "kept") return false;
+  return shown.inputs === "equal" || previewShowsReplace(old);
 }
 
 /** Whether the preview lacks a value that the resource had, so that an `apply` on it would not run. */

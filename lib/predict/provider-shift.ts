@@ -4,20 +4,20 @@ import { publicPart, valueAt, type Path } from "../properties/path";
 import { hasUnknown, own } from "../properties/value";
 import { takesResourcesAlong } from "./chain";
 import type { Cause, Decide, ProviderShift } from "../model/change";
-import { judge } from "./provider-step";
+import { askProvider } from "./provider-step";
 import { SINCE, type Answer } from "../model/oracle";
 import type { Goal, Prior } from "../model/resource";
 import { isDefaultProvider, isProviderType } from "../model/urn";
-import type { World } from "./stack-facts";
+import type { StackFacts } from "./stack-facts";
 
 /** Why a resource's provider replaces it, whatever the resource's own `Diff` would say. */
 export async function providerShift(
-  world: World,
+  facts: StackFacts,
   decide: Decide,
   old: Prior,
   next: Goal,
 ): Promise<Answer<Cause | undefined>> {
-  const { state, program, oracle } = world;
+  const { state, program, oracle } = facts;
   const [before, after] = [state.get(old.provider), program.get(next.provider)];
   if (isProviderType(next.type) || !before || !after) return { value: undefined };
   const shift = (why: ProviderShift, paths: Path[] = []) =>
@@ -39,7 +39,7 @@ export async function providerShift(
 
   const explicit = !isDefaultProvider(before.urn) || !isDefaultProvider(after.urn);
   if (explicit && !(await oracle.engineAtLeast(SINCE.providerSwitchAsksDiffConfig))) return { value: shift("switch") };
-  const answer = await judge(oracle, { ...before, replaceOnChanges: [] }, after, after);
+  const answer = await askProvider(oracle, { ...before, replaceOnChanges: [] }, after, after);
   if ("gap" in answer) return answer;
   const known = answer.value.forcing.filter((path) => !hasUnknown(valueAt(after.inputs, path)));
   if (answer.value.op !== "replace" || known.length === 0) return otherwise;
@@ -51,7 +51,7 @@ export async function providerShift(
   };
 }
 
-export function isUpgraded({ state, program }: World, old: Prior, next: Goal): boolean {
+export function isUpgraded({ state, program }: StackFacts, old: Prior, next: Goal): boolean {
   const [before, after] = [state.get(old.provider), program.get(next.provider)];
   if (!before || !after)
     return next.provider !== old.provider && [old, next].every((r) => isDefaultProvider(r.provider ?? ""));

@@ -4,11 +4,11 @@ import { changedPaths, sealedPaths, unsealWith, withValueAt } from "../propertie
 import { covers, formatPath, overlaps, parsePath, type Path } from "../properties/path";
 import { hasSealed, isInternalKey, UNKNOWN, withoutSecrets, type Bag } from "../properties/value";
 import { SINCE, type Answer, type Gap, type Oracle } from "../model/oracle";
-import type { Prior, RecordedStep, Resource } from "../model/resource";
+import type { Prior, EngineStep, Resource } from "../model/resource";
 import { isDynamicType, isProviderType } from "../model/urn";
 
 /** The step that the engine makes of a provider's verdict. */
-export interface Judgement extends RecordedStep {
+export interface ProviderStep extends EngineStep {
   readonly byOption: boolean;
   /** The old resource as it was compared, with its secrets in clear. */
   readonly old: Prior;
@@ -18,23 +18,23 @@ export async function reveal(oracle: Oracle, old: Prior): Promise<Answer<Prior>>
   return hasSealed(old.inputs) || hasSealed(old.outputs) ? oracle.reveal(old) : { value: old };
 }
 
-export async function judge(
+export async function askProvider(
   oracle: Oracle,
   stored: Prior,
   next: Resource,
   provider: Resource | undefined,
-): Promise<Answer<Judgement>> {
+): Promise<Answer<ProviderStep>> {
   const old = await reveal(oracle, stored);
-  if ("gap" in old) return judgeBlind(oracle, stored, next, provider, old.gap);
-  return judgeRevealed(oracle, old.value, next, provider);
+  if ("gap" in old) return askWithoutSecrets(oracle, stored, next, provider, old.gap);
+  return askWithSecrets(oracle, old.value, next, provider);
 }
 
-async function judgeRevealed(
+async function askWithSecrets(
   oracle: Oracle,
   old: Prior,
   next: Resource,
   provider: Resource | undefined,
-): Promise<Answer<Judgement>> {
+): Promise<Answer<ProviderStep>> {
   const answer = await oracle.diff(old, next, provider);
   if ("gap" in answer) return answer;
   const { changes, forcing, deleteFirst } = answer.value;
@@ -76,13 +76,13 @@ function coveredBy(entries: readonly string[], changed: readonly Path[]): Path[]
 }
 
 /** Without the old secrets: assume that they stay, then see whether it would matter if they did not. */
-async function judgeBlind(
+async function askWithoutSecrets(
   oracle: Oracle,
   stored: Prior,
   next: Resource,
   provider: Resource | undefined,
   gap: Gap,
-): Promise<Answer<Judgement>> {
+): Promise<Answer<ProviderStep>> {
   if (gap.kind !== "secrets" || hasSealed(next.inputs)) return { gap };
   const hidden = sealedPaths(stored.inputs).filter(([key]) => !isInternalKey(String(key)));
   const old = {
@@ -91,7 +91,7 @@ async function judgeBlind(
     outputs: unsealWith(stored.outputs, next.inputs),
   };
 
-  const assumed = await judgeRevealed(oracle, old, next, provider);
+  const assumed = await askWithSecrets(oracle, old, next, provider);
   if ("gap" in assumed) return { gap };
   if (assumed.value.op === "replace") {
     const visible = changedPaths(old.inputs, next.inputs);
@@ -101,6 +101,6 @@ async function judgeBlind(
   if (hidden.length === 0) return assumed;
 
   const inputs = hidden.reduce((bag, path) => withValueAt(bag, path, UNKNOWN), next.inputs);
-  const doubted = await judgeRevealed(oracle, old, { ...next, inputs }, provider);
+  const doubted = await askWithSecrets(oracle, old, { ...next, inputs }, provider);
   return "gap" in doubted || doubted.value.op === "replace" ? { gap: { ...gap, paths: hidden } } : assumed;
 }

@@ -5,7 +5,7 @@ import type { Scope } from "../model/flags";
 import type { State } from "../model/state";
 
 /** All that deciding a change draws on. */
-export interface World {
+export interface StackFacts {
   readonly state: State;
   readonly program: Program;
   readonly scope: Scope;

@@ -4,11 +4,11 @@ import { inputEdits } from "./causes";
 import type { Cause, Decide, Replace, Source, Update } from "../model/change";
 import { isPartOf } from "./presumed-inputs";
 import type { Goal, Prior } from "../model/resource";
-import type { World } from "./stack-facts";
+import type { StackFacts } from "./stack-facts";
 
 /** Replaces the cause "this input changed" by the resource that it came from, where there is one. */
 export async function traceUpstream(
-  world: World,
+  facts: StackFacts,
   decide: Decide,
   old: Prior,
   next: Goal,
@@ -18,8 +18,8 @@ export async function traceUpstream(
   const { path } = cause;
   const unknown = cause.edit === "unknown";
   const dependencies = own(next.outcome?.propertyDependencies ?? old.propertyDependencies, String(path[0])) ?? [];
-  const goals = dependencies.flatMap((urn) => world.program.get(urn) ?? []);
-  const changes = await Promise.all(goals.filter((goal) => world.program.precedes(goal, next)).map(decide));
+  const goals = dependencies.flatMap((urn) => facts.program.get(urn) ?? []);
+  const changes = await Promise.all(goals.filter((goal) => facts.program.precedes(goal, next)).map(decide));
 
   const before = strings(valueAt(old.inputs, path));
   const handsOn = ({ old: source }: { old: Prior }) =>
@@ -32,13 +32,13 @@ export async function traceUpstream(
   }
 
   const updates = changes.filter((change) => change.op === "update");
-  const relayed = await Promise.all(updates.map((update) => relaying(world, decide, update, before)));
+  const relayed = await Promise.all(updates.map((update) => relaying(facts, decide, update, before)));
   const sources = [...replaced, ...changes.filter((change) => change.op === "create"), ...relayed];
   return { kind: "upstream", path, unknown, source: sources.find(isCertain) ?? sources[0] };
 }
 
 /** An in-place update, with as its causes the unknown inputs that it passes on as `texts`. */
-async function relaying(world: World, decide: Decide, update: Update, texts: readonly string[]): Promise<Update> {
+async function relaying(facts: StackFacts, decide: Decide, update: Update, texts: readonly string[]): Promise<Update> {
   const { old, next } = update;
   const relayed = inputEdits(old, next).filter(
     ({ path }) =>
@@ -46,7 +46,7 @@ async function relaying(world: World, decide: Decide, update: Update, texts: rea
       strings(valueAt(old.inputs, path)).some((part) => texts.some((text) => isPartOf(text)(part))),
   );
   const causes = relayed.map(({ path }) =>
-    traceUpstream(world, decide, old, next, { kind: "input", path, edit: "unknown" }),
+    traceUpstream(facts, decide, old, next, { kind: "input", path, edit: "unknown" }),
   );
   return { ...update, causes: await Promise.all(causes) };
 }

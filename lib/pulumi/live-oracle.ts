@@ -1,19 +1,19 @@
 import { cached, lazy, startEarly } from "../util/memo";
 import { reveal } from "../predict/provider-step";
-import { OFFLINE, type Answer, type Oracle, type Verdict } from "../model/oracle";
+import { OFFLINE, type Answer, type Oracle, type ProviderDiff } from "../model/oracle";
 import type { Prior, Resource } from "../model/resource";
 import { isDynamicType, isProviderType, packageOf } from "../model/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
 import { resourceSchema, type ResourceSchema } from "../properties/shape";
 import { contains, hasUnknown, TOO_DEEP } from "../properties/value";
 import { capture } from "./host/child";
-import type { Surroundings } from "./host/host";
+import type { Host } from "./host/host";
 import { findPlugin, pluginRequestOf } from "./providers/plugin";
 import { Provider } from "./providers/provider";
 import { Schemas } from "./providers/schemas";
 import type { Exports } from "./state/exports";
 
-const NO_CHANGE: Verdict = { changes: "none", changed: [], forcing: [], deleteFirst: false };
+const NO_CHANGE: ProviderDiff = { changes: "none", changed: [], forcing: [], deleteFirst: false };
 
 /** Answers from the stack's real state and providers. */
 export class LiveOracle implements Oracle {
@@ -22,14 +22,14 @@ export class LiveOracle implements Oracle {
   private readonly schemas: Schemas;
 
   constructor(
-    private readonly surroundings: Surroundings,
+    private readonly host: Host,
     private readonly exports: Exports,
     private readonly stackConfig: Readonly<Record<string, unknown>>,
   ) {
-    this.schemas = new Schemas(surroundings.pulumiHome);
+    this.schemas = new Schemas(host.pulumiHome);
   }
 
-  async diff(old: Prior, next: Resource, resource: Resource | undefined): Promise<Answer<Verdict>> {
+  async diff(old: Prior, next: Resource, resource: Resource | undefined): Promise<Answer<ProviderDiff>> {
     if (contains([old.inputs, old.outputs, next.inputs], (part) => part === TOO_DEEP))
       return { gap: { kind: "pack", why: "too-deep" } };
     const isConfig = isProviderType(next.type);
@@ -45,7 +45,7 @@ export class LiveOracle implements Oracle {
     if (!hasPlugin(resource) || hasUnknown(resource.inputs)) return;
     startEarly(async () => {
       // The engine may yet download it.
-      if (!findPlugin(pluginRequestOf(resource), this.surroundings)) return;
+      if (!findPlugin(pluginRequestOf(resource), this.host)) return;
       const provider = await this.providerFor(resource);
       // The config in state may be out of date, so it is not tried on the cloud.
       if ("value" in provider) await ("id" in resource ? provider.value.started() : provider.value.configured());
@@ -81,14 +81,14 @@ export class LiveOracle implements Oracle {
       if ("gap" in clear) return clear;
       const key = resource.type + fingerprint(clear.value.inputs);
       return {
-        value: cached(this.byConfig, key, () => new Provider(clear.value, this.surroundings, this.stackConfig)),
+        value: cached(this.byConfig, key, () => new Provider(clear.value, this.host, this.stackConfig)),
       };
     });
   }
 
   /** A build that gives no version is taken for a new one. */
   private readonly engineMinor = lazy(async () => {
-    const { executable, launch } = this.surroundings;
+    const { executable, launch } = this.host;
     const result = typeof launch === "string" ? undefined : await capture(executable, ["version"], launch, 10_000);
     const minor = result && "output" in result ? /^v?3\.(\d+)\./.exec(result.output.toString())?.[1] : undefined;
     return Number(minor ?? Infinity);

@@ -1,10 +1,10 @@
 import { cached } from "../util/memo";
 import { exitWith, findCliProcess } from "./host/cli-process";
-import { surroundingsOf, type StackIdentity, type Surroundings } from "./host/host";
+import { hostOf, type StackIdentity, type Host } from "./host/host";
 import { Exports } from "./state/exports";
 
 interface OpenStack {
-  readonly surroundings: Surroundings;
+  readonly host: Host;
   readonly exports: Exports;
 }
 
@@ -15,12 +15,12 @@ export function openStack({ organization, project, stack }: StackIdentity): Open
   return cached(opened, [organization, project, stack].join("/"), () => {
     const cli = findCliProcess();
     if (cli?.pid) exitWith(cli.pid);
-    const surroundings = surroundingsOf({ organization, project, stack }, cli);
-    return { surroundings, exports: new Exports(surroundings) };
+    const host = hostOf({ organization, project, stack }, cli);
+    return { host, exports: new Exports(host) };
   });
 }
 
-export function standsDown({ commandLine }: Surroundings): boolean {
+export function standsDown({ commandLine }: Host): boolean {
   return commandLine.command === "destroy" || commandLine.command === "refresh";
 }
 
@@ -37,6 +37,6 @@ export function identityFromEnvironment(): StackIdentity {
 export function exportEarly(): void {
   const identity = identityFromEnvironment();
   if (identity.stack === "") return;
-  const { surroundings, exports } = openStack(identity);
-  if (!standsDown(surroundings)) void exports.state();
+  const { host, exports } = openStack(identity);
+  if (!standsDown(host)) void exports.state();
 }

@@ -7,21 +7,21 @@ import { own, unwrap, withoutSecrets, type Bag } from "../properties/value";
 import { inputEdits } from "../predict/causes";
 import type { Delete } from "../model/change";
 import { clearance } from "../predict/clearance";
-import { judge, reveal } from "../predict/provider-step";
+import { askProvider, reveal } from "../predict/provider-step";
 import { addressOf, typeFamily } from "./likeness";
 import { isContainerPath, isScopePath, namePath, physicalName, sharesNames } from "../model/physical-name";
 import { refreshed } from "../predict/refresh";
 import { renameOf } from "./rename";
 import type { Goal, Prior, Resource } from "../model/resource";
 import { isDefaultProvider, isDynamicType, isProviderType, packageOf } from "../model/urn";
-import type { World } from "../predict/stack-facts";
+import type { StackFacts } from "../predict/stack-facts";
 
 /** Finds a rename before the whole program is known: a create with the physical name of a resource in state. */
 export class Namesakes {
   private readonly byKey = new Map<string, Prior[]>();
 
-  constructor(private readonly world: World) {
-    for (const old of world.state.resources) {
+  constructor(private readonly facts: StackFacts) {
+    for (const old of facts.state.resources) {
       const isDeletable = old.custom && !old.external && !old.pendingReplacement && !old.retainOnDelete;
       if (!isDeletable || isProviderType(old.type) || !namePath(old)) continue;
       const name = physicalName(old)?.value;
@@ -39,13 +39,13 @@ export class Namesakes {
 
   /** The delete that the new resource `next` implies, of one that is `wanted`. */
   async renamedAs(next: Goal, wanted: (old: Prior) => boolean): Promise<Delete[]> {
-    const { program, scope, cleared, previewing } = this.world;
+    const { program, scope, cleared, previewing } = this.facts;
     if (!next.custom) return [];
     for (const old of this.candidates(next)) {
       if (!wanted(old) || program.successorOf(old) || !scope.includes(old)) continue;
       if (cleared.size > 0 && cleared.has(clearance.stays(old))) continue;
       if (!(await this.isSameObject(old, next))) continue;
-      const current = await refreshed(this.world, old);
+      const current = await refreshed(this.facts, old);
       if ("value" in current && !current.value) continue;
       // The old one may yet come. If it does not, the engine fails the preview by itself.
       const doubtful = previewing && inputEdits(old, next).some(({ kind }) => kind === "value");
@@ -55,14 +55,14 @@ export class Namesakes {
   }
 
   private async isSameObject(stored: Prior, next: Goal): Promise<boolean> {
-    const { world } = this;
-    const guarded = world.isGuarded(stored);
+    const { facts } = this;
+    const guarded = facts.isGuarded(stored);
     // Decrypting leaves an audit event, which an advisory is not worth.
-    const revealed = guarded ? await reveal(world.oracle, stored) : undefined;
+    const revealed = guarded ? await reveal(facts.oracle, stored) : undefined;
     const old = revealed && "value" in revealed ? revealed.value : stored;
     if (physicalName(old)?.value !== physicalName(next)?.value) return false;
-    if (!(await haveSameProvider(world, old, next))) return false;
-    if (packageOf(old.type) === "kubernetes") return haveSameNamespace(world, old, next);
+    if (!(await haveSameProvider(facts, old, next))) return false;
+    if (packageOf(old.type) === "kubernetes") return haveSameNamespace(facts, old, next);
 
     const edited = inputEdits(old, next).filter(({ kind }) => kind !== "opaque" && !isCosmetic(kind));
     if (edited.length === 0) return true;
@@ -73,7 +73,7 @@ export class Namesakes {
 
     const locating = edited.filter((edit) => mayLocate(old, edit));
     if (locating.length === 0) return true;
-    const answer = await judge(world.oracle, old, next, world.program.providerOf(next));
+    const answer = await askProvider(facts.oracle, old, next, facts.program.providerOf(next));
     return "value" in answer && !answer.value.forcing.some(([key]) => locating.some(({ path }) => path[0] === key));
   }
 }
@@ -86,7 +86,7 @@ function namespaceIn(bag: Bag): string | undefined {
   return typeof namespace === "string" ? namespace : undefined;
 }
 
-function haveSameNamespace({ program }: World, old: Prior, next: Goal): boolean {
+function haveSameNamespace({ program }: StackFacts, old: Prior, next: Goal): boolean {
   const [before, after] = [namespaceIn(old.inputs), namespaceIn(next.inputs)];
   const fallback = unwrap(program.providerOf(next)?.inputs.namespace) ?? "default";
   return before === after || (before ?? namespaceIn(old.outputs) ?? fallback) === (after ?? fallback);
@@ -97,7 +97,7 @@ function mayLocate(old: Prior, { path }: Edit): boolean {
   return !catalogueEntry(old.type) || isScopePath(path) || !!own(old.propertyDependencies, String(path[0]))?.length;
 }
 
-async function haveSameProvider({ state, program, oracle }: World, old: Prior, next: Goal): Promise<boolean> {
+async function haveSameProvider({ state, program, oracle }: StackFacts, old: Prior, next: Goal): Promise<boolean> {
   // Dynamic resources of every kind share one type, and only their code tells them apart.
   if (isDynamicType(old.type)) {
     return compareInputs(unwrap(old.inputs.__provider), unwrap(next.inputs.__provider)) !== "different";

@@ -6,11 +6,18 @@ import { valueAt } from "../properties/path";
 import { own } from "../properties/value";
 import type { Pair, Rename, Tie } from "../model/change";
 import { addressOf, contentDigest, contentOf, ownContentDigest, typeFamily, unlabelledDigest } from "./likeness";
-import { automaticName, containerPaths, isContainerPath, isScopePath, physicalName, sharesNames } from "../model/physical-name";
+import {
+  automaticName,
+  containerPaths,
+  isContainerPath,
+  isScopePath,
+  physicalName,
+  sharesNames,
+} from "../model/physical-name";
 import type { Program } from "../model/program";
 import { inNameOrder, type Goal, type Prior, type Resource } from "../model/resource";
 import { formatUrn, isDefaultProvider, isProviderType, packageOf, parseUrn, qualifiedType } from "../model/urn";
-import type { World } from "../predict/stack-facts";
+import type { StackFacts } from "../predict/stack-facts";
 
 /** The alias that the engine gives a child when its parent has one. */
 export function inheritedUrn(child: Pick<Goal, "urn" | "name">, parent: Pair): string {
@@ -92,7 +99,7 @@ function relocates(conflicts: readonly Edit[], { type }: Prior): boolean {
 export type Match = { readonly rename: Rename } | { readonly tie: Tie };
 
 /** Finds the deletes that come back as creates. */
-export function matchRenames({ program, isGuarded }: World, gone: readonly Prior[]): Map<Prior, Match> {
+export function matchRenames({ program, isGuarded }: StackFacts, gone: readonly Prior[]): Map<Prior, Match> {
   const added = inNameOrder(program.goals.filter((goal) => !program.priorOf(goal)));
   if (gone.length === 0 || added.length === 0) return new Map();
   const goneByUrn = new Map(gone.map((old) => [old.urn, old]));

@@ -1,9 +1,15 @@
-import { POLICIES } from "../../policies";
 import { nearMisses } from "../util/near-miss";
-import type { Level, Policy } from "../findings/policy";
+import type { Level } from "../model/level";
 import { own } from "../properties/value";
 import { quoted, word } from "../wording/text";
-import { didYouMean, type Complain, type Option } from "./fields";
+import { didYouMean, type Complain, type Option, type OptionsSpec } from "./fields";
+import { GUARD_SETTINGS } from "./guard-settings";
+
+/** What a policy says of its own settings. */
+export interface Declaration<Options = Readonly<Record<string, unknown>>> {
+  readonly name: string;
+  readonly options: OptionsSpec<Options>;
+}
 
 /** One policy's config, after the engine has merged all layers. */
 export interface PolicyConfig {
@@ -20,39 +26,47 @@ export class Config {
 
   /** `neighbours` are the other policies of a pack that these are part of. */
   constructor(
+    private readonly policies: readonly Declaration[],
     private readonly given: ReadonlyMap<string, PolicyConfig>,
     neighbours: readonly string[] = [],
   ) {
-    const names = POLICIES.map(({ name }) => name);
+    const names = policies.map(({ name }) => name);
     for (const name of given.keys()) {
       if (names.includes(name) || neighbours.includes(name)) continue;
       // In a company's pack, a name that is not like ours is not ours to judge.
       if (neighbours.length > 0 && nearMisses(name, names).length === 0) continue;
-      this.mistakes.push(`There is no policy ${quoted(name)}. ${whereItBelongs(name) ?? didYouMean(name, names)}`);
+      this.mistakes.push(
+        `There is no policy ${quoted(name)}. ${whereItBelongs(name, policies) ?? didYouMean(name, names)}`,
+      );
       this.strays.push(name, ...Object.keys(given.get(name)?.properties ?? {}));
     }
-    for (const policy of POLICIES) this.checkKeys(policy);
-    for (const policy of POLICIES) this.options.set(policy.name, this.read(policy));
+    for (const policy of policies) this.checkKeys(policy);
+    for (const policy of policies) this.options.set(policy.name, this.read(policy));
   }
 
   readonly levelOf = (name: string): Level => this.given.get(name)?.level ?? "disabled";
 
-  optionsOf<Options>(policy: Policy<Options>): Options {
+  optionsOf<Options>(policy: Declaration<Options>): Options {
     return this.options.get(policy.name) as Options;
+  }
+
+  get guardSettings() {
+    return this.optionsOf(GUARD_SETTINGS);
   }
 
   private readonly complain: Complain = (at, problem) => this.mistakes.push(`${word(at)} ${problem}`.trim());
 
-  private checkKeys({ name, options }: Policy): void {
+  private checkKeys({ name, options }: Declaration): void {
     const known = [...Object.keys(options), "enforcementLevel"];
     for (const key of Object.keys(this.given.get(name)?.properties ?? {}).filter((key) => !own(options, key))) {
-      const hint = (nearMisses(key, known).length > 0 ? undefined : whereItBelongs(key)) ?? didYouMean(key, known);
+      const hint =
+        (nearMisses(key, known).length > 0 ? undefined : whereItBelongs(key, this.policies)) ?? didYouMean(key, known);
       this.complain(name, `has the unknown key ${quoted(key)}. ${hint}`);
       this.strays.push(key);
     }
   }
 
-  private read({ name, options }: Policy): Record<string, unknown> {
+  private read({ name, options }: Declaration): Record<string, unknown> {
     const properties = this.given.get(name)?.properties ?? {};
     const valueOf = (key: string, option: Option<unknown>) => {
       const value = own(properties, key);
@@ -67,8 +81,8 @@ export class Config {
 
 const mayMean = (typed: string, key: string) => typed === key || nearMisses(typed, [key]).length > 0;
 
-function whereItBelongs(typed: string): string | undefined {
-  const owners = POLICIES.flatMap(({ name, options }) =>
+function whereItBelongs(typed: string, policies: readonly Declaration[]): string | undefined {
+  const owners = policies.flatMap(({ name, options }) =>
     Object.keys(options).flatMap((key) => (mayMean(typed, key) ? [{ name, key }] : [])),
   );
   const owner = owners.find(({ key }) => key === typed) ?? owners[0];

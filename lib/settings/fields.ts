@@ -22,6 +22,8 @@ export interface Option<T> extends Field<T> {
   readonly safe: T;
 }
 
+export type OptionsSpec<Options> = { readonly [K in keyof Options]: Option<Options[K]> };
+
 export function option<T>(description: string, field: Field<T>, fallback: T, safe = fallback): Option<T> {
   return { ...field, schema: { ...field.schema, description }, fallback, safe };
 }

@@ -1,14 +1,16 @@
-import { POLICIES } from "../../policies";
 import { InputError } from "../util/input-error";
-import { LEVELS, type Level } from "../findings/policy";
+import { LEVELS, type Level } from "../model/level";
 import { isObject } from "../properties/value";
 import { quoted } from "../wording/text";
 import type { PolicyConfig } from "./config";
 import { didYouMean } from "./fields";
 
 /** Merges configs in the form of Pulumi's config file, later over earlier, as the engine does. */
-export function mergeLayers(...layers: readonly unknown[]): Map<string, PolicyConfig> {
-  const merged = new Map<string, PolicyConfig>(POLICIES.map(({ name, level }) => [name, { level, properties: {} }]));
+export function mergeLayers(
+  policies: readonly { name: string; level: Level }[],
+  ...layers: readonly unknown[]
+): Map<string, PolicyConfig> {
+  const merged = new Map<string, PolicyConfig>(policies.map(({ name, level }) => [name, { level, properties: {} }]));
   for (const layer of layers) {
     const entries = new Map(policyEntries(asJson(layer)).map(([name, entry]) => [name, readEntry(name, entry)]));
     const { level: all, properties: misplaced = {} } = entries.get("all") ?? {};

@@ -1,5 +1,5 @@
 import type { Selector, SelectorFields } from "../guard/selector";
-import type { Level } from "../findings/policy";
+import type { Level } from "../model/level";
 
 /** A level alone, or a level with the policy's settings. */
 type Configured<Settings = unknown> = Level | ({ enforcementLevel?: Level } & Settings);

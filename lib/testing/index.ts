@@ -1,5 +1,4 @@
-import { Config } from "../settings/config";
-import { mergeLayers } from "../settings/layers";
+import { configOf } from "../../policies";
 import { isBlocking, type Finding } from "../model/finding";
 import type { ReplaceGuardOptions } from "../settings/options";
 import { NO_FLAGS } from "../model/flags";
@@ -56,7 +55,7 @@ const contentOf = (given: string | object, read: (path: string) => unknown) =>
   typeof given === "string" ? read(given) : given;
 
 function choicesOf({ options = {}, config = {}, language = "nodejs", override }: Settings) {
-  return { config: new Config(mergeLayers(options, contentOf(config, readConfigFile))), language, override };
+  return { config: configOf(options, contentOf(config, readConfigFile)), language, override };
 }
 
 const resultOf = (findings: Finding[]): Result => ({ findings, blocked: isBlocking(findings) });

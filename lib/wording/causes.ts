@@ -99,5 +99,5 @@ export function causeLine(change: Moved): string {
 }
 
 /** Whether the replace rests only on values that are not known yet. */
-export const restsOnUnknowns = ({ causes, swept }: Replace): boolean =>
-  !swept && causes.length > 0 && causes.every((cause) => cause.kind === "upstream" && cause.unknown);
+export const restsOnUnknowns = ({ causes, deletedWithRoot }: Replace): boolean =>
+  !deletedWithRoot && causes.length > 0 && causes.every((cause) => cause.kind === "upstream" && cause.unknown);

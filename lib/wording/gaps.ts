@@ -1,4 +1,4 @@
-import { MAX_STATE_MB, type Gap, type ProviderFailure, type StateFailure } from "../model/oracle";
+import { MAX_STATE_MB, type Gap, type PreviewFailure, type ProviderFailure, type StateFailure } from "../model/oracle";
 import { MAX_DEPTH } from "../properties/value";
 import { command, listed, pathText, word } from "./text";
 
@@ -43,6 +43,24 @@ function providerGap(why: ProviderFailure, plugin: string, call = "a call"): Cau
   return texts[why];
 }
 
+const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
+  inline: [
+    "the program is inline, so the pack cannot preview it",
+    'call guardedUp or guardedPreview from replace-guard/automation, or set askEngine to "when-unsure"',
+  ],
+  "hidden-flags": [
+    "this system hides the flags of the Pulumi command, so the pack cannot run a preview like it",
+    `run it through replace-guard up or replace-guard preview, or ${SET_DIRECTORY} and pass the flags as PULUMI_OPTION_ variables`,
+  ],
+  passphrase: [
+    "the pack's own preview needs the passphrase, and one typed at the prompt does not reach a policy",
+    "set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE",
+  ],
+  failed: ["the pack's own preview failed", "run pulumi preview with the same flags to see why"],
+  timeout: ["the pack's own preview did not finish in time", RAISE_TIMEOUT],
+  "too-large": [`the pack's own preview printed more than the limit of ${MAX_STATE_MB} MB`, "split the stack"],
+};
+
 const PACK_GAPS: Record<Extract<Gap, { kind: "pack" }>["why"], CauseAndRemedy> = {
   "too-deep": [
     `a property is nested deeper than the limit of ${MAX_DEPTH} levels`,
@@ -77,6 +95,8 @@ export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
             `run ${command("stack export", stack, "--show-secrets")} in private to see why`,
           ];
     }
+    case "engine":
+      return ENGINE_GAPS[gap.why];
     case "pack":
       return PACK_GAPS[gap.why];
   }

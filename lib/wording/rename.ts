@@ -1,6 +1,6 @@
 import type { Delete, Rename, Tie } from "../model/change";
 import type { Resource } from "../model/resource";
-import type { Wording } from "../findings/policy";
+import type { Wording } from "./message";
 import { aliasCode, type Language } from "./code";
 import { listed, word } from "./text";
 

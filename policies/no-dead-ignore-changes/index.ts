@@ -52,7 +52,7 @@ async function deadOn(plan: Plan, goal: Goal, entries: readonly string[]): Promi
   const change = found.length > 0 && plan.isGuarded(goal) ? await plan.changeOf(goal) : undefined;
   const forcing = change?.op === "replace" ? pathsOf(change) : [];
   // A delete-first root takes its dependents with it, whatever they ignore.
-  const causeCount = change?.op === "replace" && !change.swept ? change.causes.length : Infinity;
+  const causeCount = change?.op === "replace" && !change.deletedWithRoot ? change.causes.length : Infinity;
   return found.map((dead) => {
     const ignored = forcing.filter((path) => dead.meant.some((meant) => covers(meant, path)));
     const averts = ignored.length === 0 ? "none" : ignored.length === causeCount ? "all" : "some";

@@ -1,10 +1,9 @@
 // What the harness has no words for: refreshes, stored options, and an update that follows a preview.
 import assert from "node:assert/strict";
-import { Config } from "../../lib/settings/config";
-import { mergeLayers } from "../../lib/settings/layers";
+import { configOf } from "../../policies";
 import { NO_FLAGS } from "../../lib/model/flags";
 import { State } from "../../lib/model/state";
-import { verdictFrom } from "../../lib/pulumi/providers/diff-response";
+import { providerDiffFrom } from "../../lib/pulumi/providers/diff-response";
 import { Review } from "../../lib/phases/review";
 import { unknown } from "../../lib/testing";
 import { fakeOracle } from "../../lib/testing/fake-oracle";
@@ -22,7 +21,7 @@ async function run(
   const state = new State(stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] })));
   const review = new Review({
     ...{ mode, cleared, previewed, stack: "dev", language: "nodejs", stackConfig: {}, state: { value: state } },
-    config: new Config(mergeLayers(options)),
+    config: configOf(options),
     flags: { ...NO_FLAGS, ...flags },
     oracle: { ...fakeOracle(rules, true), ...oracle },
   });
@@ -113,7 +112,7 @@ describe("what must not block", () => {
 
 describe("a provider's key that does not parse", () => {
   it("is cut to its property, since the rest may lie in a secret", () => {
-    assert.deepEqual(verdictFrom({ changes: 2, replaces: ["records.hidden."], diffs: [] }).forcing, [["records"]]);
+    assert.deepEqual(providerDiffFrom({ changes: 2, replaces: ["records.hidden."], diffs: [] }).forcing, [["records"]]);
   });
 });
 

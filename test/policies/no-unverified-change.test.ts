@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { Config } from "../../lib/settings/config";
-import { mergeLayers } from "../../lib/settings/layers";
+import { configOf } from "../../policies";
 import { OFFLINE } from "../../lib/model/oracle";
 import { Review } from "../../lib/phases/review";
 import { goalsFrom, stateFrom } from "../../lib/testing/specs";
@@ -25,7 +24,7 @@ async function review({
     ...OFFLINE,
     diff: (old, ...rest) => (failing(old) ? Promise.resolve(crashed) : OFFLINE.diff(old, ...rest)),
   };
-  const config = new Config(mergeLayers(options));
+  const config = configOf(options);
   const findings = await new Review({
     config,
     oracle,

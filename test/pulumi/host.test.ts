@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { splitJoinedArgs } from "../../lib/pulumi/host/cli-process";
 import { parseCommandLine } from "../../lib/pulumi/host/command-line";
-import { surroundingsOf } from "../../lib/pulumi/host/host";
+import { hostOf } from "../../lib/pulumi/host/host";
 
 describe("the CLI's command line", () => {
   const read = (args, env = {}, refreshes = false) => {
@@ -54,7 +54,7 @@ describe("choosing a backend where the CLI's directory is hidden", () => {
   ]) {
     it(`gives ${expected} for ${organization} with ${Object.keys(env)}`, () => {
       process.env = env;
-      const { launch } = surroundingsOf({ organization, project: "shop", stack: "dev" }, undefined);
+      const { launch } = hostOf({ organization, project: "shop", stack: "dev" }, undefined);
       assert.equal(launch.env?.PULUMI_BACKEND_URL ?? launch, expected);
     });
   }

@@ -1,13 +1,17 @@
 import assert from "node:assert/strict";
+import { configOf, POLICIES } from "../../policies";
 import { Config } from "../../lib/settings/config";
 import { mergeLayers } from "../../lib/settings/layers";
 import { replaceGuardPolicies } from "../../lib";
-import { guardSettings } from "../../policies/guard-settings";
 
 describe("settings in a company's pack", () => {
   it("leave other policies' names alone, and still catch a slip in ours", () => {
-    const given = mergeLayers({ "s3-no-public-read": { max: 1 }, retired: "advisory", "guard-setings": { guard: [] } });
-    assert.deepEqual(new Config(given, ["s3-no-public-read"]).mistakes, [
+    const given = mergeLayers(POLICIES, {
+      "s3-no-public-read": { max: 1 },
+      retired: "advisory",
+      "guard-setings": { guard: [] },
+    });
+    assert.deepEqual(new Config(POLICIES, given, ["s3-no-public-read"]).mistakes, [
       'There is no policy "guard-setings". Did you mean "guard-settings"?',
     ]);
   });
@@ -21,7 +25,7 @@ describe("settings in a company's pack", () => {
 describe("a misspelt switch", () => {
   it("counts as off although the engine has filled in its default", () => {
     const sent = { "guard-settings": { allowOveride: false, allowOverride: true, allowStackApprovals: true } };
-    const { allowOverride, allowStackApprovals } = new Config(mergeLayers(sent)).optionsOf(guardSettings);
+    const { allowOverride, allowStackApprovals } = configOf(sent).guardSettings;
     assert.deepEqual([allowOverride, allowStackApprovals], [false, true]);
   });
 });

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { Config } from "../../lib/settings/config";
+import { configOf, POLICIES } from "../../policies";
 import { mergeLayers } from "../../lib/settings/layers";
-import { POLICIES } from "../../policies";
-import { guardSettings } from "../../policies/guard-settings";
 import enforce from "../../config/enforce.json";
 import observe from "../../config/observe.json";
 
 const levels = (...layers: unknown[]) =>
-  Object.fromEntries([...mergeLayers(...layers)].map(([name, { level }]) => [name, level]));
-const settings = (...layers: unknown[]) => new Config(mergeLayers(...layers)).optionsOf(guardSettings);
+  Object.fromEntries([...mergeLayers(POLICIES, ...layers)].map(([name, { level }]) => [name, level]));
+const settings = (...layers: unknown[]) => configOf(...layers).guardSettings;
 
 describe("layers of config", () => {
   it('let "all" overwrite every default, disabled included', () => {
@@ -59,7 +57,7 @@ describe("layers of config", () => {
     [{ version: 3, deployment: {} }, /not a policy config/],
   ];
   for (const [layer, message] of refused) {
-    it(`refuse ${JSON.stringify(layer)}`, () => assert.throws(() => mergeLayers(layer), { message }));
+    it(`refuse ${JSON.stringify(layer)}`, () => assert.throws(() => mergeLayers(POLICIES, layer), { message }));
   }
 });
 

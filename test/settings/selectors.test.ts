@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { Config } from "../../lib/settings/config";
-import { mergeLayers } from "../../lib/settings/layers";
+import { configOf } from "../../policies";
 import catalogue from "../../lib/guard/catalogue.json";
 import type { Selector } from "../../lib/guard/selector";
 
-const mistakesIn = (...guard: Selector[]) => new Config(mergeLayers({ "guard-settings": { guard } })).mistakes;
+const mistakesIn = (...guard: Selector[]) => configOf({ "guard-settings": { guard } }).mistakes;
 
 describe("a selector", () => {
   const hopeless: [Selector, RegExp][] = [

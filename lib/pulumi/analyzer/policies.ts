@@ -30,8 +30,8 @@ function reportAll(findings: readonly Finding[], report: ReportViolation): void 
 
 /** The policies as the SDK wants them, with `options` as their defaults. */
 export function sdkPolicies(options: object, { alone }: { alone: boolean }): SdkPolicy[] {
-  const defaults = mergeLayers(options);
-  const { mistakes } = new Config(defaults);
+  const defaults = mergeLayers(POLICIES, options);
+  const { mistakes } = new Config(POLICIES, defaults);
   if (mistakes.length > 0) throw new InputError(`The options of replace-guard have a mistake. ${mistakes.join(" ")}`);
 
   const session = new Session(defaults, alone);
@@ -39,11 +39,11 @@ export function sdkPolicies(options: object, { alone }: { alone: boolean }): Sdk
 
   // The SDK decodes every resource anew for each hook, so once the levels are known only one policy keeps its hooks.
   const isApplicable = (policy: Policy) => session.hasStack || !policy.needsChange;
-  const speaker = () =>
+  const reportingPolicy = () =>
     POLICIES.find(
       (policy) => isApplicable(policy) && (session.configs?.get(policy.name)?.level ?? "disabled") !== "disabled",
     );
-  const hasHooks = (policy: Policy) => !session.configs || !isApplicable(policy) || policy === speaker();
+  const hasHooks = (policy: Policy) => !session.configs || !isApplicable(policy) || policy === reportingPolicy();
 
   return POLICIES.map((policy) => {
     const { name, displayName, description, remediation, severity } = policy;

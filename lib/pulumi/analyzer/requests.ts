@@ -1,7 +1,7 @@
 import type { PolicyConfig } from "../../settings/config";
 import type { Goal } from "../../model/resource";
 import { isProviderType } from "../../model/urn";
-import type { Level } from "../../findings/policy";
+import type { Level } from "../../model/level";
 import { child } from "../../properties/path";
 import { isBag, isInternalKey, mapChildren, unwrap, type Bag, type Value } from "../../properties/value";
 import type { Ended } from "../../phases/review";

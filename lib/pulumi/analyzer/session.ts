@@ -1,3 +1,4 @@
+import { POLICIES } from "../../../policies";
 import { lazy, startEarly } from "../../util/memo";
 import { Config, type PolicyConfig } from "../../settings/config";
 import type { Finding } from "../../model/finding";
@@ -78,8 +79,7 @@ export class Session implements Listener {
     return this.report(true, async (review) => {
       if (!request) return [];
       const findings = await review.stack(endedFrom(request));
-      if (this.hasStack && this.run.dryRun)
-        writeClearances(openStack(this.run).surroundings, await review.clearances());
+      if (this.hasStack && this.run.dryRun) writeClearances(openStack(this.run).host, await review.clearances());
       return findings;
     });
   }
@@ -96,7 +96,7 @@ export class Session implements Listener {
 
   private async open(): Promise<Review | undefined> {
     const { run } = this;
-    const config = new Config(this.configs ?? this.defaults, this.packPolicies);
+    const config = new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies);
     const shared = { config, stackConfig: run.config, override: process.env.REPLACE_GUARD_OVERRIDE };
     if (!this.hasStack) {
       return new Review({
@@ -108,18 +108,18 @@ export class Session implements Listener {
         oracle: OFFLINE,
       });
     }
-    const { surroundings, exports } = openStack(run);
-    if (standsDown(surroundings)) return undefined;
-    const { flags, previews } = surroundings.commandLine;
+    const { host, exports } = openStack(run);
+    if (standsDown(host)) return undefined;
+    const { flags, previews } = host.commandLine;
     return new Review({
       ...shared,
       mode: run.dryRun ? "preview" : "update",
-      stack: surroundings.stackName,
-      language: languageOf(surroundings.project?.runtime),
+      stack: host.stackName,
+      language: languageOf(host.project?.runtime),
       flags,
       previewed: previews && !run.dryRun,
-      cleared: run.dryRun ? undefined : readClearances(surroundings),
-      oracle: new LiveOracle(surroundings, exports, run.config),
+      cleared: run.dryRun ? undefined : readClearances(host),
+      oracle: new LiveOracle(host, exports, run.config),
       state: await exports.state(),
     });
   }

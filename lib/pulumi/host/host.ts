@@ -13,7 +13,7 @@ export interface StackIdentity {
 }
 
 /** Where a run takes place. */
-export interface Surroundings {
+export interface Host {
   readonly identity: StackIdentity;
   /** The name that `--stack` takes in the project's directory. */
   readonly stackName: string;
@@ -28,7 +28,7 @@ export interface Surroundings {
 /** Backends other than Pulumi Cloud have no organizations, and give this name or none. */
 export const isSelfManaged = ({ organization }: StackIdentity): boolean => ["", "organization"].includes(organization);
 
-export function surroundingsOf(identity: StackIdentity, cli: CliProcess | undefined): Surroundings {
+export function hostOf(identity: StackIdentity, cli: CliProcess | undefined): Host {
   const { env } = process;
   // The CLI's own directory wins: the variable may be left over from another project.
   const named = cli ? undefined : env.REPLACE_GUARD_PROJECT_DIR || undefined;
@@ -38,7 +38,7 @@ export function surroundingsOf(identity: StackIdentity, cli: CliProcess | undefi
   const { refresh, replace, target, exclude } = commandLine.flags ?? {};
   const knowsFlags = cli !== undefined || refresh === true || [replace, target, exclude].some((list) => list?.length);
 
-  let launch: Surroundings["launch"];
+  let launch: Host["launch"];
   if (directory === undefined) launch = launchWithoutDirectory(identity);
   else if (named && project?.name !== identity.project) launch = "wrong-project";
   else launch = { cwd: directory, env: childEnvironment() };

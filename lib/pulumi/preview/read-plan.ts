@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../util/collections";
-import { asGoal, type Goal, type Prior, type RecordedStep } from "../../model/resource";
+import { asGoal, type Goal, type Prior, type EngineStep } from "../../model/resource";
 import { State } from "../../model/state";
 import { formatUrn, parseUrn } from "../../model/urn";
 import { mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
@@ -35,10 +35,10 @@ export function readSavedPreview(document: unknown): SavedPreview {
   const showsParts = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
   // Steps run in parallel, so what goes with a delete-first root may be listed before it.
-  const sweeps = steps.some(isDeleteFirstRoot);
+  const hasDeleteFirstRoot = steps.some(isDeleteFirstRoot);
   // The engine marks a resource as pending when it plans to delete it first. One that was pending before is gone.
   const isGone = ({ pendingReplacement, urn }: Prior) =>
-    pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !sweeps);
+    pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !hasDeleteFirstRoot);
 
   const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
   const refreshed = new Map<string, Prior>();
@@ -57,7 +57,7 @@ export function readSavedPreview(document: unknown): SavedPreview {
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
       const outcome = { ...next, outputs: newState.outputs && next.outputs };
-      goals.push({ ...asGoal(next), alias: oldState?.urn, step: recordedStep(step), outcome });
+      goals.push({ ...asGoal(next), alias: oldState?.urn, step: engineStep(step), outcome });
     }
   }
 
@@ -69,7 +69,7 @@ export function readSavedPreview(document: unknown): SavedPreview {
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
     failedByPolicy: errorsOf(digest).length > 0,
-    mayHideDeletes: sweeps && !showsParts,
+    mayHideDeletes: hasDeleteFirstRoot && !showsParts,
     hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
@@ -85,12 +85,12 @@ function logicalSteps(steps: readonly Step[]): Step[] {
 }
 
 function isDeleteFirstRoot(step: Step): boolean {
-  const { deleteFirst, forcing } = recordedStep(step);
+  const { deleteFirst, forcing } = engineStep(step);
   const isTriggered = !isDeepStrictEqual(step.oldState?.replacementTrigger, step.newState?.replacementTrigger);
   return deleteFirst && (forcing.length > 0 || isTriggered);
 }
 
-function recordedStep({ op, oldState, diffReasons, replaceReasons, detailedDiff }: Step): RecordedStep {
+function engineStep({ op, oldState, diffReasons, replaceReasons, detailedDiff }: Step): EngineStep {
   const detailed = Object.entries(detailedDiff ?? {});
   const replacing = detailed.filter(([, { kind }]) => kind.endsWith("replace"));
   return {

@@ -1,4 +1,4 @@
-import type { Verdict } from "../../model/oracle";
+import type { ProviderDiff } from "../../model/oracle";
 import { parsePath, type Path } from "../../properties/path";
 import type { DiffResponse } from "./messages";
 
@@ -18,7 +18,7 @@ export function mostPrecise(detailed: readonly string[], topLevel: readonly stri
   ];
 }
 
-export function verdictFrom(response: DiffResponse | undefined): Verdict {
+export function providerDiffFrom(response: DiffResponse | undefined): ProviderDiff {
   const detailed = response?.hasDetailedDiff ? response.detailedDiff : [];
   // The kinds that replace have the odd numbers.
   const replacing = detailed.filter(({ value }) => (value?.kind ?? 0) % 2 === 1);

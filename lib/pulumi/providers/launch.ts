@@ -6,7 +6,7 @@ import type { ProviderFailure } from "../../model/oracle";
 import type { Bag } from "../../properties/value";
 import { startChild, withDeadline, type Child, type Launch } from "../host/child";
 import { readManifest } from "../host/project";
-import type { Surroundings } from "../host/host";
+import type { Host } from "../host/host";
 import { encodeStruct } from "../wire/struct";
 import { METHODS } from "./messages";
 import { findProgram, type PluginLocation } from "./plugin";
@@ -65,7 +65,7 @@ export async function launchPlugin(
   name: string,
   location: PluginLocation,
   launch: Launch,
-  surroundings: Surroundings,
+  host: Host,
 ): Promise<Running | ProviderFailure> {
   const engineAddress = await silentEngine();
   if (location.kind === "attached") return { client: connect(location.port), engineAddress, stop: () => undefined };
@@ -73,7 +73,7 @@ export async function launchPlugin(
   const directory = location.kind === "source" ? location.path : dirname(location.path);
   const manifest = location.kind === "source" ? readManifest(directory, "PulumiPlugin") : undefined;
   const program = manifest
-    ? findProgram(`pulumi-language-${manifest.runtime ?? ""}`, surroundings, { bundled: true })
+    ? findProgram(`pulumi-language-${manifest.runtime ?? ""}`, host, { bundled: true })
     : location.path;
   if (!program) return "missing";
 

@@ -4,7 +4,7 @@ import type { Resource } from "../../model/resource";
 import { packageOf } from "../../model/urn";
 import { valueAt } from "../../properties/path";
 import { isBag, unwrap, type Bag } from "../../properties/value";
-import type { Surroundings } from "../host/host";
+import type { Host } from "../host/host";
 
 /** Which plugin serves a provider resource. For a parameterized package that is not the package itself. */
 export interface PluginRequest {
@@ -39,7 +39,7 @@ export type PluginLocation =
   | { readonly kind: "source"; readonly path: string };
 
 /** Looks where the engine looks, in its order. */
-export function findPlugin(request: PluginRequest, surroundings: Surroundings): PluginLocation | undefined {
+export function findPlugin(request: PluginRequest, host: Host): PluginLocation | undefined {
   const { name, version } = request;
   const { env } = process;
   const attached = env.PULUMI_DEBUG_PROVIDERS?.split(",").map((entry) => entry.trim().split(":"));
@@ -47,21 +47,21 @@ export function findPlugin(request: PluginRequest, surroundings: Surroundings): 
   if (port) return { kind: "attached", port };
 
   const fileName = `pulumi-resource-${name}`;
-  const local = surroundings.project?.plugins.find(
+  const local = host.project?.plugins.find(
     (plugin) => plugin.name === name && (!plugin.version || !version || plugin.version.replace(/^v/, "") === version),
   );
   if (local) return isFile(local.path) ? { kind: "binary", path: local.path } : inDirectory(local.path, fileName);
 
-  const path = findProgram(fileName, surroundings, { bundled: /^pulumi-(nodejs|python)$/.test(name) });
+  const path = findProgram(fileName, host, { bundled: /^pulumi-(nodejs|python)$/.test(name) });
   if (path) return { kind: "binary", path };
-  const installed = installedDirectory(request, join(surroundings.pulumiHome, "plugins"));
+  const installed = installedDirectory(request, join(host.pulumiHome, "plugins"));
   return installed === undefined ? undefined : inDirectory(installed, fileName);
 }
 
 /** On PATH or, for what ships with the CLI, beside it. */
 export function findProgram(
   fileName: string,
-  { executable }: Surroundings,
+  { executable }: Host,
   { bundled }: { bundled: boolean },
 ): string | undefined {
   const ignoresPath = /^(1|true)$/i.test(process.env.PULUMI_IGNORE_AMBIENT_PLUGINS ?? "");

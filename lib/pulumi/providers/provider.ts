@@ -1,20 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { lazy } from "../../util/memo";
-import type { Answer, Gap, ProviderFailure, Verdict } from "../../model/oracle";
+import type { Answer, Gap, ProviderFailure, ProviderDiff } from "../../model/oracle";
 import type { Prior, Resource } from "../../model/resource";
 import { isDynamicType, packageOf } from "../../model/urn";
 import type { SchemaDocument } from "../../properties/shape";
 import { withoutSecrets, type Bag } from "../../properties/value";
 import { childEnvironment } from "../host/child";
-import type { Surroundings } from "../host/host";
+import type { Host } from "../host/host";
 import { decodeStruct, encodeStruct } from "../wire/struct";
 import { Connection } from "./connection";
 import { launchPlugin } from "./launch";
 import { configOf, diffRequest, forProvider, secretLike } from "./marshal";
 import { METHODS } from "./messages";
 import { findPlugin, pluginRequestOf, type PluginRequest } from "./plugin";
-import { verdictFrom } from "./diff-response";
+import { providerDiffFrom } from "./diff-response";
 
 /** The largest schemas take over a minute to build. */
 const SCHEMA_PATIENCE = 4;
@@ -22,35 +22,35 @@ const SCHEMA_PATIENCE = 4;
 /** The pack's own copy of one provider, started at its first use and configured as the engine's is. */
 export class Provider {
   readonly request: PluginRequest;
-  readonly location = lazy(() => findPlugin(this.request, this.surroundings));
+  readonly location = lazy(() => findPlugin(this.request, this.host));
 
   constructor(
     private readonly resource: Resource,
-    private readonly surroundings: Surroundings,
+    private readonly host: Host,
     private readonly stackConfig: Readonly<Record<string, unknown>>,
   ) {
     this.request = pluginRequestOf(resource);
   }
 
-  async diff(old: Prior, next: Resource): Promise<Answer<Verdict>> {
+  async diff(old: Prior, next: Resource): Promise<Answer<ProviderDiff>> {
     const ready = await this.configured();
     if ("gap" in ready) return ready;
     const { connection, acceptsSecrets } = ready.value;
     const answer = await connection.call(METHODS.diff, () =>
       diffRequest(old, next, (bag) => forProvider(bag, acceptsSecrets)),
     );
-    return "gap" in answer ? answer : { value: verdictFrom(answer.value) };
+    return "gap" in answer ? answer : { value: providerDiffFrom(answer.value) };
   }
 
-  async diffConfig(old: Prior, next: Resource): Promise<Answer<Verdict>> {
+  async diffConfig(old: Prior, next: Resource): Promise<Answer<ProviderDiff>> {
     // The dynamic providers implement none, and any stack config becomes their config.
-    if (isDynamicType(`${this.request.name}:`)) return { value: verdictFrom(undefined) };
+    if (isDynamicType(`${this.request.name}:`)) return { value: providerDiffFrom(undefined) };
     const started = await this.started();
     if ("gap" in started) return started;
     const answer = await started.value.connection.call(METHODS.diffConfig, () =>
       diffRequest(old, next, (bag) => forProvider(configOf(bag), false)),
     );
-    return "gap" in answer ? answer : { value: verdictFrom(answer.value) };
+    return "gap" in answer ? answer : { value: providerDiffFrom(answer.value) };
   }
 
   async read(old: Prior): Promise<Answer<Prior | undefined>> {
@@ -116,7 +116,7 @@ export class Provider {
 
   readonly started = lazy(async (): Promise<Answer<{ connection: Connection; acceptsSecrets?: boolean }>> => {
     const { name, parameter } = this.request;
-    const { project } = this.surroundings;
+    const { project } = this.host;
     const failed = (why: ProviderFailure): { gap: Gap } => ({
       gap: { kind: "provider", why, plugin: name, call: "its start" },
     });
@@ -125,7 +125,7 @@ export class Provider {
     if (!location) return failed("missing");
 
     const launch = { cwd: project?.programDirectory ?? tmpdir(), env: this.environment() };
-    const running = await launchPlugin(name, location, launch, this.surroundings);
+    const running = await launchPlugin(name, location, launch, this.host);
     if (typeof running === "string") return failed(running);
     const connection = new Connection(running, name);
     if (location.kind === "attached") return { value: { connection } };
@@ -142,7 +142,7 @@ export class Provider {
 
   private environment(): NodeJS.ProcessEnv {
     const { name, environment } = this.request;
-    const { identity, project } = this.surroundings;
+    const { identity, project } = this.host;
     const prefix = `${name}:`;
     const config = Object.entries(this.stackConfig).flatMap(([key, value]) =>
       key.startsWith(prefix) ? [[key.slice(prefix.length), value]] : [],

@@ -4,14 +4,14 @@ import { MAX_STATE_MB, type Answer, type StateFailure } from "../../model/oracle
 import type { Prior } from "../../model/resource";
 import type { State } from "../../model/state";
 import { capture, type Launch } from "../host/child";
-import { isSelfManaged, type Surroundings } from "../host/host";
+import { isSelfManaged, type Host } from "../host/host";
 import { readDeployment, type Deployment } from "./deployment";
 
 const LARGE_STATE_BYTES = 16 * 2 ** 20;
 
 /** The stack's state, exported once without secrets, and a second time with them only if somebody needs one. */
 export class Exports {
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly host: Host) {}
 
   private readonly plain = lazy(() => this.export([]));
 
@@ -40,7 +40,7 @@ export class Exports {
   }
 
   private async export(flags: readonly string[]): Promise<Deployment | StateFailure> {
-    const { launch, identity, project } = this.surroundings;
+    const { launch, identity, project } = this.host;
     if (typeof launch === "string") return launch;
     const qualified = [identity.organization || "organization", identity.project, identity.stack].join("/");
     const result = await this.exportAs(qualified, flags, launch);
@@ -51,7 +51,7 @@ export class Exports {
 
   private async exportAs(name: string, flags: readonly string[], launch: Launch): Promise<Deployment | StateFailure> {
     const args = ["stack", "export", `--stack=${name}`, "--non-interactive", ...flags];
-    const result = await capture(this.surroundings.executable, args, launch, MAX_STATE_MB * 2 ** 20);
+    const result = await capture(this.host.executable, args, launch, MAX_STATE_MB * 2 ** 20);
     if ("failure" in result) return result.failure;
     // By default V8 lets the heap grow to four times what is live before it collects.
     if (result.output.length > LARGE_STATE_BYTES) setFlagsFromString("--heap-growing-percent=20");
