@@ -3,7 +3,7 @@ import type { Change, Update } from "../lib/model/change";
 import type { Plan } from "../lib/model/plan";
 import type { Goal } from "../lib/model/resource";
 import { isDynamicType } from "../lib/model/urn";
-import { aboutProperties, definePolicy, isSkipped } from "../lib/findings/policy";
+import { aboutProperties, definePolicy } from "../lib/findings/policy";
 import { compareInputs } from "../lib/properties/compare";
 import type { Path } from "../lib/properties/path";
 import { isInternalKey, own, unwrap, type Bag } from "../lib/properties/value";
@@ -47,17 +47,20 @@ export const dynamicOutputsCoverInputs = definePolicy({
   messages: {
     omitted: ({ goal, paths }: { goal: Goal; paths: readonly Path[] }) => ({
       headline: `The outputs of ${label(goal)} omit its ${paths.length > 1 ? "inputs" : "input"} ${listed(paths.map(pathText))}.`,
-      details: [
+      explanation: [
         "Its diff is given the old outputs, not the old inputs, so comparing there finds a change on every run.",
       ],
-      advice: [
-        "To fix the provider: return the inputs among the outputs of create and update, as in outs: { ...inputs, ...result }.",
+      fixes: [
+        {
+          aim: "repair-provider",
+          text: "return the inputs among the outputs of create and update, as in outs: { ...inputs, ...result }.",
+        },
       ],
     }),
   },
-  async check(plan, { skip }) {
+  async check(plan) {
     const omissions = (plan.stack ?? plan.goals)
-      .filter((goal) => isDynamicType(goal.type) && !isSkipped(skip, goal))
+      .filter((goal) => isDynamicType(goal.type))
       .map((goal) => ({ goal, paths: omittedPaths(plan, goal) }))
       .filter(({ paths }) => paths.length > 0);
     const fixes = new Set(omissions.length > 0 ? (await plan.changes()).filter(mayBeFix).map(({ next }) => next) : []);

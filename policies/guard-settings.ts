@@ -1,7 +1,8 @@
 import { definePolicy, type Report } from "../lib/findings/policy";
 import { APPROVAL_KEY } from "../lib/guard/waivers";
 import { GUARD_SETTINGS } from "../lib/settings/guard-settings";
-import { command, listed } from "../lib/wording/text";
+import { configCommand } from "../lib/wording/approvals";
+import { listed } from "../lib/wording/text";
 
 interface Data {
   mistakes: readonly string[];
@@ -31,19 +32,19 @@ export const guardSettings = definePolicy({
     mistakes: (mistakes: Data["mistakes"]) => ({
       headline:
         "The settings of replace-guard have a mistake. What it touches is ignored, and no guard is switched off.",
-      details: [
+      notes: [
         ...mistakes.slice(0, MAX_MISTAKES),
         ...(mistakes.length > MAX_MISTAKES ? [`And ${mistakes.length - MAX_MISTAKES} more.`] : []),
       ],
     }),
     override: (state: Data["override"]) => ({ headline: OVERRIDE[state] }),
-    "unused-approvals": ({ inSettings, inStack }: Data["unused-approvals"], { stack }) => ({
+    "unused-approvals": ({ inSettings, inStack }: Data["unused-approvals"], context) => ({
       headline: `No change in this run uses the approval ${listed([...new Set([...inSettings, ...inStack])], 20)}.`,
-      details: [
+      notes: [
         ...(inSettings.length > 0
           ? ['Once spent, remove it from "approvals". Until then it may be meant for another stack.']
           : []),
-        ...inStack.slice(0, 5).map((id) => `Once spent: ${command("config rm", stack, APPROVAL_KEY + id)}`),
+        ...inStack.slice(0, 5).map((id) => `Once spent: ${configCommand("rm", context, APPROVAL_KEY + id)}`),
       ],
     }),
     "ignored-approvals": (ids: Data["ignored-approvals"]) => ({
@@ -54,7 +55,7 @@ export const guardSettings = definePolicy({
     const unused = plan.stack && plan.priors.length > 0 ? waivers.unused() : undefined;
     const reports: Report<Data>[] = [];
     if (mistakes.length > 0) reports.push({ id: "mistakes", data: mistakes });
-    if (override !== "none") reports.push({ id: "override", data: override, atMost: "advisory" });
+    if (override !== "none") reports.push({ id: "override", data: override, isNotice: true });
     if (unused && unused.inSettings.length + unused.inStack.length > 0)
       reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
     if (ignoredStackApprovals.length > 0)

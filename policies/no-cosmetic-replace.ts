@@ -1,17 +1,17 @@
 import { skipOption } from "../lib/settings/selectors";
 import { isCosmeticCause } from "../lib/predict/causes";
 import type { Replace } from "../lib/model/change";
-import { aboutProperties, definePolicy, isSkipped, pathsOf, type PolicyContext } from "../lib/findings/policy";
-import { keepLine } from "../lib/wording/advice";
-import { causeLine } from "../lib/wording/causes";
+import { aboutProperties, definePolicy, pathsOf, type PolicyContext } from "../lib/findings/policy";
+import { wayToKeep } from "../lib/wording/advice";
+import { causeOf } from "../lib/wording/causes";
 import { label } from "../lib/wording/text";
 
 const because =
   (reason: string) =>
   (change: Replace, { language }: PolicyContext) => ({
     headline: `${label(change.old)} will be replaced, ${reason}.`,
-    details: [causeLine(change)],
-    advice: [keepLine(change, language)],
+    cause: causeOf(change),
+    fixes: [wayToKeep(change, language)],
   });
 
 export const noCosmeticReplace = definePolicy({
@@ -28,10 +28,10 @@ export const noCosmeticReplace = definePolicy({
     cosmetic: because("for a cosmetic difference"),
     unchanged: because("although the program did not change it"),
   },
-  async check(plan, { skip }) {
+  async check(plan) {
     return (await plan.changes())
       .filter((change) => change.op === "replace")
-      .filter(({ causes, next }) => causes.length > 0 && causes.every(isCosmeticCause) && !isSkipped(skip, next))
+      .filter(({ causes }) => causes.length > 0 && causes.every(isCosmeticCause))
       .map((change) => ({
         id: change.causes.some((cause) => cause.kind === "input") ? "cosmetic" : "unchanged",
         data: change,

@@ -1,10 +1,13 @@
+import { definePolicy, type PolicyContext } from "../lib/findings/policy";
 import type { Delete } from "../lib/model/change";
-import { definePolicy, type PolicyContext, type Wording } from "../lib/findings/policy";
-import { lossLine } from "../lib/wording/loss";
+import { lossOf } from "../lib/wording/loss";
+import type { Message } from "../lib/wording/message";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
 import { command, label, shellWord, word } from "../lib/wording/text";
 
-function removalWording({ hiddenBy = [], stillUsed, done }: Delete): Omit<Wording, "headline"> {
+type Explanation = Omit<Message, "headline">;
+
+function removalWording({ hiddenBy = [], stillUsed, done }: Delete): Explanation {
   const [first, second] = hiddenBy;
   const hints = [
     first &&
@@ -12,16 +15,22 @@ function removalWording({ hiddenBy = [], stillUsed, done }: Delete): Omit<Wordin
     stillUsed && "The program now reads it with get(). With the same id nothing is deleted, and it is safe to approve.",
   ];
   return {
-    details: ["Cause: it is no longer in the program.", ...hints.filter((hint) => typeof hint === "string")],
-    advice: done
+    cause: "it is no longer in the program",
+    explanation: hints.filter((hint) => typeof hint === "string"),
+    fixes: done
       ? []
-      : ["To keep it: put it back. To stop managing it, deploy it once with retainOnDelete, then remove it."],
+      : [
+          {
+            aim: "keep",
+            text: "put it back. To stop managing it, deploy it once with retainOnDelete, then remove it.",
+          },
+        ],
   };
 }
 
-const DESTROY_WORDING = {
-  details: ["Cause: the stack is being destroyed."],
-  advice: ["To keep it: deploy it with protect, then destroy with --exclude-protected."],
+const DESTROY_WORDING: Explanation = {
+  cause: "the stack is being destroyed",
+  fixes: [{ aim: "keep", text: "deploy it with protect, then destroy with --exclude-protected." }],
 };
 
 function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
@@ -30,18 +39,18 @@ function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
   return old.protect ? [`It is protected: besides an approval, a delete needs unprotecting first${how}`] : [];
 }
 
-function explained(change: Delete, { language }: PolicyContext): Omit<Wording, "headline"> {
+function explained(change: Delete, { language }: PolicyContext): Explanation {
   if (change.withStack) return DESTROY_WORDING;
   if (change.rename) return renameWording(change.rename, language, change.done, "guarded");
   return change.tie ? tieWording(change.tie, change, language) : removalWording(change);
 }
 
-function beforehand(change: Delete, context: PolicyContext): Wording {
-  const { details = [], ...rest } = explained(change, context);
+function beforehand(change: Delete, context: PolicyContext): Message {
   return {
-    ...rest,
+    ...explained(change, context),
     headline: `${label(change.old)} will be deleted.`,
-    details: [...details, lossLine(change.old), ...protectLines(change, context)],
+    loss: { what: lossOf(change.old, "delete"), when: "certain" },
+    obstacles: protectLines(change, context),
   };
 }
 
@@ -59,16 +68,12 @@ export const noGuardedDelete = definePolicy({
   messages: {
     removed: beforehand,
     renamed: beforehand,
-    deleted: (change: Delete, context) => {
-      const { details = [], ...rest } = explained(change, context);
-      const tooLate =
-        "Pulumi shows a policy a delete only afterwards. Run a preview before each update to stop the next one.";
-      return {
-        ...rest,
-        headline: `${label(change.old)} was deleted.`,
-        details: [...details, lossLine(change.old, "You lost"), tooLate],
-      };
-    },
+    deleted: (change: Delete, context) => ({
+      ...explained(change, context),
+      headline: `${label(change.old)} was deleted.`,
+      loss: { what: lossOf(change.old, "delete"), when: "past" },
+      notes: ["Pulumi shows a policy a delete only afterwards. Run a preview before each update to stop the next one."],
+    }),
   },
   async check(plan) {
     return (await plan.guardedChanges())

@@ -1,16 +1,11 @@
 import type { Replace } from "../lib/model/change";
 import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
-import { keepLine } from "../lib/wording/advice";
-import { causeLine, restsOnUnknowns } from "../lib/wording/causes";
-import { lossLine } from "../lib/wording/loss";
+import { wayToKeep } from "../lib/wording/advice";
+import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
+import { lossOf } from "../lib/wording/loss";
 import { label } from "../lib/wording/text";
 
-function protectLines({ old, next, deletedWithRoot }: Replace): string[] {
-  if (!old.protect) return [];
-  return next.protect || deletedWithRoot
-    ? ["It is protected: besides an approval, it needs unprotecting first."]
-    : ["This update also drops its protect option, so Pulumi itself would let the replace through."];
-}
+const dropsProtect = ({ old, next, deletedWithRoot }: Replace) => old.protect && !next.protect && !deletedWithRoot;
 
 export const noGuardedReplace = definePolicy({
   name: "no-guarded-replace",
@@ -26,15 +21,16 @@ export const noGuardedReplace = definePolicy({
       headline: `${label(change.old)} will be replaced${
         change.deleteFirst && !change.old.retainOnDelete ? ", and deleted first" : ""
       }${restsOnUnknowns(change) ? ", unless the value comes back the same" : ""}.`,
-      details: [causeLine(change), lossLine(change.old), ...protectLines(change)],
-      advice: [
-        keepLine(change, language),
-        ...(change.foreseen && !change.deletedWithRoot
-          ? [
-              "If the program already shields it from this change: run a preview on this machine first, which can see that.",
-            ]
-          : []),
-      ],
+      cause: causeOf(change),
+      loss: { what: lossOf(change.old, "replace"), when: "certain" },
+      notes: dropsProtect(change)
+        ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
+        : [],
+      obstacles:
+        change.old.protect && !dropsProtect(change)
+          ? ["It is protected: besides an approval, it needs unprotecting first."]
+          : [],
+      fixes: [wayToKeep(change, language)],
     }),
   },
   async check(plan) {

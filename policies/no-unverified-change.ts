@@ -1,15 +1,10 @@
 import { groupBy, uniqueBy } from "../lib/util/collections";
 import type { Gap } from "../lib/model/oracle";
 import type { Prior } from "../lib/model/resource";
-import { definePolicy, type PolicyContext, type Wording } from "../lib/findings/policy";
+import { definePolicy } from "../lib/findings/policy";
 import { mildest } from "../lib/model/level";
-import { gapWording } from "../lib/wording/gaps";
+import { gapMessage } from "../lib/wording/gaps";
 import { label, names } from "../lib/wording/text";
-
-function explained(headline: string, gap: Gap, { stack }: PolicyContext): Wording {
-  const [cause, remedy] = gapWording(gap, stack);
-  return { headline, details: [`Cause: ${cause}.`], advice: [`To fix it: ${remedy}.`] };
-}
 
 const causeOf = (gap: Gap) => [gap.kind, gap.why, "plugin" in gap ? gap.plugin : ""].join();
 
@@ -25,18 +20,22 @@ export const noUnverifiedChange = definePolicy({
   options: {},
   messages: {
     stack: (gap: Gap, context) =>
-      explained("Nothing in this stack could be checked for a replace or a delete.", gap, context),
+      gapMessage("Nothing in this stack could be checked for a replace or a delete.", gap, context.stack),
     resources: ({ gap, subjects }: { gap: Gap; subjects: readonly Prior[] }, context) => {
       const [only, second] = subjects;
-      return explained(`${only && !second ? label(only) : names(subjects, 10)} could not be checked.`, gap, context);
+      return gapMessage(
+        `${only && !second ? label(only) : names(subjects, 10)} could not be checked.`,
+        gap,
+        context.stack,
+      );
     },
     swept: () => ({
       headline: "This saved preview may not show every delete.",
-      details: ["Cause: a resource is deleted first, and what leaves the program along with it is not listed."],
-      advice: ["To fix it: run the preview with --show-replacement-steps."],
+      cause: "a resource is deleted first, and what leaves the program along with it is not listed",
+      fixes: [{ aim: "repair", text: "run the preview with --show-replacement-steps." }],
     }),
   },
-  async check(plan, _options, { levelOf, previewed, mayHideDeletes }) {
+  async check(plan, _options, { levelOf }) {
     const [replace, remove] = [levelOf("no-guarded-replace"), levelOf("no-guarded-delete")];
     if (plan.gap) {
       const atMost = mildest(replace, remove) === replace ? remove : replace;
@@ -49,17 +48,16 @@ export const noUnverifiedChange = definePolicy({
         changes.map(({ old }) => old),
         ({ urn }) => urn,
       );
-      // The preview, which sees the engine's plan, has passed these same secrets a moment ago.
-      const vouched = previewed && gap.kind === "secrets" && gap.why === "passphrase";
       return {
         id: "resources" as const,
         data: { gap, subjects },
         key,
-        atMost: vouched ? mildest(replace, "advisory") : replace,
+        atMost: replace,
+        isLint: gap.kind === "secrets" && gap.why === "passphrase",
       };
     });
     // Most delete-first replaces take nothing along, so this cannot block.
-    return mayHideDeletes
+    return plan.omission
       ? [...reports, { id: "swept", data: undefined, atMost: mildest(remove, "advisory") }]
       : reports;
   },

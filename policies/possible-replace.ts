@@ -1,8 +1,8 @@
 import { skipOption } from "../lib/settings/selectors";
 import { lineage, type Replace } from "../lib/model/change";
-import { aboutChain, definePolicy, isSkipped, pathsOf } from "../lib/findings/policy";
-import { causeLine } from "../lib/wording/causes";
-import { lossLine } from "../lib/wording/loss";
+import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
+import { causeOf } from "../lib/wording/causes";
+import { lossOf } from "../lib/wording/loss";
 import { label } from "../lib/wording/text";
 
 function outlook(change: Replace): string {
@@ -27,12 +27,14 @@ export const possibleReplace = definePolicy({
   messages: {
     possible: (change: Replace) => ({
       headline: `${label(change.old)} may be replaced.`,
-      details: [causeLine(change), lossLine(change.old, "You would lose"), outlook(change)],
+      cause: causeOf(change),
+      loss: { what: lossOf(change.old, "replace"), when: "possible" },
+      notes: [outlook(change)],
     }),
   },
-  async check(plan, { skip }) {
+  async check(plan) {
     return (await plan.guardedChanges())
-      .filter((change): change is Replace => change.op === "replace" && !change.sure && !isSkipped(skip, change.next))
+      .filter((change): change is Replace => change.op === "replace" && !change.sure)
       .map((change) => ({
         id: "possible",
         data: change,

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../lib/util/collections";
 import { skipOption } from "../lib/settings/selectors";
 import type { Delete, Rename, Tie } from "../lib/model/change";
-import { definePolicy, isSkipped, type Report } from "../lib/findings/policy";
+import { definePolicy, type Report } from "../lib/findings/policy";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
 import { label } from "../lib/wording/text";
 
@@ -31,10 +31,8 @@ export const renameNeedsAlias = definePolicy({
       ...tieWording(change.tie, change, language),
     }),
   },
-  async check(plan, { skip }) {
-    const deletes = (await plan.changes())
-      .filter((change) => change.op === "delete")
-      .filter(({ old }) => !isSkipped(skip, old));
+  async check(plan) {
+    const deletes = (await plan.changes()).filter((change) => change.op === "delete");
     // Of the resources that one alias fixes, the one that takes it speaks for all.
     const tops = deletes.filter(({ old, rename }) => rename?.top.old === old);
     return uniqueBy([...tops, ...deletes], renameKey).flatMap((change): Report<Data>[] => {

@@ -1,6 +1,6 @@
 import { skipOption } from "../lib/settings/selectors";
 import type { Goal } from "../lib/model/resource";
-import { definePolicy, isSkipped } from "../lib/findings/policy";
+import { definePolicy } from "../lib/findings/policy";
 import { counted, names } from "../lib/wording/text";
 
 export const requireProtect = definePolicy({
@@ -15,17 +15,18 @@ export const requireProtect = definePolicy({
   messages: {
     unprotected: (goals: readonly Goal[]) => ({
       headline: `Found ${counted(goals.length, "guarded resource")} without protect: ${names(goals, 30)}.`,
-      details: ["No policy can stop pulumi destroy, or a delete in an update that had no preview."],
-      advice: [
-        "To fix it: set the protect option on each, or on a parent.",
-        "Know first: protect also fails a preview on a replace that would not happen, such as one over an unknown value.",
+      explanation: ["No policy can stop pulumi destroy, or a delete in an update that had no preview."],
+      fixes: [
+        { aim: "repair", text: "set the protect option on each, or on a parent." },
+        {
+          aim: "none",
+          text: "Know first: protect also fails a preview on a replace that would not happen, such as one over an unknown value.",
+        },
       ],
     }),
   },
-  check(plan, { skip }) {
-    const unprotected = (plan.stack ?? []).filter(
-      (goal) => !goal.protect && plan.isGuarded(goal) && !isSkipped(skip, goal),
-    );
+  check(plan) {
+    const unprotected = (plan.stack ?? []).filter((goal) => !goal.protect && plan.isGuarded(goal));
     return unprotected.length > 0 ? [{ id: "unprotected", data: unprotected }] : [];
   },
 });

@@ -9,6 +9,7 @@ import { findProject } from "../pulumi/host/project";
 import { parseJson } from "../pulumi/json-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { languageOf, type Language } from "../wording/code";
+import { render } from "../wording/message";
 import { UNSTABLE_SOURCES } from "../wording/order";
 import { label, names, pathText } from "../wording/text";
 import { outcomeOf, type Format, type Outcome } from "./formats";
@@ -42,7 +43,6 @@ function findingFrom(found: Instability, language: Language): Finding {
     ? "It costs nothing today: no run plans a change to this resource."
     : `Look for ${UNSTABLE_SOURCES[language]}. If it is deployed already, keep the deployed order.`;
   const paths = found.kind === "list" ? [formatPath(found.path)] : [];
-  const message = `${headline(found)}\n${advice}`;
   return {
     policy: "stable-list-order",
     id: `unstable-${found.kind}`,
@@ -51,7 +51,7 @@ function findingFrom(found: Instability, language: Language): Finding {
     name,
     type,
     paths,
-    message,
+    ...render({ headline: headline(found), fixes: [{ aim: "none", text: advice }] }),
   };
 }
 

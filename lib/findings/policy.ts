@@ -1,17 +1,19 @@
-import type { OptionsSpec } from "../settings/fields";
-import { matches, type Selectable, type SelectorFields } from "../guard/selector";
 import type { Waivers } from "../guard/waivers";
 import { lineage, pathOf, type Delete, type Moved, type Replace } from "../model/change";
+import type { Level } from "../model/level";
 import type { Plan } from "../model/plan";
 import type { Resource } from "../model/resource";
 import type { Path } from "../properties/path";
-import type { Wording } from "../wording/message";
+import type { OptionsSpec } from "../settings/fields";
 import type { Language } from "../wording/code";
-import type { Level } from "../model/level";
+import type { Message } from "../wording/message";
 
+/** What a policy is told of the run, besides the plan. */
 export interface PolicyContext {
   /** The name that `--stack` takes. */
   readonly stack: string;
+  /** The run's `--config-file`, which a printed `pulumi config` command must repeat. */
+  readonly configFile?: string;
   readonly language: Language;
   readonly levelOf: (policy: string) => Level;
   /** Mistakes in any policy's settings. */
@@ -19,30 +21,33 @@ export interface PolicyContext {
   readonly waivers: Waivers;
   readonly override: "none" | "active" | "forbidden" | "no-reason";
   readonly ignoredStackApprovals: readonly string[];
-  /** Whether this update follows a preview by the same command. */
-  readonly previewed: boolean;
-  /** Whether the plan comes from a file that may leave out what a delete-first root takes along. */
-  readonly mayHideDeletes: boolean;
 }
 
-export type { Wording };
-
-interface Placement {
+/** What a report is about, and how it is to be treated. */
+interface Topic {
   readonly subject?: Resource;
   readonly paths?: readonly Path[];
   /** The change that an approval or an `allow` rule would waive. */
   readonly change?: Replace | Delete;
-  /** Findings that share one of these keys have one cause. */
+  /** Reports that share one of these keys have one cause, and become one finding. */
   readonly about?: readonly string[];
-  /** Tells apart findings with the same id and subject. One that was given already is not given again. */
+  /** Tells apart reports with the same id and subject. One that was given already is not given again. */
   readonly key?: string;
+  /** The strictest level that it may have, whatever the policy's own. */
   readonly atMost?: Level;
+  /** It is about how the program is written, not about a change. It does not stop an update whose preview passed. */
+  readonly isLint?: boolean;
+  /** It is printed, as an advisory, even if its policy is disabled. */
+  readonly isNotice?: boolean;
 }
 
-export type Report<Data> = { [Id in keyof Data]: { readonly id: Id; readonly data: Data[Id] } & Placement }[keyof Data];
+/** What a policy's `check` returns: the id of one of its messages, and the data for it. */
+export type Report<Data> = { [Id in keyof Data]: { readonly id: Id; readonly data: Data[Id] } & Topic }[keyof Data];
 
-export interface Draft extends Placement, Wording {
+/** A report with its message, before levels and waivers are applied. */
+export interface Draft extends Topic {
   readonly id: string;
+  readonly message: Message;
 }
 
 interface Metadata {
@@ -61,10 +66,11 @@ export interface Policy<Options = Readonly<Record<string, unknown>>> extends Met
   drafts(plan: Plan, options: Options, context: PolicyContext): Promise<Draft[]>;
 }
 
+/** A policy only finds and words. `PolicyRunner` applies its level, its `skip` option and waivers, and catches errors. */
 export function definePolicy<Options, Data>(
   policy: Metadata & {
     readonly options: OptionsSpec<Options>;
-    readonly messages: { readonly [Id in keyof Data]: (data: Data[Id], context: PolicyContext) => Wording };
+    readonly messages: { readonly [Id in keyof Data]: (data: Data[Id], context: PolicyContext) => Message };
     check(
       plan: Plan,
       options: Options,
@@ -72,23 +78,20 @@ export function definePolicy<Options, Data>(
     ): Promise<Report<NoInfer<Data>>[]> | Report<NoInfer<Data>>[];
   },
 ): Policy<Options> {
-  const word = <Id extends keyof Data>(id: Id, data: Data[Id], context: PolicyContext) =>
+  const messageOf = <Id extends keyof Data>(id: Id, data: Data[Id], context: PolicyContext) =>
     policy.messages[id](data, context);
   return {
     ...policy,
     async drafts(plan, options, context) {
       const reports = await policy.check(plan, options, context);
-      return reports.map(({ id, data, ...placement }) => ({
+      return reports.map(({ id, data, ...topic }) => ({
+        ...topic,
         id: String(id),
-        ...placement,
-        ...word(id, data, context),
+        message: messageOf(id, data, context),
       }));
     },
   };
 }
-
-export const isSkipped = (skip: readonly SelectorFields[], resource: Selectable): boolean =>
-  skip.some((selector) => matches(selector, resource));
 
 export const pathsOf = ({ causes }: Moved): Path[] => causes.map(pathOf).filter((path) => path !== undefined);
 

@@ -12,6 +12,13 @@ export interface Finding {
   readonly paths: readonly string[];
   /** The id that approves the change. */
   readonly approval?: string;
+  /** Why it happens, as a clause. */
+  readonly cause?: string;
+  /** What the change destroys. */
+  readonly loss?: string;
+  /** The ways out, other than an approval. */
+  readonly fixes: readonly string[];
+  /** The whole finding, as it is printed. */
   readonly message: string;
 }
 

@@ -10,10 +10,14 @@ export interface Plan {
   readonly goals: readonly Goal[];
   /** Every resource of the program, once they are all known. */
   readonly stack?: readonly Goal[];
+  /** The same, with those that the policy skips: for looking up a resource's siblings or children. */
+  readonly wholeStack?: readonly Goal[];
   /** The stack before this run. */
   readonly priors: readonly Prior[];
   /** Why nothing is known of the past. */
   readonly gap?: Gap;
+  /** What the plan is known to leave out, although the rest of it holds. */
+  readonly omission?: "deletes-with-root";
   /** What happens to guarded resources. */
   guardedChanges(): Promise<readonly Change[]>;
   /** Those, with every delete, and the other changes that may have a cause which nobody meant. */

@@ -11,9 +11,12 @@ import { State } from "../model/state";
 import { isProviderType } from "../model/urn";
 import { Views } from "./views";
 import { hasSealed } from "../properties/value";
-import { Run, type Circumstances } from "../findings/run-policies";
+import { PolicyRunner, type RunSettings } from "../findings/policy-runner";
 
-export interface Setting extends Circumstances {
+export interface Setting extends RunSettings {
+  readonly mode: "preview" | "update" | "analyze";
+  readonly previewed?: boolean;
+  readonly mayHideDeletes?: boolean;
   readonly state: Answer<State>;
   readonly oracle: Oracle;
   /** Undefined where the system does not show the command line. */
@@ -33,7 +36,7 @@ export interface Ended extends Outcome {
 
 /** One phase of one run, as the engine's two hooks see it. The pack, the command and the harness all drive this. */
 export class Review {
-  private readonly run: Run;
+  private readonly run: PolicyRunner;
   private readonly rules: GuardRules;
   private readonly state: State;
   private readonly gap: Gap | undefined;
@@ -42,7 +45,7 @@ export class Review {
   private blocked = false;
 
   constructor(private readonly setting: Setting) {
-    this.run = new Run(POLICIES, setting);
+    this.run = new PolicyRunner(POLICIES, setting);
     this.rules = setting.config.guardSettings;
     this.state = "value" in setting.state ? setting.state.value : new State([]);
     this.gap = "gap" in setting.state ? setting.state.gap : undefined;
@@ -111,7 +114,10 @@ export class Review {
   }
 
   private async judge(plan: Plan): Promise<Finding[]> {
-    const findings = await this.run.findings(plan);
+    const findings = await this.run.runPolicies(
+      { ...plan, omission: this.setting.mayHideDeletes ? "deletes-with-root" : undefined },
+      { repeatsBlocks: this.setting.mode === "update", lintAtMost: this.setting.previewed ? "advisory" : undefined },
+    );
     this.blocked ||= isBlocking(findings);
     return findings;
   }

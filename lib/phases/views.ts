@@ -28,7 +28,7 @@ export class Views {
   /** A stack as it stands, for the checks that need no change. */
   withoutPast(goals: readonly Goal[]): Plan {
     const stack = inNameOrder(goals);
-    return { ...planOf(this.planner, stack), stack, isNew: () => false };
+    return { ...planOf(this.planner, stack), stack, wholeStack: stack, isNew: () => false };
   }
 
   blind(gap: Gap): Plan {
@@ -71,6 +71,7 @@ export class Views {
     return {
       ...planOf(this.planner, judged, guarded, () => this.suspects(judged)),
       stack: complete ? goals : undefined,
+      wholeStack: complete ? goals : undefined,
     };
   }
 

@@ -2,6 +2,7 @@ import { lineage, pathOf, type Cause, type Mismatch, type Replace } from "../mod
 import { isCosmeticCause } from "../predict/causes";
 import { isCosmetic } from "../properties/edits";
 import { ignoreChangesCode, type Language } from "./code";
+import type { Fix } from "./message";
 import { listed, pathText, word } from "./text";
 
 const FIX: Record<Mismatch, (path: string) => string> = {
@@ -39,19 +40,24 @@ function fix(cause: Cause, of: string): string {
 }
 
 /** The way to avoid a replace, given at the root of its chain. */
-export function keepLine(change: Replace, language: Language): string {
+export const wayToKeep = (change: Replace, language: Language): Fix => ({
+  aim: "keep",
+  text: keepText(change, language),
+});
+
+function keepText(change: Replace, language: Language): string {
   const root = lineage(change).at(-1) ?? change;
   const name = word(root.next.name);
   if (root.op === "create")
-    return `To keep it: go on using the resource that ${name} stands in for, with an alias if it was renamed.`;
-  if (root.op === "update" || root.causes.length === 0) return `To keep it: undo the change to ${name}.`;
+    return `go on using the resource that ${name} stands in for, with an alias if it was renamed.`;
+  if (root.op === "update" || root.causes.length === 0) return `undo the change to ${name}.`;
 
   const meant = root.causes.filter((cause) => !isCosmeticCause(cause));
   const causes = meant.length > 0 ? meant : root.causes;
   const isEdit = (cause: Cause) => cause.kind === "input" && cause.edit === "value";
-  if (root !== change && causes.every(isEdit)) return `To keep it: undo the change to ${name}.`;
+  if (root !== change && causes.every(isEdit)) return `undo the change to ${name}.`;
 
   const fixes = listed([...new Set(causes.map((cause) => fix(cause, root === change ? "" : ` of ${name}`)))], 3);
   const target = root === change ? "its options" : `the options of ${name}`;
-  return `To keep it: ${fixes}${root.keptBy ? `, or add to ${target}: ${ignoreChangesCode(root.keptBy, language)}` : "."}`;
+  return `${fixes}${root.keptBy ? `, or add to ${target}: ${ignoreChangesCode(root.keptBy, language)}` : "."}`;
 }

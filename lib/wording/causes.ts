@@ -91,11 +91,11 @@ function sourceText(source: Source): string {
   return `${text} (${first.kind === "input" && !isCosmeticCause(first) ? "its " : ""}${causeText(first)})`;
 }
 
-export function causeLine(change: Moved): string {
+export function causeOf(change: Moved): string {
   const texts = change.causes.slice(0, 4).map(causeText);
   const more = change.causes.length > texts.length ? `; and ${change.causes.length - texts.length} more` : "";
   const option = change.op === "replace" && change.byOption ? ", and replaceOnChanges covers it" : "";
-  return `Cause: ${texts.join("; ") || "the provider asks for it, and names no property"}${more}${option}.`;
+  return `${texts.join("; ") || "the provider asks for it, and names no property"}${more}${option}`;
 }
 
 /** Whether the replace rests only on values that are not known yet. */

@@ -1,5 +1,6 @@
 import { MAX_STATE_MB, type Gap, type PreviewFailure, type ProviderFailure, type StateFailure } from "../model/oracle";
 import { MAX_DEPTH } from "../properties/value";
+import type { Message } from "./message";
 import { command, listed, pathText, word } from "./text";
 
 const SET_DIRECTORY = "set REPLACE_GUARD_PROJECT_DIR to the directory that holds Pulumi.yaml";
@@ -74,7 +75,10 @@ const PACK_GAPS: Record<Extract<Gap, { kind: "pack" }>["why"], CauseAndRemedy> =
     "the policies are served by a copy of @pulumi/policy that replace-guard could not find",
     "run npm dedupe in the pack, so that there is one copy",
   ],
-  error: ["replace-guard met an error of its own", "please report it; REPLACE_GUARD_OVERRIDE lets one run through"],
+  error: [
+    "replace-guard met an error of its own",
+    "run again with REPLACE_GUARD_DEBUG=1, and report what that prints. REPLACE_GUARD_OVERRIDE lets one run through",
+  ],
 };
 
 export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
@@ -101,3 +105,11 @@ export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
       return PACK_GAPS[gap.why];
   }
 }
+
+export function gapMessage(headline: string, gap: Gap, stack: string): Message {
+  const [cause, remedy] = gapWording(gap, stack);
+  return { headline, cause, fixes: [{ aim: "repair", text: `${remedy}.` }] };
+}
+
+export const policyFailed = (policy: string): Message =>
+  gapMessage(`The policy ${policy} could not finish its check.`, { kind: "pack", why: "error" }, "");

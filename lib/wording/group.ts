@@ -27,7 +27,7 @@ export function grouped(findings: readonly Finding[]): Finding[] {
 
 /** Different advice teaches more than the same three times, and the one database among the queues must be seen. */
 function examplesOf(kind: readonly Finding[]): Set<Finding> {
-  const adviceOf = ({ message }: Finding) => /^(To keep it|In other stacks): (?!the same).*/m.exec(message)?.[0];
+  const adviceOf = ({ fixes }: Finding) => fixes[0];
   const rarestFirst = (groups: Map<string, [Finding, ...Finding[]]>) =>
     [...groups.values()].sort((a, b) => a.length - b.length).map(([first]) => first);
   const advising = kind.filter(adviceOf);
@@ -57,7 +57,7 @@ export function summary({ policy, id, level, waived }: Finding, rest: readonly F
     ...lines,
     "For each in full: pulumi preview --json | replace-guard check - --format json",
   ];
-  return { policy, id, level, waived, paths: [], message: message.join("\n") };
+  return { policy, id, level, waived, paths: [], fixes: [], message: message.join("\n") };
 }
 
 const LAST_NUMBER = /(?<!\d)\d+(?=\D*$)/;

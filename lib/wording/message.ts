@@ -1,8 +1,59 @@
-export interface Wording {
+// A message stays data until `render` makes text of it. No other code reads that text.
+import type { Finding } from "../model/finding";
+
+const FIX_LEADS = {
+  keep: "To keep it: ",
+  avoid: "To avoid it: ",
+  repair: "To fix it: ",
+  "repair-provider": "To fix the provider: ",
+  "other-stacks": "In other stacks: ",
+  /** The text is a whole sentence. */
+  none: "",
+};
+
+export interface Fix {
+  /** What following it achieves. */
+  readonly aim: keyof typeof FIX_LEADS;
+  /** With its full stop, unless it ends in code to paste. */
+  readonly text: string;
+  /** For a fix that several findings have in common, such as a parent's alias: all but the first say `again`. */
+  readonly shared?: { readonly key: string; readonly again: string };
+}
+
+const LOSS_LEADS = { certain: "You lose", possible: "You would lose", past: "You lost" };
+
+export interface Loss {
+  readonly what: string;
+  readonly when: keyof typeof LOSS_LEADS;
+}
+
+export interface Message {
   readonly headline: string;
-  readonly details?: readonly string[];
-  /** Goes to the blocking finding about the same change, if there is one. */
-  readonly advice?: readonly string[];
-  /** Advice that several findings have in common: the first gives `line`, the others `again`. */
-  readonly shared?: { readonly key: string; readonly line: string; readonly again: string };
+  /** A clause, such as "engine changes". */
+  readonly cause?: string;
+  /** Sentences that say more about the cause. */
+  readonly explanation?: readonly string[];
+  readonly loss?: Loss;
+  readonly notes?: readonly string[];
+  /** What is still in the way once the change is approved, such as `protect`. */
+  readonly obstacles?: readonly string[];
+  readonly fixes?: readonly Fix[];
+  /** Sentences on how to let the change through, or on why it is let through. */
+  readonly approval?: readonly string[];
+}
+
+export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixes" | "message"> {
+  const { headline, cause, explanation = [], loss, notes = [], obstacles = [], approval = [] } = message;
+  const fixes = [...new Set((message.fixes ?? []).map(({ aim, text }) => FIX_LEADS[aim] + text))];
+  const lines = [
+    headline,
+    ...(cause ? [`Cause: ${cause}.`] : []),
+    ...explanation,
+    ...(loss ? [`${LOSS_LEADS[loss.when]}: ${loss.what}.`] : []),
+    ...notes,
+    ...obstacles,
+    ...fixes,
+    ...approval,
+  ];
+  return { cause, loss: loss?.what, fixes, message: lines.join("\n") };
 }

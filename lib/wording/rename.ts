@@ -1,6 +1,6 @@
 import type { Delete, Rename, Tie } from "../model/change";
 import type { Resource } from "../model/resource";
-import type { Wording } from "./message";
+import type { Message } from "./message";
 import { aliasCode, type Language } from "./code";
 import { listed, word } from "./text";
 
@@ -14,7 +14,7 @@ function movement({ old, next }: Rename["top"]): string {
   return `${word(old.name)} looks moved to another parent`;
 }
 
-type Explanation = Omit<Wording, "headline">;
+type Explanation = Omit<Message, "headline">;
 
 /** The alias is given once to each `audience`, so that a blocking finding never points to an advisory for it. */
 export function renameWording(rename: Rename, language: Language, done: boolean, audience: string): Explanation {
@@ -22,17 +22,17 @@ export function renameWording(rename: Rename, language: Language, done: boolean,
   const whose = top.old === rename.old ? "" : "its parent ";
   const adoption =
     "The new one has the same physical name: the create adopts the object or fails, and the delete then removes it.";
-  const [lead, target] = [done ? "In other stacks" : "To keep it", word(top.next.name)];
+  const target = word(top.next.name);
   return {
-    details: [
-      `Cause: ${whose}${movement(top)}, and no alias matches.`,
-      ...(rename.samePhysicalName && !done ? [adoption] : []),
+    cause: `${whose}${movement(top)}, and no alias matches`,
+    explanation: rename.samePhysicalName && !done ? [adoption] : [],
+    fixes: [
+      {
+        aim: done ? "other-stacks" : "keep",
+        text: `add to the options of ${target}: ${aliasCode(top, language)}`,
+        shared: { key: `${audience}\0${top.old.urn}`, again: `the same alias on ${target} covers this one too.` },
+      },
     ],
-    shared: {
-      key: `${audience}\0${top.old.urn}`,
-      line: `${lead}: add to the options of ${target}: ${aliasCode(top, language)}`,
-      again: `${lead}: the same alias on ${target} covers this one too.`,
-    },
   };
 }
 
@@ -50,14 +50,10 @@ export function tieWording({ olds, news }: Tie, { old, done }: Delete, language:
   const choices = formers.flatMap((former) => news.slice(0, MAX_CHOICES).map((next) => ({ old: former, next })));
   const lead = done ? "In other stacks, if" : "If";
   return {
-    details: [
-      `Cause: it looks renamed, but ${someOf(olds)} ${olds.length > 1 ? "match" : "matches"} ${someOf(news)} equally well.`,
-    ],
-    advice: choices
-      .slice(0, MAX_CHOICES)
-      .map(
-        (pair) =>
-          `${lead} ${word(pair.next.name)} was ${word(pair.old.name)}, add to its options: ${aliasCode(pair, language)}`,
-      ),
+    cause: `it looks renamed, but ${someOf(olds)} ${olds.length > 1 ? "match" : "matches"} ${someOf(news)} equally well`,
+    fixes: choices.slice(0, MAX_CHOICES).map((pair) => ({
+      aim: "none",
+      text: `${lead} ${word(pair.next.name)} was ${word(pair.old.name)}, add to its options: ${aliasCode(pair, language)}`,
+    })),
   };
 }

@@ -94,28 +94,29 @@ export const noDeadIgnoreChanges = definePolicy({
       }[averts];
       return {
         headline: `The ignoreChanges entry ${quoted(entry)} of ${label(goal)} has no effect.`,
-        details: [`Cause: ${DEFECT[defect]}.`],
-        advice: [
+        cause: DEFECT[defect],
+        fixes: [
           meant.length > 0
-            ? advice
-            : "To fix it: name a property, in camelCase in every language, or remove the entry.",
+            ? { aim: "none", text: advice }
+            : { aim: "repair", text: "name a property, in camelCase in every language, or remove the entry." },
         ],
       };
     },
     component: ({ goal, entries }: Data["component"]) => ({
       headline: `Ignoring ${listed(entries.map(quoted))} on the component ${label(goal)} has no effect on its children.`,
-      advice: ["To fix it: set ignoreChanges on the children, for example with a transform on the component."],
+      fixes: [
+        { aim: "repair", text: "set ignoreChanges on the children, for example with a transform on the component." },
+      ],
     }),
   },
-  async check(plan, { skip }, { previewed }) {
+  async check(plan, { skip }) {
     const entriesOf = (goal: Goal) =>
       [...new Set(goal.ignoreChanges)].filter(
-        (entry) => !skip.some((rule) => (rule.path ?? entry) === entry && matches(rule, goal)),
+        (entry) => !skip.some((rule) => rule.path === entry && matches(rule, goal)),
       );
     const withEntries = plan.goals.filter((goal) => goal.custom && goal.ignoreChanges.length > 0);
     const dead = await Promise.all(withEntries.map((goal) => deadOn(plan, goal, entriesOf(goal))));
-    const reports = [...dead.flat(), ...strandedOnComponents(plan.stack ?? [], entriesOf)];
-    // What the preview could not see behind an unknown value must not stop its update halfway.
-    return previewed ? reports.map((report) => ({ ...report, atMost: "advisory" as const })) : reports;
+    const reports = [...dead.flat(), ...strandedOnComponents(plan.wholeStack ?? [], entriesOf)];
+    return reports.map((report) => ({ ...report, isLint: true }));
   },
 });

@@ -19,10 +19,10 @@ type Contents = ReadonlyMap<string, Bag>;
 /** Siblings named by loop index whose contents moved from one name to another. */
 export function findIndexShifts(plan: Plan): IndexShift[] {
   const isChanged = (goal: Goal) => plan.inputsChanged(goal);
-  if (!plan.stack?.some(isChanged)) return [];
+  if (!plan.wholeStack?.some(isChanged)) return [];
   const oldFamilies = familiesOf(plan.priors);
 
-  const shifts = [...familiesOf(plan.stack)].flatMap(([family, members]): IndexShift[] => {
+  const shifts = [...familiesOf(plan.wholeStack)].flatMap(([family, members]): IndexShift[] => {
     const goals = members.map(({ resource }) => resource);
     const [first, ...rest] = goals.filter(isChanged);
     const olds = oldFamilies.get(family);

@@ -7,12 +7,13 @@ import { isOrderCause } from "../../lib/predict/causes";
 import { pathOf, type Change, type Moved } from "../../lib/model/change";
 import { findIndexShifts, type IndexShift } from "./index-shift";
 import type { Goal } from "../../lib/model/resource";
-import { aboutProperties, definePolicy, isSkipped, type Report } from "../../lib/findings/policy";
+import { aboutProperties, definePolicy, type Report } from "../../lib/findings/policy";
 import { formatPath, valueAt, type Path } from "../../lib/properties/path";
 import { unsortedLists } from "./unsorted";
 import { isList, unwrap } from "../../lib/properties/value";
-import { keepLine } from "../../lib/wording/advice";
+import { wayToKeep } from "../../lib/wording/advice";
 import type { Language } from "../../lib/wording/code";
+import type { Fix } from "../../lib/wording/message";
 import { UNSTABLE_SOURCES } from "../../lib/wording/order";
 import { counted, label, listed, names, pathText, quoted } from "../../lib/wording/text";
 
@@ -34,8 +35,10 @@ const isSoleCause = ({ change, paths }: Reorder) => paths.length === change.caus
 const cost = (reorder: Reorder) =>
   `${label(reorder.change.old)} will be ${reorder.change.op === "replace" ? "replaced" : "updated"}, ` +
   (isSoleCause(reorder) ? "because" : "partly because");
-const wayOut = (reorder: Reorder, language: Language, fix: string) =>
-  reorder.change.op === "replace" && isSoleCause(reorder) ? keepLine(reorder.change, language) : `To avoid it: ${fix}.`;
+const wayOut = (reorder: Reorder, language: Language, fix: string): Fix =>
+  reorder.change.op === "replace" && isSoleCause(reorder)
+    ? wayToKeep(reorder.change, language)
+    : { aim: "avoid", text: `${fix}.` };
 const NO_SORTING = "The inputs are unchanged, so sorting will not help.";
 
 function reorders(change: Change): Report<Data>[] {
@@ -78,34 +81,40 @@ export const stableListOrder = definePolicy({
   messages: {
     "program-reordered": (reorder: Reorder, { language }) => ({
       headline: `${cost(reorder)} your program reordered ${lists(reorder)}: same members, new order.`,
-      advice: [
+      fixes: [
         wayOut(reorder, language, "restore the deployed order"),
-        `If your program's order varies from run to run, look for ${UNSTABLE_SOURCES[language]}. Build the list in a fixed order.`,
+        {
+          aim: "none",
+          text: `If your program's order varies from run to run, look for ${UNSTABLE_SOURCES[language]}. Build the list in a fixed order.`,
+        },
       ],
     }),
     "cloud-reordered": (reorder: Reorder, { language }) => ({
       headline: `${cost(reorder)} the cloud reordered ${lists(reorder)}. It is not your program.`,
-      advice: [wayOut(reorder, language, "list the members in the cloud's order"), NO_SORTING],
+      fixes: [wayOut(reorder, language, "list the members in the cloud's order"), { aim: "none", text: NO_SORTING }],
     }),
     "same-inputs": (reorder: Reorder) => ({
       headline: `${cost(reorder)} the provider sees a change in ${lists(reorder)} with the same inputs.`,
-      advice: [`${NO_SORTING} Run pulumi refresh, and report it to the provider if it stays.`],
+      fixes: [{ aim: "none", text: `${NO_SORTING} Run pulumi refresh, and report it to the provider if it stays.` }],
     }),
     "index-shift": ({ pattern, shifted }: IndexShift) => ({
       headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted)} ${shifted.length > 1 ? "get" : "gets"} other contents.`,
-      details: [
-        `Cause: they are named by loop index, so one item added or removed changes ${counted(shifted.length, "resource")}.`,
-      ],
-      advice: [
-        `To avoid it: name the resources ${quoted(pattern)} by their content, not by index, with aliases for their old names.`,
+      cause: `they are named by loop index, so one item added or removed changes ${counted(shifted.length, "resource")}`,
+      fixes: [
+        {
+          aim: "avoid",
+          text: `name the resources ${quoted(pattern)} by their content, not by index, with aliases for their old names.`,
+        },
       ],
     }),
     unsorted: ({ goal, path, by }: Data["unsorted"]) => ({
       headline: `${pathText(path)} of the new resource ${label(goal)} is not sorted${by ? ` by ${pathText(by)}` : ""}.`,
-      advice: ["To fix it: sort it now, while that is free. Once it is deployed, any new order is a change."],
+      fixes: [
+        { aim: "repair", text: "sort it now, while that is free. Once it is deployed, any new order is a change." },
+      ],
     }),
   },
-  async check(plan, { sorted, skip }, { previewed }) {
+  async check(plan, { sorted }): Promise<Report<Data>[]> {
     const rules = [...sorted, ...BUILT_IN_SORTED];
     const unsorted = plan.goals
       .filter((goal) => plan.isNew(goal))
@@ -116,7 +125,7 @@ export const stableListOrder = definePolicy({
           ({ path }) => formatPath(path),
         ).flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by).map((path) => ({ goal, path, by }))),
       );
-    const reports: Report<Data>[] = [
+    return [
       ...findIndexShifts(plan).map((shift) => ({
         id: "index-shift" as const,
         data: shift,
@@ -130,10 +139,8 @@ export const stableListOrder = definePolicy({
         subject: data.goal,
         paths: [data.path],
         key: `${data.goal.urn}\0${pathText(data.path)}`,
-        // Members that were unknown in the preview must not stop its update halfway.
-        atMost: previewed ? ("advisory" as const) : undefined,
+        isLint: true,
       })),
     ];
-    return reports.filter(({ subject }) => !subject || !isSkipped(skip, subject));
   },
 });

@@ -4,10 +4,10 @@ import { OFFLINE, type Oracle } from "../../model/oracle";
 import { NO_FLAGS } from "../../model/flags";
 import { parseUrn } from "../../model/urn";
 import { Review } from "../../phases/review";
-import type { Circumstances } from "../../findings/run-policies";
+import type { RunSettings } from "../../findings/policy-runner";
 import type { SavedPreview } from "./read-plan";
 
-type Choices = Pick<Circumstances, "config" | "language" | "override"> & {
+type Choices = Pick<RunSettings, "config" | "configFile" | "language" | "override"> & {
   readonly stack?: string;
   readonly oracle?: Oracle;
 };
@@ -38,8 +38,8 @@ export async function reviewSaved(
 }
 
 function withIdCaveat(finding: Finding): Finding {
-  const { approval, waived, message } = finding;
-  if (!approval || waived || !message.includes(approval)) return finding;
+  const { approval, waived, level, message } = finding;
+  if (!approval || waived || level !== "mandatory") return finding;
   const caveat = "This id holds for check only. With a Pulumi CLI this old, the pack prints another.";
   return { ...finding, message: `${message}\n${caveat}` };
 }
