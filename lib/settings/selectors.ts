@@ -42,6 +42,9 @@ export const selectorFields: Fields<SelectorFields> = {
   class: globUnless((text) =>
     CLASSES.some((name) => matchesGlob(text, name)) ? undefined : didYouMean(text, CLASSES),
   ),
+  component: globUnless((name) =>
+    name.startsWith(URN_START) ? "That is a URN: give the component's name, which is the URN's last part." : undefined,
+  ),
 };
 
 export function checkSelects(selector: SelectorFields): string | undefined {

@@ -17,6 +17,7 @@ describe("a selector", () => {
     ["urn:pulumi:prod::shop::acme:index:Ledger::ledger", /give it as "urn"/],
     [{ urn: "ledger" }, /give it as "name"/],
     [{ urn: "prod::shop::*" }, /A URN starts with/],
+    [{ component: "urn:pulumi:prod::shop::acme:index:Platform::eu" }, /give the component's name/],
     [{ class: "database*" }, /Expected one of: data, container/],
   ];
   for (const [selector, message] of hopeless) {
@@ -35,6 +36,7 @@ describe("a selector", () => {
       { urn: "urn:*" },
       { urn: "urn:pulumi:prod::shop::acme:index:Platform$acme:index:Ledger::ledger" },
       { class: "d*" },
+      { component: "tenant-*" },
     ];
     assert.deepEqual(mistakesIn(...types, ...others), []);
   });
