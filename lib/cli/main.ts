@@ -8,7 +8,7 @@ import { check, type CheckOptions } from "./check";
 import { doctor, type DoctorOptions } from "./doctor";
 import { finish } from "./formats";
 import { addInspectingCommands } from "./inspecting-commands";
-import { configOption, formatOption } from "./options";
+import { formatOption, takeSettings } from "./options";
 
 const BAD_INPUT = 2;
 
@@ -20,11 +20,9 @@ const program = new Command("replace-guard")
   .enablePositionalOptions()
   .exitOverride();
 
-program
-  .command("check")
+takeSettings(program.command("check"))
   .description("run the policies on the output of pulumi preview --json")
   .argument("<file>", "the saved preview, or - for standard input")
-  .addOption(configOption())
   .addOption(formatOption())
   .addOption(
     new Option("--language <runtime>", "the language of the advice (default: that of Pulumi.yaml)").choices(LANGUAGES),
@@ -36,11 +34,9 @@ program
 
 addInspectingCommands(program);
 
-program
-  .command("doctor")
+takeSettings(program.command("doctor"))
   .description("check that the pack can work on this stack, and list what it guards")
   .option("-s, --stack <name>", "the stack (default: the selected one)")
-  .addOption(configOption())
   .action(async (options: DoctorOptions) => {
     finish(await doctor(options));
   });

@@ -30,6 +30,12 @@ describe("replace-guard check", () => {
     assert.equal(runs[2].stdout, "replace-guard: no findings.\n");
   });
 
+  it("takes the settings under Pulumi's own flag too", () => {
+    const file = fileWith('{"all":"advisory"}');
+    assert.equal(replaceGuard(["check", preview, "--policy-pack-config", file]).status, 0);
+    assert.equal(replaceGuard(["check", preview, "--policy-pack-config", file, "--config", file]).status, 0);
+  });
+
   it("reads PowerShell's UTF-16 from standard input, and prints JSON", () => {
     const { stdout } = replaceGuard(["check", "-", "--format", "json"], {
       input: asPowerShell(fixtureText("preview")),
@@ -65,6 +71,7 @@ describe("replace-guard check", () => {
     ["empty standard input", ["check", "-"], /The input is empty/],
     ["a failed preview", ["check", fixture("failed-preview")], /This preview failed/],
     ["a preview given as the config", ["check", preview, "--config", preview], /"steps" must be a level or an object/],
+    ["two settings files", ["check", preview, "--config", "a.json", "--policy-pack-config", "b.json"], /given twice/],
     ["an unknown format", ["check", preview, "--format", "md"], /Allowed choices are text, markdown, json/],
     ["no command", [], /Usage: replace-guard/],
   ];
