@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { lazy } from "../../lib/util/memo";
+import type { Result } from "../../lib/testing";
+import { POLICIES } from "../../policies";
+import type { Recording } from "./record";
+import { Release, type Verdict } from "./release";
+
+const recordings = path.join(__dirname, "../fixtures/releases");
+const today = new Release(path.resolve(__dirname, "../.."));
+
+function assertKept(recorded: readonly string[], now: readonly string[] = [], what = "") {
+  const missing = recorded.filter((item) => !now.includes(item));
+  assert.deepEqual(missing, [], `${what} lacks ${missing.join(", ")}`);
+}
+
+/** Today's result may have more fields and more advice, but no other block. */
+function assertSameVerdict(recorded: Verdict, now: Result) {
+  const added = [...now.findings];
+  for (const finding of recorded.findings) {
+    const at = added.findIndex((candidate) => isDeepStrictEqual({ ...candidate, ...finding }, { ...candidate }));
+    assert.ok(at >= 0, `${JSON.stringify(finding)} is not among ${JSON.stringify(now.findings, null, 1)}`);
+    assert.equal(typeof added.splice(at, 1)[0].message, "string");
+  }
+  assert.deepEqual(
+    added.filter(({ level }) => level === "mandatory"),
+    [],
+  );
+  assert.equal(now.blocked, recorded.blocked);
+}
+
+for (const file of fs.readdirSync(recordings)) {
+  const recorded: Recording = JSON.parse(fs.readFileSync(path.join(recordings, file), "utf8"));
+
+  describe(`what release ${path.basename(file, ".json")} promised`, () => {
+    describe("the package", () => {
+      const declared = lazy(() => today.declarations(Object.keys(recorded.declarations)));
+
+      for (const [entry, values] of Object.entries(recorded.values)) {
+        it(`exports the same values from "${entry}"`, () => assertKept(values, Object.keys(today.load(entry)), entry));
+
+        it(`declares the same types, with their members, in "${entry}"`, () => {
+          assertKept(Object.keys(recorded.declarations[entry]), Object.keys(declared()[entry]), entry);
+          for (const [name, members] of Object.entries(recorded.declarations[entry]))
+            assertKept(members, declared()[entry][name], name);
+        });
+      }
+
+      it("ships the same config files", () => {
+        for (const name of recorded.configFiles) assert.ok(today.load(`config/${name}`)["no-guarded-replace"], name);
+      });
+
+      it("has the same policies, default levels and finding ids", () => {
+        for (const { name, level, ids } of recorded.policies) {
+          const policy = POLICIES.find((candidate) => candidate.name === name);
+          assert.equal(policy?.level, level, name);
+          assertKept(ids, Object.keys(policy.messages), name);
+        }
+      });
+
+      it("documents and reads the same environment variables", () => {
+        const code = fs
+          .readdirSync(path.join(today.root, "lib"), { recursive: true, encoding: "utf8" })
+          .filter((source) => source.endsWith(".ts") && !source.startsWith("wording"))
+          .map((source) => fs.readFileSync(path.join(today.root, "lib", source), "utf8"));
+        assertKept(recorded.variables, today.documentedVariables(), "docs/settings.md");
+        assertKept(recorded.variables, code.join().match(/\b[A-Z_]+\b/g)!, "lib");
+      });
+
+      it("guards the same types by default", async () => {
+        assertKept(recorded.guardedTypes, await today.blockedTypes(recorded.guardedTypes), "the catalogue");
+      });
+    });
+
+    describe("the harness gives the same verdict on", () => {
+      for (const { name, scenario, verdict } of recorded.scenarios)
+        it(name, async () => assertSameVerdict(verdict, await today.load("testing").checkChange(scenario)));
+    });
+
+    describe("the command", () => {
+      for (const [command, flags] of Object.entries(recorded.flags))
+        it(`takes the same flags ${command ? `after ${command}` : "alone"}`, () =>
+          assertKept(flags, today.flags(command), "help"));
+
+      for (const { name, run, status, verdict } of recorded.runs) {
+        it(`exits with ${status} on ${name}`, () => {
+          const now = today.run({ ...run, files: { ...recorded.previews, ...run.files } });
+          assert.equal(now.status, status, now.stderr);
+          if (verdict) assertSameVerdict(verdict, JSON.parse(now.stdout));
+        });
+      }
+    });
+  });
+}
