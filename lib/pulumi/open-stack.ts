@@ -1,6 +1,7 @@
 import { cached } from "../util/memo";
 import { exitWith, findCliProcess } from "./host/cli-process";
 import { hostOf, type StackIdentity, type Host } from "./host/host";
+import { standsDown } from "./host/stand-down";
 import { Exports } from "./state/exports";
 
 interface OpenStack {
@@ -20,9 +21,7 @@ export function openStack({ organization, project, stack }: StackIdentity): Open
   });
 }
 
-export function standsDown({ commandLine }: Host): boolean {
-  return commandLine.command === "destroy" || commandLine.command === "refresh";
-}
+export { standsDown };
 
 export function identityFromEnvironment(): StackIdentity {
   const { env } = process;

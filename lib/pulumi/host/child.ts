@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { OPTION_PREFIX } from "./cli-flags";
 
 /**
  * The engine kills a pack without warning, so no exit handler can clean up. This parent leads a process group of its
@@ -54,17 +55,29 @@ function spawnOnWindows(command: string, args: readonly string[], launch: Launch
   return spawn(shell ? `"${command}"` : command, args, { ...launch, shell, windowsHide: true });
 }
 
-export type Captured = { readonly output: Buffer } | { readonly failure: "failed" | "timeout" | "too-large" };
+export interface Ended {
+  /** Undefined if it was killed or never ran. */
+  readonly code: number | undefined;
+  readonly output: Buffer;
+  /** The end of its standard error. It may quote property values, so it is never shown. */
+  readonly errorOutput: string;
+}
 
-export async function capture(
+const KEPT_ERROR_LENGTH = 4096;
+
+export async function runToEnd(
   command: string,
   args: readonly string[],
   launch: Launch,
-  maxBytes: number,
-): Promise<Captured> {
+  { maxBytes, timeoutMs }: { maxBytes: number; timeoutMs?: number },
+): Promise<Ended | "timeout" | "too-large"> {
   const child = startChild(command, args, launch);
   const chunks: Buffer[] = [];
   let size = 0;
+  let errorOutput = "";
+  child.process.stderr.on("data", (chunk: Buffer) => {
+    errorOutput = (errorOutput + chunk.toString()).slice(-KEPT_ERROR_LENGTH);
+  });
   const overflowed = new Promise<"too-large">((resolve) => {
     child.process.stdout.on("data", (chunk: Buffer) => {
       size += chunk.length;
@@ -72,31 +85,53 @@ export async function capture(
       else chunks.push(chunk);
     });
   });
-  const outcome = await withDeadline(Promise.race([child.ended, overflowed]));
+  const outcome = await withDeadline(Promise.race([child.ended, overflowed]), timeoutMs);
   child.stop();
-  return outcome === 0
-    ? { output: Buffer.concat(chunks.splice(0)) }
-    : { failure: typeof outcome === "string" ? outcome : "failed" };
+  const output = chunks.splice(0);
+  return typeof outcome === "string" ? outcome : { code: outcome, output: Buffer.concat(output), errorOutput };
 }
 
-export function deadlineMs(): number {
-  const seconds = Number(process.env.REPLACE_GUARD_TIMEOUT);
-  return 1000 * (seconds > 0 ? Math.min(seconds, 86_400) : 60);
+export type Captured = { readonly output: Buffer } | { readonly failure: "failed" | "timeout" | "too-large" };
+
+/** The output of a command that succeeds. */
+export async function capture(
+  command: string,
+  args: readonly string[],
+  launch: Launch,
+  maxBytes: number,
+): Promise<Captured> {
+  const ended = await runToEnd(command, args, launch, { maxBytes });
+  if (typeof ended === "string") return { failure: ended };
+  return ended.code === 0 ? { output: ended.output } : { failure: "failed" };
 }
 
-export async function withDeadline<T>(work: Promise<T>): Promise<T | "timeout"> {
+const ONE_DAY_MS = 86_400_000;
+
+/** The variable is in seconds. */
+export function deadlineMs(variable = "REPLACE_GUARD_TIMEOUT", otherwiseMs = 60_000): number {
+  const seconds = Number(process.env[variable]);
+  return Math.min(seconds > 0 ? 1000 * seconds : otherwiseMs, ONE_DAY_MS);
+}
+
+export async function withDeadline<T>(work: Promise<T>, timeoutMs = deadlineMs()): Promise<T | "timeout"> {
   let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<"timeout">((resolve) => (timer = setTimeout(resolve, deadlineMs(), "timeout")));
+  const late = new Promise<"timeout">((resolve) => (timer = setTimeout(resolve, timeoutMs, "timeout")));
   return Promise.race([work, late]).finally(() => {
     clearTimeout(timer);
   });
 }
 
-/** What the CLI tells only its policy pack, and options that would change a nested command. */
-const NOT_FOR_CHILDREN =
-  /^PULUMI_(OPTION_.*|CONFIG|CONFIG_SECRET_KEYS|DEBUG_GRPC|STACK|DRY_RUN|NODEJS_(STACK|DRY_RUN|ORGANIZATION))$/;
+/** What the CLI tells only its policy pack, and a log that a second CLI would overwrite. */
+const PACK_VARIABLES =
+  /^PULUMI_(CONFIG|CONFIG_SECRET_KEYS|DEBUG_GRPC|STACK|DRY_RUN|NODEJS_(STACK|PROJECT|DRY_RUN|ORGANIZATION|TYPESCRIPT|TSCONFIG_PATH))$/;
 
-export function childEnvironment(): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !NOT_FOR_CHILDREN.test(name));
-  return { ...Object.fromEntries(inherited), PULUMI_SKIP_UPDATE_CHECK: "true", REPLACE_GUARD_CHILD: "1" };
+export function withoutPackVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const inherited = Object.entries(env).filter(([name]) => !PACK_VARIABLES.test(name));
+  return { ...Object.fromEntries(inherited), PULUMI_SKIP_UPDATE_CHECK: "true" };
+}
+
+/** For an export or a provider. `PULUMI_OPTION_*` applies to every command, so it would change the export. */
+export function childEnvironment(env = process.env): NodeJS.ProcessEnv {
+  const inherited = Object.entries(withoutPackVariables(env)).filter(([name]) => !name.startsWith(OPTION_PREFIX));
+  return { ...Object.fromEntries(inherited), REPLACE_GUARD_CHILD: "1" };
 }

@@ -8,11 +8,17 @@ export interface CliProcess {
   readonly executable: string;
   readonly cwd: string;
   readonly args: readonly string[];
+  /** The variables that it started with. The pack's own also hold those of the stack's ESC environment. */
+  readonly env?: NodeJS.ProcessEnv;
+  /** These tell it, and the process that started it, from any other process that has had the same pid. */
+  readonly id?: string;
+  readonly parentId?: string;
 }
 
 export interface ProcessTable {
   describe(pid: number): { parent: number; executable: string };
   details(pid: number): Omit<CliProcess, "executable">;
+  startTime(pid: number): string;
 }
 
 const procFiles: ProcessTable = {
@@ -23,7 +29,17 @@ const procFiles: ProcessTable = {
   details: (pid) => ({
     cwd: readlinkSync(`/proc/${pid}/cwd`),
     args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(1, -1),
+    env: Object.fromEntries(
+      readFileSync(`/proc/${pid}/environ`, "utf8")
+        .split("\0")
+        .filter(Boolean)
+        .map((entry) => entry.split(/=(.*)/s, 2) as [string, string]),
+    ),
   }),
+  startTime: (pid) =>
+    readFileSync(`/proc/${pid}/stat`, "utf8")
+      .replace(/^.*\) /s, "")
+      .split(" ")[19] ?? "",
 };
 
 const output = (command: string, ...args: string[]) =>
@@ -48,6 +64,7 @@ export const psAndLsof: ProcessTable = {
     if (!cwd) throw new Error("lsof shows no directory");
     return { cwd, args: splitJoinedArgs(output("ps", "-ww", "-o", "args=", "-p", `${pid}`)).slice(1) };
   },
+  startTime: (pid) => output("ps", "-o", "lstart=", "-p", `${pid}`),
 };
 
 /** `ps` joins arguments with spaces. A URN may hold some, so one runs up to the next flag. */
@@ -63,7 +80,8 @@ export function findCliProcess(table = process.platform === "linux" ? procFiles 
   try {
     for (let pid = process.ppid, climbed = 0; pid > 0 && climbed < MAX_ANCESTORS; climbed++) {
       const { parent, executable } = table.describe(pid);
-      if (isCli(executable)) return { pid, executable, ...table.details(pid) };
+      const idOf = (some: number) => (some > 0 ? `${some} ${table.startTime(some)}` : undefined);
+      if (isCli(executable)) return { pid, executable, ...table.details(pid), id: idOf(pid), parentId: idOf(parent) };
       pid = parent;
     }
   } catch {

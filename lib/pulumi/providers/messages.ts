@@ -4,7 +4,7 @@ const codec = codecs(`
   message Text { string key = 1; string value = 2; }
   message HandshakeRequest {
     string engineAddress = 1; optional string rootDirectory = 2; optional string programDirectory = 3;
-    bool configureWithUrn = 4;
+    bool configureWithUrn = 4; bool supportsViews = 5;
   }
   message HandshakeResponse { bool acceptSecrets = 1; }
   message Parameter { string name = 1; string version = 2; bytes value = 3; }
@@ -106,7 +106,13 @@ interface RunPluginRequest {
 /** Every call that the pack can make. None of them changes anything. */
 export const METHODS = {
   handshake: method<
-    { engineAddress: string; rootDirectory: string; programDirectory: string; configureWithUrn: boolean },
+    {
+      engineAddress: string;
+      rootDirectory: string;
+      programDirectory: string;
+      configureWithUrn: boolean;
+      supportsViews: boolean;
+    },
     { acceptSecrets: boolean }
   >("Handshake"),
   parameterize: method<{ value: { name: string; version: string; value: Uint8Array } }, unknown>("Parameterize"),

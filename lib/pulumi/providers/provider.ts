@@ -131,7 +131,9 @@ export class Provider {
     if (location.kind === "attached") return { value: { connection } };
 
     const { engineAddress, directory } = running;
-    const greeting = { engineAddress, rootDirectory: directory, programDirectory: directory, configureWithUrn: true };
+    // The Terraform module provider refuses to start without views. It publishes none in Diff.
+    const abilities = { configureWithUrn: true, supportsViews: true };
+    const greeting = { engineAddress, rootDirectory: directory, programDirectory: directory, ...abilities };
     const handshake = await connection.call(METHODS.handshake, () => greeting);
     if ("gap" in handshake) return handshake;
     const value = parameter && { ...parameter, value: Buffer.from(parameter.value, "base64") };

@@ -1,0 +1,14 @@
+import type { Host, StackIdentity } from "./host";
+
+const VARIABLE = "REPLACE_GUARD_PREVIEWING";
+
+const nameOf = ({ organization, project, stack }: StackIdentity) => [organization, project, stack].join("/");
+
+/** Marks the pack's own preview. It names the stack, because a program may deploy other stacks, which inherit it. */
+export const standDownVariable = (identity: StackIdentity): NodeJS.ProcessEnv => ({ [VARIABLE]: nameOf(identity) });
+
+/** Whether the pack has nothing to do: the command replaces nothing, or it is a preview that the pack itself runs. */
+export function standsDown({ commandLine: { command }, identity }: Host): boolean {
+  const isOwnPreview = process.env[VARIABLE] === nameOf(identity) && (command ?? "preview") === "preview";
+  return isOwnPreview || command === "destroy" || command === "refresh";
+}

@@ -1,0 +1,91 @@
+import { realpathSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import { MAX_STATE_MB, type Answer, type PreviewFailure } from "../../model/oracle";
+import { deadlineMs, runToEnd, withoutPackVariables } from "../host/child";
+import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
+import { asCsvField } from "../host/csv";
+import { handOver } from "../host/handed-command";
+import type { Host } from "../host/host";
+import { standDownVariable } from "../host/stand-down";
+
+const OWN_FLAGS = [
+  "--json",
+  "--show-sames",
+  "--show-replacement-steps",
+  "--show-reads",
+  "--non-interactive",
+  "--message=replace-guard asks for the plan",
+];
+
+const PACK_FLAGS = ["policy-pack", "policy-pack-config"];
+
+/** A preview runs the whole program, so it gets this many times the time of any other question. */
+const PREVIEW_PATIENCE = 10;
+
+/**
+ * Runs `pulumi preview --json` for this run's stack, with this run's flags, and gives the document that it prints.
+ * A preview that fails may still print one. `reason` ends the sentence that tells the user why the run waits.
+ */
+export async function runPreview(host: Host, reason: string): Promise<Answer<unknown>> {
+  const answer = await previewDocument(host, reason).catch((): PreviewFailure => "failed");
+  return typeof answer === "string" ? { gap: { kind: "engine", why: answer } } : answer;
+}
+
+async function previewDocument(host: Host, reason: string): Promise<{ value: unknown } | PreviewFailure> {
+  const { executable, launch, commandLine } = host;
+  if (commandLine.isInline) return "inline";
+  if (!commandLine.typed || typeof launch === "string") return "hidden-flags";
+
+  const args = ["preview", `--stack=${host.stackName}`, ...OWN_FLAGS, ...planFlags(commandLine.typed)];
+  args.push(...otherPacks(commandLine.typed, host.cliEnvironment, launch.cwd));
+  const env = { ...previewEnvironment(host), ...handOver({ executable, cwd: launch.cwd, args }) };
+
+  process.stdout.write(`replace-guard is running a preview of its own, because ${reason}.\n`);
+  const limits = { maxBytes: MAX_STATE_MB * 2 ** 20, timeoutMs: previewDeadlineMs() };
+  const ended = await runToEnd(executable, args, { cwd: launch.cwd, env }, limits);
+  if (typeof ended === "string") return ended;
+  try {
+    return { value: JSON.parse(ended.output.toString()) };
+  } catch {
+    // A passphrase that was typed at the prompt is known to the outer CLI alone.
+    return ended.errorOutput.includes("PULUMI_CONFIG_PASSPHRASE") ? "passphrase" : "failed";
+  }
+}
+
+function previewDeadlineMs(): number {
+  return deadlineMs("REPLACE_GUARD_PREVIEW_TIMEOUT", deadlineMs() * PREVIEW_PATIENCE);
+}
+
+/** Values go on untouched, so that the engine decides what they mean. */
+function planFlags(typed: readonly TypedFlag[]): string[] {
+  return typed
+    .filter(({ name }) => KNOWN_FLAGS.get(name)?.shapesPlan && !PACK_FLAGS.includes(name))
+    .map(({ name, value }) => (value === undefined ? `--${name}` : `--${name}=${value}`));
+}
+
+/** Another pack's remediations change inputs, and so the plan. This one would only start and stand down. */
+function otherPacks(typed: readonly TypedFlag[], env: NodeJS.ProcessEnv, cwd: string): string[] {
+  const configs = valuesOf("policy-pack-config", typed, env);
+  return valuesOf("policy-pack", typed, env).flatMap((path, index) => {
+    if (isThisPack(resolve(cwd, path))) return [];
+    const config = configs[index];
+    const pack = `--policy-pack=${asCsvField(path)}`;
+    return config === undefined ? [pack] : [pack, `--policy-pack-config=${asCsvField(config)}`];
+  });
+}
+
+/** The one-file pack, or the directory that this code was built in. A company's pack holds it in node_modules. */
+function isThisPack(path: string): boolean {
+  const real = realpathSync(path);
+  return __filename === real || __filename.startsWith(join(real, "dist", "lib", "pulumi", sep));
+}
+
+function previewEnvironment({ cliEnvironment, identity }: Host): NodeJS.ProcessEnv {
+  const unwanted = new Set([
+    ...[...KNOWN_FLAGS].flatMap(([name, { shapesPlan }]) => (shapesPlan ? [] : [variableFor(name)])),
+    ...PACK_FLAGS.map(variableFor),
+    "PULUMI_ENABLE_STREAMING_JSON_PREVIEW",
+  ]);
+  const kept = Object.entries(withoutPackVariables(cliEnvironment)).filter(([name]) => !unwanted.has(name));
+  return { ...Object.fromEntries(kept), ...standDownVariable(identity) };
+}
