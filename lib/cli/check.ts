@@ -26,7 +26,7 @@ async function readStandardInput(): Promise<unknown> {
 export async function check(file: string, options: CheckOptions): Promise<Outcome> {
   const config = configFrom(options.config);
   const preview = readSavedPreview(file === "-" ? await readStandardInput() : readJsonFile(file));
-  if (preview.hidesAncestors && config.guardSettings.guard.some(({ name, urn }) => name ?? urn))
+  if (preview.hidesAncestors && config.guardSettings.guard.some(({ name, urn, component }) => name ?? urn ?? component))
     note("unchanged components are left out, so a guard on one's name may be missed. Preview with --show-sames.");
   const findings = await reviewSaved(preview, {
     config,

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Command, CommanderError, Option } from "commander";
+import { packageVersion } from "../pulumi/installation";
 import { InputError } from "../util/input-error";
 import { LANGUAGES } from "../wording/code";
 import { check, type CheckOptions } from "./check";
@@ -12,11 +11,9 @@ import { formatOption, takeSettings } from "./options";
 
 const BAD_INPUT = 2;
 
-const { version } = JSON.parse(readFileSync(join(__dirname, "../../../package.json"), "utf8")) as { version: string };
-
 const program = new Command("replace-guard")
   .description("Stops the replace nobody meant. Exit codes: 0 clean, 1 a mandatory finding, 2 bad input.")
-  .version(version)
+  .version(packageVersion())
   .enablePositionalOptions()
   .exitOverride();
 
