@@ -38,7 +38,14 @@ async function run(request) {
     PULUMI_CONFIG: JSON.stringify(Object.fromEntries(request.getConfigMap().toArray())),
     PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(request.getConfigsecretkeysList()),
   };
-  const args = [...nodeArgs(options), runner("run", info.getProgramDirectory()), ...flags, info.getEntryPoint()];
+  const args = [
+    "--require",
+    path.join(__dirname, "plain-errors.js"),
+    ...nodeArgs(options),
+    runner("run", info.getProgramDirectory()),
+    ...flags,
+    info.getEntryPoint(),
+  ];
 
   const program = spawn(process.execPath, args, { env, stdio: ["ignore", "inherit", "inherit"] });
   programs.add(program);
@@ -110,6 +117,7 @@ function cancel() {
 }
 
 exitWithCli();
+process.on("exit", () => programs.forEach((program) => program.kill("SIGKILL")));
 serve(LanguageRuntimeService, {
   run: unary(run),
   runPlugin,

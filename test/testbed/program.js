@@ -67,6 +67,9 @@ function declare(spec) {
   return new Custom(type, name, props, options, false, packageRef);
 }
 
+const phase = pulumi.runtime.isDryRun() ? "preview" : "update";
+if (process.env.TESTBED_STACK) fs.appendFileSync(`${process.env.TESTBED_STACK}/program-runs.jsonl`, `"${phase}"\n`);
+
 for (const spec of specs) {
   const made = spec.insideApplyOf ? output(...spec.insideApplyOf).apply(() => declare(spec)) : declare(spec);
   declared.set(spec.key ?? spec.name, made);

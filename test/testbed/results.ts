@@ -18,7 +18,7 @@ const DEFAULT_PROVIDER = /::pulumi:providers:[^:]+::default(_|$)/;
 
 const nameOf = (urn: string) => urn.split("::").slice(3).join("::");
 
-function readJsonLines(file: string) {
+export function readJsonLines(file: string) {
   if (!fs.existsSync(file)) return [];
   // The last piece is empty, or a line that a killed process did not finish.
   const lines = fs.readFileSync(file, "utf8").split("\n").slice(0, -1);

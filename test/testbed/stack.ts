@@ -6,11 +6,11 @@ import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import yaml from "js-yaml";
-import { type Cli, ensureCli } from "./install";
+import { type Cli, cacheDir, ensureCli } from "./install";
 import { killIfAlive, processesWith } from "./processes";
 import { Store } from "./provider/store";
 import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } from "./resources";
-import { readCalls, readEvents } from "./results";
+import { readCalls, readEvents, readJsonLines } from "./results";
 
 export { asset, concat, ref, secret } from "./resources";
 
@@ -24,6 +24,8 @@ interface StackOptions {
   dirName?: string;
   stackName?: string;
   env?: Env;
+  /** Starts processes faster than they start for users. On by default in tests, and off in benchmarks. */
+  quickStart?: boolean;
   /** A backend URL, or a server that knows its own environment. */
   backend?: string | { env: Env };
 }
@@ -48,6 +50,12 @@ const BUILT_IN_PACKAGES = ["pulumi", "pulumi-nodejs"];
 const INHERITED =
   /^(HOME|USER|LANG|\w+_proxy|npm_config_(registry|cache|userconfig)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|SystemRoot|ComSpec|PATHEXT|USERPROFILE)$/i;
 
+const QUICK_START = {
+  NODE_OPTIONS: `--require ${JSON.stringify(path.join(__dirname, "code-cache.js"))}`,
+  TESTBED_CODE_CACHE: path.join(cacheDir, "code"),
+  GOGC: "800",
+};
+
 export class TestStack {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "replace-guard-")));
   readonly home = this.#makeDir("home");
@@ -62,6 +70,7 @@ export class TestStack {
   readonly cli: Cli;
   readonly #scriptFile = path.join(this.root, "script.json");
   readonly #callsFile = path.join(this.root, "calls.jsonl");
+  readonly #runsFile = path.join(this.root, "program-runs.jsonl");
   readonly #specs = new Map<string, ResourceSpec>();
   #fileCount = 0;
 
@@ -71,7 +80,16 @@ export class TestStack {
     return stack;
   }
 
-  private constructor(cli: Cli, { script = {}, projectYaml, dirName, stackName, env, backend }: StackOptions) {
+  private constructor(cli: Cli, options: StackOptions) {
+    const {
+      script = {},
+      projectYaml,
+      dirName,
+      stackName,
+      env,
+      backend,
+      quickStart = "describe" in globalThis,
+    } = options;
     const project = { name: "shop", runtime: { name: "nodejs", options: { typescript: false } }, ...projectYaml };
     this.cli = cli;
     this.name = stackName ?? "dev";
@@ -90,6 +108,7 @@ export class TestStack {
       PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS: "true",
       ...(typeof backend === "object" ? backend.env : { PULUMI_BACKEND_URL: backend ?? `file://${this.stateDir}` }),
       ...(process.platform === "win32" && { REPLACE_GUARD_PROJECT_DIR: this.dir, TEMP: this.tmp }),
+      ...(quickStart && QUICK_START),
       ...env,
     };
     fs.symlinkSync(path.join(checkout, "node_modules"), path.join(this.dir, "node_modules"), "junction");
@@ -163,6 +182,11 @@ export class TestStack {
     return readCalls(this.#callsFile);
   }
 
+  /** The phase of each run so far of a program that was given as a list. */
+  programRuns(): ("preview" | "update")[] {
+    return readJsonLines(this.#runsFile);
+  }
+
   /** Runs the CLI. The promise carries the process as `child`, for tests that interrupt it. */
   pulumi(args: string[], options: CommandOptions = {}) {
     return this.#run(args, options, this.#newPath("events"));
@@ -215,6 +239,7 @@ export class TestStack {
 
   #run(args: string[], { env, cwd = this.dir }: CommandOptions, eventLog: string) {
     const [startedAt, earlierCalls] = [Date.now(), this.calls().length];
+    const earlierRuns = this.programRuns().length;
     const child = spawn(this.cli.command, ["--non-interactive", "--color=never", ...args], {
       cwd,
       env: { ...this.env, ...env },
@@ -230,6 +255,7 @@ export class TestStack {
       ...text,
       ...readEvents(eventLog),
       calls: this.calls().slice(earlierCalls),
+      programRuns: this.programRuns().slice(earlierRuns),
       ms: Date.now() - startedAt,
     }));
     return Object.assign(result, { child });

@@ -1,0 +1,84 @@
+// Preloaded into the testbed's Node processes, which spend most of their short lives finding and compiling the same
+// packages. Node 20 has no cache of its own for that.
+const { createHash } = require("node:crypto");
+const fs = require("node:fs");
+const Module = require("node:module");
+const path = require("node:path");
+const v8 = require("node:v8");
+const vm = require("node:vm");
+
+const packages = path.resolve(__dirname, "../../node_modules") + path.sep;
+// Cached code cannot call `import()`, and a `#!` line or an ES module cannot be wrapped in a function.
+const NEEDS_NODE = /^#!|^(import|export)\b|^(?!\s*(\*|\/[/*])).*?\bimport\(/m;
+const SAVE_AFTER_QUIET_MS = 100;
+
+/** One file for each entry point and each `npm install`. */
+function cacheFile() {
+  const installedAt = fs.statSync(path.join(packages, ".package-lock.json")).mtimeMs;
+  const entry = (process.argv[1] ?? "").startsWith(packages) ? process.argv[1] : "testbed";
+  const key = createHash("sha256").update([packages, installedAt, process.version, entry].join()).digest("hex");
+  return path.join(process.env.TESTBED_CODE_CACHE, key.slice(0, 16));
+}
+
+function install(file) {
+  const cache = fs.existsSync(file) ? v8.deserialize(fs.readFileSync(file)) : { paths: new Map(), code: new Map() };
+  const compiled = new Map();
+
+  // Plugins are killed without warning, so this cannot wait for the exit.
+  const saving = setTimeout(() => {
+    if (compiled.size === 0) return;
+    for (const [name, script] of compiled) cache.code.set(name, script.createCachedData());
+    compiled.clear();
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(`${file}.${process.pid}`, v8.serialize(cache));
+    fs.renameSync(`${file}.${process.pid}`, file);
+  }, SAVE_AFTER_QUIET_MS).unref();
+
+  const resolve = Module._resolveFilename;
+  Module._resolveFilename = function (request, parent, isMain, options) {
+    if (options || !parent?.filename?.startsWith(packages)) return resolve.apply(this, arguments);
+    const key = `${parent.path}\0${request}`;
+    if (cache.paths.has(key)) return cache.paths.get(key);
+    const found = resolve.apply(this, arguments);
+    if (found.startsWith(packages)) cache.paths.set(key, found);
+    return found;
+  };
+
+  const compile = Module.prototype._compile;
+  Module.prototype._compile = function (source, filename, format) {
+    const cachedData = cache.code.get(filename);
+    const isCacheable =
+      cachedData || (filename.startsWith(packages) && format !== "module" && !NEEDS_NODE.test(source));
+    if (!isCacheable) return compile.apply(this, arguments);
+    const script = new vm.Script(Module.wrap(source), { filename, cachedData });
+    if (!cachedData || script.cachedDataRejected) {
+      compiled.set(filename, script);
+      saving.refresh();
+    }
+    const resolve = (request, options) => Module._resolveFilename(request, this, false, options);
+    const require = Object.assign((id) => this.require(id), {
+      resolve,
+      main: process.mainModule,
+      cache: Module._cache,
+      extensions: Module._extensions,
+    });
+    return script.runInThisContext().call(this.exports, this.exports, require, this, filename, this.path);
+  };
+}
+
+/** Half of what the SDK loads is npm's Arborist, which it needs only to serialize a function with its packages. */
+function postponeArborist() {
+  const load = Module._load;
+  Module._load = function (request, parent) {
+    if (request !== "@npmcli/arborist" || !parent.filename.endsWith("codePaths.js")) return load.apply(this, arguments);
+    const real = () => load.apply(this, arguments);
+    return Object.defineProperty({ __esModule: true }, "Arborist", { get: () => real().Arborist });
+  };
+}
+
+if (process.env.TESTBED_CODE_CACHE) {
+  // The SDK sets this flag later, and V8 rejects code that was cached under other flags.
+  v8.setFlagsFromString("--allow-natives-syntax");
+  postponeArborist();
+  install(cacheFile());
+}
