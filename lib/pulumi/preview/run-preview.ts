@@ -7,6 +7,7 @@ import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
 import { standDownVariable } from "../host/stand-down";
+import { handedPlan } from "./handed-plan";
 
 const OWN_FLAGS = [
   "--json",
@@ -32,6 +33,8 @@ export async function runPreview(host: Host, reason: string): Promise<Answer<unk
 }
 
 async function previewDocument(host: Host, reason: string): Promise<{ value: unknown } | PreviewFailure> {
+  const handed = await handedPlan(host.identity);
+  if (handed !== undefined) return { value: handed };
   const { executable, launch, commandLine } = host;
   if (commandLine.isInline) return "inline";
   if (!commandLine.typed || typeof launch === "string") return "hidden-flags";
