@@ -3,9 +3,11 @@ import type { Prior } from "../model/resource";
 
 /** What is lost when `old` is replaced or deleted: the words that follow "You lose:". */
 export function lossOf(old: Prior, action: "replace" | "delete"): string {
+  const resource = action === "replace" ? "the old resource" : "the resource";
   if (old.retainOnDelete)
-    return "the use of it. With retainOnDelete the old one is left behind, not destroyed, and Pulumi forgets it";
-  const loss = catalogueEntry(old.type)?.loss.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());
-  const held = action === "replace" ? "the old resource and whatever it holds" : "the resource and whatever it holds";
-  return loss ?? `${held}. It is guarded by ${old.protect ? "protect" : "your settings"}`;
+    return `the use of it. With retainOnDelete ${resource} is left behind, not destroyed, and Pulumi forgets it`;
+
+  const entry = catalogueEntry(old.type);
+  if (!entry) return `${resource} and whatever it holds. It is guarded by ${old.protect ? "protect" : "your settings"}`;
+  return action === "replace" && entry.ifReplaced ? `${entry.loss}. ${entry.ifReplaced}` : entry.loss;
 }

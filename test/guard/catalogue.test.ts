@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { canonicalType, CATALOGUE, catalogueEntry, CLASSES, LATEST_EDITION } from "../../lib/guard/catalogue";
+import type { Prior } from "../../lib/model/resource";
+import { checkChange } from "../../lib/testing";
+import { lossOf } from "../../lib/wording/loss";
+
+const RDS = "aws:rds/instance:Instance";
+const repeatsIn = (names: string[]) => names.filter((name, index) => names.indexOf(name) !== index);
+
+describe("the catalogue's rows", () => {
+  it("have known keys, a class and an edition", () => {
+    const keys = ["token", "class", "edition", "loss", "ifReplaced", "spellings", "terraform"];
+    for (const entry of CATALOGUE) {
+      assert.match(entry.token, /^[a-z-]+:[\w./]+:[A-Z]\w+$/);
+      for (const key of Object.keys(entry)) assert.ok(keys.includes(key), `${entry.token} has ${key}`);
+      assert.ok((CLASSES as readonly string[]).includes(entry.class), entry.token);
+      assert.ok(Number.isInteger(entry.edition) && entry.edition >= 1 && entry.edition <= LATEST_EDITION, entry.token);
+    }
+  });
+
+  it("repeat no token and no Terraform name", () => {
+    // JSON lets a repeated key win in silence, so the text is read.
+    const text = fs.readFileSync(require.resolve("../../lib/guard/catalogue.json"), "utf8");
+    assert.deepEqual(repeatsIn(text.match(/^ {2}"[^"]+"/gm)!), []);
+    assert.deepEqual(repeatsIn(CATALOGUE.flatMap(({ terraform = [] }) => terraform)), []);
+  });
+});
+
+describe("a resource inside a Terraform module", () => {
+  const twins = {
+    "rds:tf:aws_db_instance": RDS,
+    "terraform-aws-modules:tf:aws_s3_bucket": "aws:s3/bucket:Bucket",
+    "storage:tf:azurerm_storage_account": "azure:storage/account:Account",
+    "sql:tf:google_sql_database_instance": "gcp:sql/databaseInstance:DatabaseInstance",
+    "app:tf:kubernetes_namespace_v1": "kubernetes:core/v1:Namespace",
+  };
+  for (const [type, token] of Object.entries(twins))
+    it(`has the row of ${token} as ${type}`, () => assert.equal(catalogueEntry(type)?.token, token));
+
+  it("has no row where its name only begins like one, or it is no module's", () => {
+    for (const type of ["m:tf:aws_s3_bucket_policy", "m:tf:constructor", "m:index:aws_db_instance", "aws_db_instance"])
+      assert.equal(catalogueEntry(type), undefined, type);
+  });
+
+  it("is not taken for an earlier spelling of its twin", () => {
+    assert.equal(canonicalType("rds:tf:aws_db_instance"), "rds:tf:aws_db_instance");
+  });
+});
+
+describe("what is lost", () => {
+  const said = (type: string, action: "replace" | "delete", rest = {}) => lossOf({ type, ...rest } as Prior, action);
+  const OF_A_REPLACE = /\b(new|old|second|another|other|replace\w*)\b|\b(ID|key|name|endpoint)s? changes?\b/i;
+
+  it("never speaks of a new one, or an old one, for a delete", () => {
+    for (const { token } of CATALOGUE) assert.doesNotMatch(said(token, "delete"), OF_A_REPLACE, token);
+    for (const rest of [{}, { protect: true }, { retainOnDelete: true }])
+      assert.doesNotMatch(said("acme:index:Ledger", "delete", rest), OF_A_REPLACE);
+  });
+
+  it('reads as whole sentences after "You lose:"', () => {
+    for (const { token, loss, ifReplaced = "A" } of CATALOGUE) {
+      assert.match(loss, /^([a-z]|Pulumi's )[^;]*[^.;]$/, token);
+      assert.match(ifReplaced, /^[A-Z]([^;]*[^.;])?$/, token);
+    }
+  });
+
+  it("says in a finding what becomes of the new one, for a replace only", async () => {
+    const db = (engine: string) => [{ type: RDS, name: "db", inputs: { engine } }];
+    const replaced = await checkChange({ before: db("a"), after: db("b"), replaceOn: { [RDS]: ["engine"] } });
+    const deleted = await checkChange({ before: db("a"), after: [] });
+    assert.equal(
+      replaced.findings[0].loss,
+      "every database on the instance. The new one starts empty or from a snapshot",
+    );
+    assert.equal(deleted.findings[0].loss, "every database on the instance");
+  });
+});
