@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PolicyPack, type Policies } from "@pulumi/policy";
 import type { ReplaceGuardOptions } from "./settings/options";
+import { PACK } from "./pulumi/analyzer/declarations";
 import { sdkPolicies } from "./pulumi/analyzer/policies";
 import { exportEarly } from "./pulumi/open-stack";
 
@@ -12,14 +13,14 @@ export type { Level } from "./model/level";
 
 /** A whole policy pack: `new ReplaceGuard()` is all that its index needs. */
 export class ReplaceGuard extends PolicyPack {
-  constructor({ name = "replace-guard", ...options }: ReplaceGuardOptions & { name?: string } = {}) {
+  constructor({ name = PACK.name, ...options }: ReplaceGuardOptions & { name?: string } = {}) {
     exportEarly();
     super(name, {
       policies: sdkPolicies(options, { alone: true }),
-      displayName: name === "replace-guard" ? "Replace Guard" : name,
-      description: "Stops the replace nobody meant.",
+      displayName: name === PACK.name ? PACK.displayName : name,
+      description: PACK.description,
       readme: readFileSync(join(__dirname, "../../README.md"), "utf8"),
-      tags: ["replace", "data-loss"],
+      tags: PACK.tags,
     });
   }
 }

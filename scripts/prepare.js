@@ -4,5 +4,6 @@ const { existsSync } = require("node:fs");
 
 if (existsSync("index.ts")) {
   // `pulumi policy publish` takes all of npm's standard output as a file name.
-  execFileSync(process.execPath, [require.resolve("typescript/bin/tsc")], { stdio: ["ignore", 2, 2] });
+  for (const script of ["typescript/bin/tsc", "./bundle.js"])
+    execFileSync(process.execPath, [require.resolve(script)], { stdio: ["ignore", 2, 2] });
 }

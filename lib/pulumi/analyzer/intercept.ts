@@ -13,6 +13,11 @@ export interface Listener {
   analyzeStack(request: Uint8Array): void;
 }
 
+export interface SdkObserver {
+  /** The SDK is about to answer a request for which it should have called this hook. Throwing fails the request. */
+  responding(hook: "validateResource" | "validateStack"): void;
+}
+
 interface Method {
   requestDeserialize(bytes: Buffer): unknown;
   responseSerialize(message: unknown): Buffer;
@@ -31,7 +36,7 @@ function serviceSeenFrom(directory: string): Service | undefined {
 }
 
 /** Call before `new PolicyPack`. With no other policies in the pack, the SDK is spared the properties altogether. */
-export function intercept(listener: Listener, { alone }: { alone: boolean }): void {
+export function intercept(listener: Listener & SdkObserver, { alone }: { alone: boolean }): void {
   const forSdk = (request: ResourceMessage, bytes: Buffer) => {
     if (alone) return resourceMessage.encode({ urn: request.urn, properties: NO_BYTES, options: {} });
     return withEmptyAssetsMended(bytes);
@@ -64,9 +69,19 @@ export function intercept(listener: Listener, { alone }: { alone: boolean }): vo
       const deserialize = method?.requestDeserialize.bind(method);
       if (method && deserialize) method.requestDeserialize = (bytes) => deserialize(hook(bytes));
     }
-    const serialize = service.getAnalyzerInfo.responseSerialize.bind(service.getAnalyzerInfo);
-    service.getAnalyzerInfo.responseSerialize = (message) => passing(listener.info.bind(listener))(serialize(message));
+    watchResponses(service.getAnalyzerInfo, listener.info.bind(listener));
+    watchResponses(service.analyze, listener.responding.bind(listener, "validateResource"));
+    watchResponses(service.analyzeStack, listener.responding.bind(listener, "validateStack"));
   }
+}
+
+function watchResponses(method: Method, hear: (response: Uint8Array) => void): void {
+  const serialize = method.responseSerialize.bind(method);
+  method.responseSerialize = (message) => {
+    const response = serialize(message);
+    hear(response);
+    return response;
+  };
 }
 
 const NO_BYTES = Buffer.alloc(0);

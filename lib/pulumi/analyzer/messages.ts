@@ -64,3 +64,63 @@ export const configureStackMessage = codec<{
   dryRun: boolean;
   config: readonly Entry<string>[];
 }>("ConfigureStack");
+
+/** Only the one-file pack writes these. The policy SDK does it for the directory form. */
+const responseCodec = codecs(`
+  message Schema { bytes properties = 1; }
+  message Policy {
+    string name = 1; string displayName = 2; string description = 3; int32 level = 5; Schema configSchema = 6;
+    int32 type = 7; int32 severity = 8; string remediationSteps = 11;
+  }
+  message Pack {
+    string name = 1; string displayName = 2; repeated Policy policies = 3; string version = 4;
+    bool supportsConfig = 5; string description = 7; repeated string tags = 10;
+  }
+  message Plugin { string version = 1; }
+  message Diagnostic {
+    string policyName = 1; string packName = 2; string packVersion = 3; string description = 4; string message = 5;
+    int32 level = 7; string urn = 8; int32 severity = 9;
+  }
+  message NotApplicable { string policyName = 1; string reason = 2; }
+  message Verdict { repeated Diagnostic diagnostics = 2; repeated NotApplicable notApplicable = 3; }
+`);
+
+interface PolicyInfo {
+  name: string;
+  displayName: string;
+  description: string;
+  level: number;
+  configSchema: { properties: Uint8Array };
+  type: number;
+  severity: number;
+  remediationSteps: string;
+}
+
+export const packInfoMessage = responseCodec<{
+  name: string;
+  displayName: string;
+  policies: readonly PolicyInfo[];
+  version: string;
+  supportsConfig: boolean;
+  description: string;
+  tags: readonly string[];
+}>("Pack");
+
+export const pluginInfoMessage = responseCodec<{ version: string }>("Plugin");
+
+interface Diagnostic {
+  policyName: string;
+  packName: string;
+  packVersion: string;
+  description?: string;
+  message: string;
+  level: number;
+  urn?: string;
+  severity?: number;
+}
+
+/** The response of `Analyze` and `AnalyzeStack`. */
+export const verdictMessage = responseCodec<{
+  diagnostics: readonly Diagnostic[];
+  notApplicable: readonly { policyName: string; reason: string }[];
+}>("Verdict");

@@ -5,8 +5,9 @@ import { mergeLayers } from "../../settings/layers";
 import type { Finding } from "../../model/finding";
 import { InputError } from "../../util/input-error";
 import type { Policy } from "../../findings/policy";
-import { own } from "../../properties/value";
+import { declarationOf, firstActivePolicy, isApplicable, NOT_APPLICABLE, policyNamed } from "./declarations";
 import { intercept } from "./intercept";
+import { Relay } from "./relay";
 import { Session } from "./session";
 
 export type SdkPolicy = ResourceValidationPolicy & { readonly validateStack?: StackValidation };
@@ -23,7 +24,7 @@ type ReportAs = (violation: {
 
 function reportAll(findings: readonly Finding[], report: ReportViolation): void {
   for (const { policy: name, message, urn, level } of findings) {
-    const { description, severity } = POLICIES.find((policy) => policy.name === name) ?? {};
+    const { description, severity } = policyNamed(name) ?? {};
     (report as unknown as ReportAs)({ name, message, description, severity, urn, enforcementLevel: level });
   }
 }
@@ -35,39 +36,24 @@ export function sdkPolicies(options: object, { alone }: { alone: boolean }): Sdk
   if (mistakes.length > 0) throw new InputError(`The options of replace-guard have a mistake. ${mistakes.join(" ")}`);
 
   const session = new Session(defaults, alone);
-  intercept(session, { alone });
+  const relay = new Relay(session);
+  intercept(relay, { alone });
 
   // The SDK decodes every resource anew for each hook, so once the levels are known only one policy keeps its hooks.
-  const isApplicable = (policy: Policy) => session.hasStack || !policy.needsChange;
-  const reportingPolicy = () =>
-    POLICIES.find(
-      (policy) => isApplicable(policy) && (session.configs?.get(policy.name)?.level ?? "disabled") !== "disabled",
-    );
-  const hasHooks = (policy: Policy) => !session.configs || !isApplicable(policy) || policy === reportingPolicy();
+  const hasHooks = (policy: Policy) =>
+    !session.configs?.has(policy.name) || !isApplicable(policy, session) || policy === firstActivePolicy(session);
 
   return POLICIES.map((policy) => {
-    const { name, displayName, description, remediation, severity } = policy;
-    const { level, properties = {} } = defaults.get(name) ?? {};
-    const schemas = Object.entries(policy.options).map(([key, { schema, fallback }]) => {
-      return [key, { ...schema, default: own(properties, key) ?? fallback }] as const;
-    });
-    const NO_CHANGE = "There is no change to judge.";
     const resourceHook: ResourceValidation = async (args, report) => {
-      if (!isApplicable(policy)) args.notApplicable(NO_CHANGE);
-      reportAll(await session.resourceFindings(args.urn), report);
+      if (!isApplicable(policy, session)) args.notApplicable(NOT_APPLICABLE);
+      reportAll(await relay.resourceFindings(policy.name, args.urn), report);
     };
     const stackHook: StackValidation = async (args, report) => {
-      if (!isApplicable(policy)) args.notApplicable(NO_CHANGE);
-      reportAll(await session.stackFindings(), report);
+      if (!isApplicable(policy, session)) args.notApplicable(NOT_APPLICABLE);
+      reportAll(await relay.stackFindings(policy.name), report);
     };
     return {
-      name,
-      displayName,
-      description,
-      severity,
-      remediationSteps: remediation,
-      enforcementLevel: level,
-      configSchema: { properties: Object.fromEntries(schemas) as NonNullable<SdkPolicy["configSchema"]>["properties"] },
+      ...(declarationOf(policy, defaults) as SdkPolicy),
       get validateResource() {
         return hasHooks(policy) ? [resourceHook] : [];
       },
