@@ -10,8 +10,10 @@ export interface Finding {
   readonly type?: string;
   /** The property paths that it is about. */
   readonly paths: readonly string[];
-  /** The id that approves the change. */
+  /** The id that approves the change, whatever its cause. */
   readonly approval?: string;
+  /** What follows `replace-guard:approve-` to approve this action over these properties only. It begins with the id. */
+  readonly approvalKey?: string;
   /** Why it happens, as a clause. */
   readonly cause?: string;
   /** What the change destroys. */
@@ -20,6 +22,22 @@ export interface Finding {
   readonly fixes: readonly string[];
   /** The whole finding, as it is printed. */
   readonly message: string;
+  /** The rest of the message in pieces, from which several findings can be printed as one. */
+  readonly parts?: FindingParts;
+}
+
+export interface FindingParts {
+  readonly headline: string;
+  /** The words of the headline before and after the resource that it names. */
+  readonly aroundSubject?: readonly [before: string, after: string];
+  /** Where the program declared the resource when it was last deployed, such as `index.ts:12`. */
+  readonly position?: string;
+  readonly explanation: readonly string[];
+  /** The whole sentence about the loss. */
+  readonly loss?: string;
+  readonly notes: readonly string[];
+  /** The lines on how to let the change through, or on why it is let through. */
+  readonly approval: readonly string[];
 }
 
 export const isBlocking = (findings: readonly Finding[]): boolean =>

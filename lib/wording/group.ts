@@ -1,90 +1,123 @@
-import { compareNames, groupBy, uniqueBy } from "../util/collections";
+// Decides which findings are printed in full, which as one, and which on a line each.
 import type { Finding } from "../model/finding";
-import { counted, word } from "./text";
+import { groupBy } from "../util/collections";
+import {
+  byTypeAndLoss,
+  type Members,
+  fateOf,
+  inBrief,
+  isGroupable,
+  oneForAll,
+  oneLineEach,
+  type Groupable,
+} from "./summaries";
+import { counted } from "./text";
 
-/** More findings of one kind than this are grouped. */
-export const MAX_IN_FULL = 5;
-const EXAMPLES = 3;
-const MAX_WITH_IDS = 60;
-const MAX_SPELLED_OUT = 200;
-const MIN_RANGE = 5;
-const MAX_NAMED = 1000;
-const WIDTH = 116;
+/** Up to this many changes of a kind keep a finding each, since each needs an approval of its own. */
+export const FEW = 5;
+/** How many causes of one kind are printed in full, and how many if each is that of more than a few resources. */
+const MAX_IN_FULL = 10;
+const MAX_LARGE_GROUPS = 100;
+const LINES_PER_FINDING = 100;
+const MAX_LINES_WITH_KEYS = 1000;
+
+/** How much the place that findings are printed to can hold. */
+export interface SizeLimit {
+  readonly bytes: number;
+  /** What each finding takes besides its message. */
+  readonly bytesPerFinding: number;
+  readonly whereTheRestIs: string;
+}
+
+/** The id of a finding that counts those for which there was no room. */
+export const NOT_SHOWN = "not-shown";
+
+const NO_LIMIT: SizeLimit = { bytes: Infinity, bytesPerFinding: 0, whereTheRestIs: "" };
+
+interface Printed {
+  readonly finding: Finding;
+  /** How many findings it stands for. */
+  readonly count: number;
+}
 
 export const kindOf = ({ policy, id, level, waived }: Finding): string => [policy, id, level, waived].join();
 
-/** Keeps a large accident to a screen or two: a few findings in full, and one that lists the rest. */
-export function grouped(findings: readonly Finding[]): Finding[] {
-  // A finding about no resource has no name to be listed by.
-  const kinds = groupBy(findings, (finding) => (finding.name === undefined ? finding : kindOf(finding)));
-  return [...kinds.values()].flatMap((kind) => {
-    if (kind.length <= MAX_IN_FULL) return kind;
-    const examples = examplesOf(kind);
-    const rest = kind.filter((finding) => !examples.has(finding));
-    return [...examples, summary(kind[0], rest)];
+/** What to print for these findings, those that block first. Each resource keeps its name, its cause and its fixes. */
+export function grouped(findings: readonly Finding[], limit = NO_LIMIT): Finding[] {
+  const kinds = groupBy(findings, (finding) => (isGroupable(finding) ? kindOf(finding) : finding));
+  const printed = [...kinds.values()].flatMap((kind) => {
+    const staysAsItIs = kind.length <= FEW && kind[0].approval !== undefined;
+    return !staysAsItIs && kind.every(isGroupable) ? byCause(kind, limit) : kind.map(alone);
   });
-}
-
-/** Different advice teaches more than the same three times, and the one database among the queues must be seen. */
-function examplesOf(kind: readonly Finding[]): Set<Finding> {
-  const adviceOf = ({ fixes }: Finding) => fixes[0];
-  const rarestFirst = (groups: Map<string, [Finding, ...Finding[]]>) =>
-    [...groups.values()].sort((a, b) => a.length - b.length).map(([first]) => first);
-  const advising = kind.filter(adviceOf);
-  const byType = rarestFirst(groupBy(advising, ({ type }) => type));
-  const candidates = uniqueBy([...byType, ...rarestFirst(groupBy(advising, adviceOf))], (one) => adviceOf(one) ?? "");
-  const ranked = new Set([...candidates, ...rarestFirst(groupBy(kind, ({ type }) => type)), ...kind]);
-  const chosen = new Set([...ranked].slice(0, EXAMPLES));
-  return new Set(kind.filter((finding) => chosen.has(finding)));
-}
-
-/** Filed under no resource, so that an exception for one resource cannot waive the others. */
-export function summary({ policy, id, level, waived }: Finding, rest: readonly Finding[]): Finding {
-  const withIds = rest.length <= MAX_WITH_IDS && !waived && rest.some(({ approval }) => approval);
-  const entry = ({ name = "", approval }: Finding) => word(name) + (withIds && approval ? ` (${approval})` : "");
-  const byType = groupBy(rest, ({ type = "" }) => type);
-  // Each type has a share, so that a long list of one cannot push another out.
-  const share = rest.length > MAX_NAMED ? Math.ceil(MAX_NAMED / byType.size) : MAX_NAMED;
-  const lines = [...byType].flatMap(([type, members]) => {
-    const entries = members.map(entry);
-    const runs = rest.length > MAX_SPELLED_OUT ? ranges(entries) : entries.map((text) => ({ text, count: 1 }));
-    const unnamed = runs.slice(share).reduce((sum, { count }) => sum + count, 0);
-    const named = runs.slice(0, share).map(({ text }) => text);
-    return wrap([`${word(type)}:`, ...named, ...(unnamed > 0 ? [`and ${unnamed} more`] : [])]);
-  });
-  const message = [
-    `The same goes for ${counted(rest.length, "more resource")}${withIds ? ", each with its approval id" : ""}:`,
-    ...lines,
-    "For each in full: pulumi preview --json | replace-guard check - --format json",
-  ];
-  return { policy, id, level, waived, paths: [], fixes: [], message: message.join("\n") };
-}
-
-const LAST_NUMBER = /(?<!\d)\d+(?=\D*$)/;
-
-/** Writes a run of numbered names as `db-1..db-400`. */
-function ranges(entries: readonly string[]): { text: string; count: number }[] {
-  const successor = (name = "") => name.replace(LAST_NUMBER, (n) => String(Number(n) + 1).padStart(n.length, "0"));
-  const sorted = entries.toSorted(compareNames);
-  const runs: string[][] = [];
-  for (const entry of [...groupBy(sorted, (name) => name.replace(LAST_NUMBER, "\0")).values()].flat()) {
-    const run = runs.at(-1);
-    if (run && entry !== run.at(-1) && entry === successor(run.at(-1))) run.push(entry);
-    else runs.push([entry]);
-  }
-  return runs.flatMap((run) =>
-    run.length >= MIN_RANGE
-      ? [{ text: `${run[0] ?? ""}..${run.at(-1) ?? ""}`, count: run.length }]
-      : run.map((text) => ({ text, count: 1 })),
+  const blocks = ({ finding }: Printed) => Number(finding.level === "mandatory");
+  return within(
+    limit,
+    printed.sort((a, b) => blocks(b) - blocks(a)),
   );
 }
 
-function wrap([head = "", ...entries]: readonly string[]): string[] {
-  const lines = [head];
-  for (const [position, entry] of entries.entries()) {
-    const piece = position < entries.length - 1 ? `${entry},` : entry;
-    const line = lines.pop() ?? "";
-    lines.push(...(line.length + piece.length < WIDTH ? [`${line} ${piece}`] : [line, `  ${piece}`]));
+const alone = (finding: Finding): Printed => ({ finding, count: 1 });
+
+/** It is filed under no resource, so that an exception for one resource in Pulumi Cloud cannot waive the others. */
+function standingFor(members: readonly [Finding, ...Finding[]], message: string): Printed {
+  const { policy, id, level, waived } = members[0];
+  return { finding: { policy, id, level, waived, paths: [], fixes: [], message }, count: members.length };
+}
+
+function byCause(kind: readonly Groupable[], limit: SizeLimit): Printed[] {
+  const groups = [...groupBy(kind, (one) => JSON.stringify([fateOf(one), one.cause, one.fixes])).values()];
+  const inFull = new Set(
+    groups
+      .toSorted((a, b) => b.length - a.length)
+      .filter((group, rank) => rank < (group.length > FEW ? MAX_LARGE_GROUPS : MAX_IN_FULL)),
+  );
+  return [
+    ...groups.filter((group) => inFull.has(group)).flatMap((group) => asOne(group, limit.bytes / 3)),
+    ...inLines(groups.filter((group) => !inFull.has(group)).flat()),
+  ];
+}
+
+/** A group that is larger than `bytes` is halved, so that a size limit cuts its list and does not drop it whole. */
+function asOne(group: readonly Groupable[], bytes: number): Printed[] {
+  const [first, ...others] = group;
+  if (!first || others.length === 0) return group.map(alone);
+  const members: Members = [first, ...others];
+  const message = oneForAll(members);
+  if (Buffer.byteLength(message) <= bytes) return [standingFor(members, message)];
+  const [rarestFirst, half] = [byTypeAndLoss(members).flat(), group.length >> 1];
+  return [rarestFirst.slice(0, half), rarestFirst.slice(half)].flatMap((part) => asOne(part, bytes));
+}
+
+/** The lines are spread over several findings for the same reason. */
+function inLines(findings: readonly Groupable[]): Printed[] {
+  const inOrder = [...groupBy(findings, fateOf).values()].flat();
+  const pages = groupBy(inOrder.entries(), ([position]) => Math.floor(position / LINES_PER_FINDING));
+  return [...pages.values()].map(([[start, first], ...rest]) => {
+    const page = [first, ...rest.map(([, finding]) => finding)] as const;
+    const texts = [...groupBy(page, fateOf).values()].map((alike) =>
+      alike.length > 1 ? oneLineEach(alike, start < MAX_LINES_WITH_KEYS) : inBrief(alike[0]),
+    );
+    return standingFor(page, texts.join("\n"));
+  });
+}
+
+/** What does not fit is counted, at its own level: a block that is left out still blocks. */
+function within({ bytes, bytesPerFinding, whereTheRestIs }: SizeLimit, printed: readonly Printed[]): Finding[] {
+  let room = bytes;
+  const kept: Finding[] = [];
+  const left: Printed[] = [];
+  for (const one of printed) {
+    const size = Buffer.byteLength(one.finding.message) + bytesPerFinding;
+    if (size > room) left.push(one);
+    else {
+      kept.push(one.finding);
+      room -= size;
+    }
   }
-  return lines;
+  const counts = [...groupBy(left, ({ finding }) => kindOf(finding)).values()].map((kind) => {
+    const count = kind.reduce((sum, one) => sum + one.count, 0);
+    const message = `The rest does not fit here: ${counted(count, "more finding")}. ${whereTheRestIs}`;
+    return { ...standingFor([kind[0].finding], message).finding, id: NOT_SHOWN };
+  });
+  return [...kept, ...counts];
 }

@@ -1,5 +1,6 @@
 // A message stays data until `render` makes text of it. No other code reads that text.
-import type { Finding } from "../model/finding";
+import type { Finding, FindingParts } from "../model/finding";
+import { label, sourceText, type Labelled } from "./text";
 
 const FIX_LEADS = {
   keep: "To keep it: ",
@@ -27,8 +28,16 @@ export interface Loss {
   readonly when: keyof typeof LOSS_LEADS;
 }
 
+/** A sentence about one resource. It is kept apart from the resource, so that it can be said of many at once. */
+export interface Headline {
+  readonly before?: string;
+  readonly subject: Labelled;
+  /** What follows the resource, such as "will be replaced." */
+  readonly says: string;
+}
+
 export interface Message {
-  readonly headline: string;
+  readonly headline: string | Headline;
   /** A clause, such as "engine changes". */
   readonly cause?: string;
   /** Sentences that say more about the cause. */
@@ -42,18 +51,40 @@ export interface Message {
   readonly approval?: readonly string[];
 }
 
-export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixes" | "message"> {
-  const { headline, cause, explanation = [], loss, notes = [], obstacles = [], approval = [] } = message;
+function headlineParts(headline: string | Headline): Pick<FindingParts, "headline" | "aroundSubject" | "position"> {
+  if (typeof headline === "string") {
+    const [, position, says] =
+      /^(?:\S+|".*") \([^\s,]+(?:, (.*?))?\)( (?:will be|may be|was) .*)$/.exec(headline) ?? [];
+    return says ? { headline, aroundSubject: ["", says], position } : { headline };
+  }
+  const [before, after] = [headline.before ? `${headline.before} ` : "", ` ${headline.says}`];
+  return {
+    headline: before + label(headline.subject) + after,
+    aroundSubject: [before, after],
+    position: sourceText(headline.subject.sourcePosition),
+  };
+}
+
+export const causeLines = (cause: string | undefined): string[] => (cause ? [`Cause: ${cause}.`] : []);
+
+export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixes" | "message" | "parts"> {
+  const { cause, explanation = [], loss, notes = [], obstacles = [], approval = [] } = message;
   const fixes = [...new Set((message.fixes ?? []).map(({ aim, text }) => FIX_LEADS[aim] + text))];
+  const parts: FindingParts = {
+    ...headlineParts(message.headline),
+    explanation,
+    loss: loss && `${LOSS_LEADS[loss.when]}: ${loss.what}.`,
+    notes: [...notes, ...obstacles],
+    approval,
+  };
   const lines = [
-    headline,
-    ...(cause ? [`Cause: ${cause}.`] : []),
+    parts.headline,
+    ...causeLines(cause),
     ...explanation,
-    ...(loss ? [`${LOSS_LEADS[loss.when]}: ${loss.what}.`] : []),
-    ...notes,
-    ...obstacles,
+    ...(parts.loss ? [parts.loss] : []),
+    ...parts.notes,
     ...fixes,
     ...approval,
   ];
-  return { cause, loss: loss?.what, fixes, message: lines.join("\n") };
+  return { cause, loss: loss?.what, fixes, message: lines.join("\n"), parts };
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../model/finding";
-import { grouped } from "./group";
+import { grouped, NOT_SHOWN, type SizeLimit } from "./group";
 import { counted } from "./text";
 
 const blocks = ({ level }: Finding) => level === "mandatory";
@@ -10,39 +10,30 @@ function tally(findings: readonly Finding[]): string {
   return `${counted(mandatory, "mandatory finding")}, ${findings.length - mandatory} advisory`;
 }
 
-const inOrder = (findings: readonly Finding[]) =>
-  grouped(findings).sort((a, b) => Number(blocks(b)) - Number(blocks(a)));
-
 export function asText(findings: readonly Finding[]): string {
-  const entries = inOrder(findings).map(
+  const entries = grouped(findings).map(
     ({ level, policy, message }) => `[${level}] ${policy}\n${message.replace(/^/gm, "  ")}\n`,
   );
   return [...entries, `replace-guard: ${tally(findings)}.\n`].join("\n");
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. */
-const MAX_MARKDOWN = 60_000;
-
-function fitting(entries: readonly string[]): string[] {
-  let size = 0;
-  const kept = entries.filter((entry) => (size += entry.length + 1) <= MAX_MARKDOWN);
-  return kept.length < entries.length
-    ? [...kept, "The rest does not fit here. See the log, or `--format json`.\n"]
-    : kept;
-}
+const MARKDOWN_LIMIT: SizeLimit = {
+  bytes: 58_000,
+  bytesPerFinding: 80,
+  whereTheRestIs: "See the log, or `--format json`.",
+};
 
 /** Users' text appears only inside code fences that it cannot close. */
+export function fenced(text: string): string {
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return `${fence}text\n${text}\n${fence}\n`;
+}
+
 export function asMarkdown(findings: readonly Finding[], heading = ""): string {
-  const fenced = (text: string) => {
-    const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-    return `${fence}text\n${text}\n${fence}`;
-  };
-  const entries = inOrder(findings).map(
-    ({ level, policy, message }) => `**${level}** \`${policy}\`\n\n${fenced(message)}\n`,
+  const entries = grouped(findings, MARKDOWN_LIMIT).map(
+    ({ level, policy, id, message }) =>
+      `**${level}** \`${policy}\`\n\n${id === NOT_SHOWN ? `${message}\n` : fenced(message)}`,
   );
-  return [
-    `### replace-guard: ${tally(findings)}\n`,
-    ...(heading ? [`${fenced(heading)}\n`] : []),
-    ...fitting(entries),
-  ].join("\n");
+  return [`### replace-guard: ${tally(findings)}\n`, ...(heading ? [fenced(heading)] : []), ...entries].join("\n");
 }

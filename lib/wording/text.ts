@@ -31,7 +31,9 @@ export function sourceText(position: string | undefined): string | undefined {
   return file && line && !file.includes("node_modules/") ? word(`${querystring.unescape(file)}:${line}`) : undefined;
 }
 
-export function label({ name, type, sourcePosition }: Pick<Resource, "name" | "type" | "sourcePosition">): string {
+export type Labelled = Pick<Resource, "name" | "type" | "sourcePosition">;
+
+export function label({ name, type, sourcePosition }: Labelled): string {
   return `${word(name)} (${[word(type), sourceText(sourcePosition)].filter(Boolean).join(", ")})`;
 }
 
