@@ -3,6 +3,7 @@ import type { Finding } from "../../model/finding";
 import { FEW, grouped, kindOf, type SizeLimit } from "../../wording/group";
 import { asMarkdown, fenced } from "../../wording/report";
 import { inBrief } from "../../wording/summaries";
+import { logFindings } from "../guarded/findings-log";
 
 /** gRPC refuses a reply of more than 4 MiB. Each finding also carries its URN and its policy's description. */
 const REPLY_LIMIT: SizeLimit = {
@@ -19,6 +20,7 @@ export class Outbox {
 
   /** Nothing is held back for a later call, since an update may fail before it makes one. */
   async send(found: readonly Finding[], isLast: boolean): Promise<Finding[]> {
+    logFindings(found);
     const brief = new Set(isLast || found.length > FEW ? [] : found.filter((finding) => this.isOneOfMany(finding)));
     const inFull = found.filter((finding) => !brief.has(finding));
     const inOneLine = [...brief].map((finding) => ({ ...finding, message: inBrief(finding) }));
