@@ -7,6 +7,7 @@ export interface Call {
   method: string;
   urn?: string;
   name?: string;
+  id?: string;
   preview?: boolean;
   package: string;
   version: string;
@@ -30,6 +31,10 @@ function forcingKeys({ keys, detailedDiff }: { keys?: string[]; detailedDiff?: R
   const detailed = Object.entries(detailedDiff ?? {}).filter(([, { diffKind }]) => diffKind.endsWith("-replace"));
   return keys ?? detailed.map(([path]) => path);
 }
+
+/** Sorted names of the resources for which a Delete reached the provider. */
+export const destroyedIn = (calls: Call[]) =>
+  calls.flatMap(({ method, name }) => (method === "Delete" && name ? name : [])).sort();
 
 export function readCalls(file: string): Call[] {
   return readJsonLines(file).map((call) => (call.urn ? { ...call, name: nameOf(call.urn) } : call));

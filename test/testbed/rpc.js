@@ -7,6 +7,9 @@ const { Empty } = requireFromSdk("google-protobuf/google/protobuf/empty_pb");
 const { Struct } = requireFromSdk("google-protobuf/google/protobuf/struct_pb");
 const { PluginInfo } = requireFromSdk("./plugin_pb");
 
+const decode = (struct) => struct?.toJavaScript() ?? {};
+const encode = (value) => Struct.fromJavaScript(value);
+
 /** Turns `request => response` into a gRPC handler. */
 const unary = (answer) => async (call, respond) => {
   try {
@@ -35,4 +38,4 @@ function exitWithCli() {
   process.stdin.on("end", () => process.exit()).resume();
 }
 
-module.exports = { Empty, PluginInfo, Struct, exitWithCli, serve, unary, unimplemented };
+module.exports = { Empty, PluginInfo, decode, encode, exitWithCli, serve, unary, unimplemented };

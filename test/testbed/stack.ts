@@ -10,7 +10,8 @@ import { type Cli, cacheDir, ensureCli } from "./install";
 import { killIfAlive, processesWith } from "./processes";
 import { Store } from "./provider/store";
 import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } from "./resources";
-import { readCalls, readEvents, readJsonLines } from "./results";
+import { destroyedIn, readCalls, readEvents, readJsonLines } from "./results";
+import { TERMINAL_ENV, answerPrompt, onTerminal } from "./terminal";
 
 export { asset, concat, ref, secret } from "./resources";
 
@@ -33,6 +34,8 @@ interface StackOptions {
 interface CommandOptions {
   env?: Env;
   cwd?: string;
+  /** Runs the CLI on a terminal and types the passphrase at its prompt, so that no child can inherit it. Linux only. */
+  typePassphrase?: boolean;
 }
 
 interface DeployOptions extends CommandOptions {
@@ -41,8 +44,14 @@ interface DeployOptions extends CommandOptions {
   args?: string[];
 }
 
+interface InlineOptions extends Pick<DeployOptions, "pack" | "config" | "env"> {
+  /** More options for each call. */
+  options?: object;
+}
+
 export const checkout = path.resolve(__dirname, "../..");
 
+const PASSPHRASE = "testbed";
 const MARKER = "TESTBED_STACK";
 const TYPE_TOKEN = /["']([\w-]+:[\w/.-]+:[\w-]+)["']/g;
 const BUILT_IN_PACKAGES = ["pulumi", "pulumi-nodejs"];
@@ -101,7 +110,7 @@ export class TestStack {
       PATH: cli.pathDirs.join(path.delimiter),
       TMPDIR: this.tmp,
       PULUMI_HOME: this.home,
-      PULUMI_CONFIG_PASSPHRASE: "testbed",
+      PULUMI_CONFIG_PASSPHRASE: PASSPHRASE,
       PULUMI_DEBUG_COMMANDS: "true",
       PULUMI_SKIP_UPDATE_CHECK: "true",
       PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
@@ -189,7 +198,7 @@ export class TestStack {
 
   /** Runs the CLI. The promise carries the process as `child`, for tests that interrupt it. */
   pulumi(args: string[], options: CommandOptions = {}) {
-    return this.#run(args, options, this.#newPath("events"));
+    return this.#runCli(args, options, this.#newPath("events"));
   }
 
   preview(options: DeployOptions = {}) {
@@ -198,6 +207,28 @@ export class TestStack {
 
   up(options: DeployOptions & { preview?: boolean } = {}) {
     return this.#deploy(["up", "--yes", ...(options.preview ? [] : ["--skip-preview"])], options);
+  }
+
+  /**
+   * Runs the program inline, in an Automation API application of its own. `calls` names methods of its `Stack`, or
+   * helpers of replace-guard/automation, such as `["preview", "up"]` or `["guardedUp"]`.
+   */
+  inline(calls: string[], { pack = true, config, env, options }: InlineOptions = {}) {
+    const [eventLog, cwd] = [this.#newPath("events"), this.#makeDir("application")];
+    copy(this.#configFile(), path.join(cwd, path.basename(this.#configFile())));
+    const policy = {
+      policyPacks: pack ? [pack === true ? checkout : pack] : undefined,
+      policyPackConfigs: config && [this.#policyConfigFile(config)],
+    };
+    const project = { projectDir: this.dir, projectName: this.project, stackName: this.name };
+    const task = JSON.stringify({ calls, ...project, options: { ...policy, ...options }, eventLog });
+    return this.#run([process.execPath, path.join(__dirname, "inline.js"), task], { env, cwd }, eventLog);
+  }
+
+  /** Runs this checkout's `replace-guard` command. */
+  replaceGuard(args: string[], options: CommandOptions = {}) {
+    const main = path.join(checkout, "dist/lib/cli/main.js");
+    return this.#run([process.execPath, main, ...args], options, this.#newPath("events"));
   }
 
   /** The parsed `stack export`. */
@@ -233,18 +264,24 @@ export class TestStack {
     const eventLog = this.#newPath("events");
     const flags = ["--event-log", eventLog];
     if (pack) flags.push("--policy-pack", pack === true ? checkout : pack);
-    if (config) flags.push("--policy-pack-config", this.write(this.#newPath("config.json"), JSON.stringify(config)));
-    return this.#run([...command, ...flags, ...args], options, eventLog);
+    if (config) flags.push("--policy-pack-config", this.#policyConfigFile(config));
+    return this.#runCli([...command, ...flags, ...args], options, eventLog);
   }
 
-  #run(args: string[], { env, cwd = this.dir }: CommandOptions, eventLog: string) {
+  #runCli(args: string[], options: CommandOptions, eventLog: string) {
+    const command = [this.cli.command, "--color=never", ...args];
+    if (!options.typePassphrase) return this.#run(command.toSpliced(1, 0, "--non-interactive"), options, eventLog);
+    const env = { ...options.env, ...TERMINAL_ENV, PULUMI_CONFIG_PASSPHRASE: undefined };
+    const run = this.#run(onTerminal(command), { ...options, env }, eventLog);
+    answerPrompt(run.child, "Enter your passphrase", PASSPHRASE);
+    return run;
+  }
+
+  #run([command, ...args]: string[], { env, cwd = this.dir, typePassphrase }: CommandOptions, eventLog: string) {
     const [startedAt, earlierCalls] = [Date.now(), this.calls().length];
     const earlierRuns = this.programRuns().length;
-    const child = spawn(this.cli.command, ["--non-interactive", "--color=never", ...args], {
-      cwd,
-      env: { ...this.env, ...env },
-      stdio: ["ignore", "pipe", "pipe"],
-    });
+    const child = spawn(command, args, { cwd, env: { ...this.env, ...env } });
+    if (!typePassphrase) child.stdin.end();
     const text = { output: "", stdout: "" };
     child.stdout.setEncoding("utf8").on("data", (data) => (text.stdout += data));
     for (const stream of [child.stdout, child.stderr]) {
@@ -255,6 +292,7 @@ export class TestStack {
       ...text,
       ...readEvents(eventLog),
       calls: this.calls().slice(earlierCalls),
+      destroyed: destroyedIn(this.calls().slice(earlierCalls)),
       programRuns: this.programRuns().slice(earlierRuns),
       ms: Date.now() - startedAt,
     }));
@@ -280,7 +318,15 @@ export class TestStack {
   }
 
   #mutableParts() {
-    return [this.stateDir, this.store.dir, path.join(this.dir, `Pulumi.${this.name.split("/").at(-1)}.yaml`)];
+    return [this.stateDir, this.store.dir, this.#configFile()];
+  }
+
+  #configFile() {
+    return path.join(this.dir, `Pulumi.${this.name.split("/").at(-1)}.yaml`);
+  }
+
+  #policyConfigFile(config: object) {
+    return this.write(this.#newPath("config.json"), JSON.stringify(config));
   }
 
   #pluginDir(name: string, version: string) {

@@ -15,7 +15,14 @@ function readScript(file, { name, version }) {
 module.exports = async function start({ plugin, scriptFile, callsFile, storeDir }) {
   const by = process.env.REPLACE_GUARD_CHILD === "1" ? "pack" : "engine";
   const log = (method, request) => {
-    const call = { by, method, urn: request?.getUrn?.(), preview: request?.getPreview?.(), pid: process.pid };
+    const call = {
+      by,
+      method,
+      urn: request?.getUrn?.(),
+      id: request?.getId?.(),
+      preview: request?.getPreview?.(),
+      pid: process.pid,
+    };
     fs.appendFileSync(callsFile, `${JSON.stringify({ ...call, package: plugin.name, version: plugin.version })}\n`);
   };
   const script = readScript(scriptFile, plugin);
@@ -27,6 +34,7 @@ module.exports = async function start({ plugin, scriptFile, callsFile, storeDir 
   await fault.start?.();
 
   const methods = providerMethods({ plugin, script, fault, store: new Store(storeDir) });
+  if (script.terraformModule) Object.assign(methods, require("./module").moduleMethods({ plugin, script, log }));
   const handlers = {};
   for (const [name, { path, responseStream }] of Object.entries(ResourceProviderService)) {
     if (responseStream) continue;

@@ -1,13 +1,11 @@
 // The scripted provider's answer to each request.
 const proto = require("@pulumi/pulumi/proto/provider_pb");
-const { Empty, PluginInfo, Struct } = require("../rpc");
+const { Empty, PluginInfo, decode, encode } = require("../rpc");
 const { diff } = require("./diff");
 const { inputsOf, newId, outputsOf, previewOfUpdate, withAutoName } = require("./outputs");
 const { formatPath } = require("./values");
 
 const { DIFF_NONE, DIFF_SOME, DIFF_UNKNOWN } = proto.DiffResponse.DiffChanges;
-const decode = (struct) => struct?.toJavaScript() ?? {};
-const encode = (value) => Struct.fromJavaScript(value);
 
 function diffResponse(changes, { deleteFirst = false, detailedDiff = true, diffUnknown }) {
   const response = new proto.DiffResponse();
@@ -85,7 +83,8 @@ function providerMethods({ plugin, script, store, fault }) {
       const { type, name, behaviour } = subject(request);
       const inputs = decode(request.getProperties());
       const id = request.getPreview() ? "" : newId(inputs, name, behaviour);
-      if (id && behaviour.createFails) throw new Error("the cloud refused the create");
+      if (id && (behaviour.createFails || script.createFails?.includes(name)))
+        throw new Error("the cloud refused the create");
       const outputs = outputsOf(inputs, id, behaviour);
       if (id) store.put({ type, id, name, outputs });
       return new proto.CreateResponse().setId(id).setProperties(encode(outputs));
@@ -103,7 +102,7 @@ function providerMethods({ plugin, script, store, fault }) {
 
     read(request) {
       const { type, behaviour } = subject(request);
-      const record = store.get({ type, id: request.getId() });
+      const record = store.get({ type, id: behaviour.idIgnoresCase ? request.getId().toLowerCase() : request.getId() });
       const response = new proto.ReadResponse();
       if (!record) return response;
       const inputs = inputsOf(record.outputs, decode(request.getInputs()), behaviour);
@@ -111,7 +110,9 @@ function providerMethods({ plugin, script, store, fault }) {
     },
 
     delete(request) {
-      store.remove({ type: subject(request).type, id: request.getId() });
+      const { type, name } = subject(request);
+      if (script.deleteFails?.includes(name)) throw new Error("the cloud refused the delete");
+      store.remove({ type, id: request.getId() });
       return new Empty();
     },
   };

@@ -27,7 +27,11 @@ function outputsOf(inputs, id, { computed = DEFAULT_COMPUTED, lowerCase, reverse
   return editAll(outputs, computed, (given, path) => given ?? compute(path));
 }
 
-const previewOfUpdate = (outputs, { unknownOnUpdate }) => editAll(outputs, unknownOnUpdate, () => UNKNOWN);
+function previewOfUpdate(outputs, { unknownOnUpdate, forgetsOutputs, computed = DEFAULT_COMPUTED }) {
+  // azure-native's Update keeps these two, and makes every other output that is no input unknown.
+  const forgotten = computed.filter((path) => !["name", "location"].includes(path));
+  return editAll(outputs, forgetsOutputs ? forgotten : unknownOnUpdate, () => UNKNOWN);
+}
 
 /** The inputs that a Read reports: those the program set, or on import all that it could have set. */
 function inputsOf(outputs, oldInputs, { computed = DEFAULT_COMPUTED }) {

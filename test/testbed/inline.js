@@ -1,0 +1,28 @@
+// An Automation API application: it hosts a test project's program in this process, so the CLI has none on disk.
+const fs = require("node:fs");
+const path = require("node:path");
+const { LocalWorkspace } = require("@pulumi/pulumi/automation");
+require("./plain-errors");
+
+const { calls, projectDir, projectName, stackName, options, eventLog } = JSON.parse(process.argv[2]);
+
+async function program() {
+  const file = path.join(projectDir, "index.js");
+  delete require.cache[file];
+  require(file);
+}
+
+async function main() {
+  const stack = await LocalWorkspace.selectStack({ projectName, stackName, program }, { workDir: process.cwd() });
+  const onEvent = (event) => fs.appendFileSync(eventLog, `${JSON.stringify(event)}\n`);
+  for (const call of calls) {
+    fs.writeFileSync(eventLog, "");
+    const all = { ...options, onEvent, onOutput: (text) => process.stdout.write(text) };
+    await (call in stack ? stack[call](all) : require("../../dist/lib/automation")[call](stack, all));
+  }
+}
+
+main().catch((error) => {
+  console.error(`${error.name}: ${error.message}`);
+  process.exitCode = 1;
+});
