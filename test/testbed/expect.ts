@@ -2,12 +2,18 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { resourcesIn } from "../wording/reading";
 import type { TestStack } from "./stack";
 
 type Run = Awaited<ReturnType<TestStack["preview"]>>;
 
+/** The findings about `name`. One that is about many resources is cut down to what it says of this one. */
 export const findingsOn = (run: Run, name: string) =>
-  run.findings.filter(({ message }) => message.startsWith(`${name} (`));
+  run.findings.flatMap((finding) =>
+    finding.message.startsWith(`${name} (`)
+      ? finding
+      : resourcesIn(finding.message).flatMap((one) => (one.name === name ? { ...finding, message: one.text } : [])),
+  );
 
 /** The one finding about `name`. */
 export function findingOn(run: Run, name: string, policy: string, level = "mandatory") {

@@ -40,20 +40,35 @@ export function readCalls(file: string): Call[] {
   return readJsonLines(file).map((call) => (call.urn ? { ...call, name: nameOf(call.urn) } : call));
 }
 
+export interface Step {
+  op: string;
+  urn: string;
+  name: string;
+  keys: string[];
+}
+
+export interface PrintedFinding {
+  policy: string;
+  level: string;
+  urn?: string;
+  message: string;
+}
+
+function stepOrFinding({ resourcePreEvent, policyEvent }): (Step | PrintedFinding)[] {
+  if (policyEvent) {
+    const { policyName, enforcementLevel, resourceUrn, message } = policyEvent;
+    const text = message.replace(/<\{%.*?%\}>/g, "").trim();
+    return [{ policy: policyName, level: enforcementLevel, urn: resourceUrn, message: text }];
+  }
+  const step = resourcePreEvent?.metadata;
+  if (!step || DEFAULT_PROVIDER.test(step.urn)) return [];
+  return [{ op: step.op, urn: step.urn, name: nameOf(step.urn), keys: forcingKeys(step) }];
+}
+
 export function readEvents(file: string) {
-  const events = readJsonLines(file);
-  const steps = events
-    .flatMap((event) => event.resourcePreEvent?.metadata ?? [])
-    .filter(({ urn }) => !DEFAULT_PROVIDER.test(urn))
-    .map((step) => ({ op: step.op, urn: step.urn, name: nameOf(step.urn), keys: forcingKeys(step) }));
-  const findings = events
-    .flatMap((event) => event.policyEvent ?? [])
-    .map(({ policyName, enforcementLevel, resourceUrn, message }) => ({
-      policy: policyName,
-      level: enforcementLevel,
-      urn: resourceUrn,
-      message: message.replace(/<\{%.*?%\}>/g, "").trim(),
-    }));
+  const timeline = readJsonLines(file).flatMap(stepOrFinding);
+  const steps = timeline.filter((event) => "op" in event);
+  const findings = timeline.filter((event) => "policy" in event);
   const names = (op: string) => steps.flatMap((step) => (step.op === op ? step.name : [])).sort();
-  return { steps, findings, replaced: names("replace"), deleted: names("delete") };
+  return { timeline, steps, findings, replaced: names("replace"), deleted: names("delete") };
 }

@@ -6,6 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import yaml from "js-yaml";
+import { FIRST_MINOR_WITH_FILE_PACKS } from "../../lib/pulumi/installation";
 import { type Cli, cacheDir, ensureCli } from "./install";
 import { killIfAlive, processesWith } from "./processes";
 import { Store } from "./provider/store";
@@ -217,7 +218,7 @@ export class TestStack {
     const [eventLog, cwd] = [this.#newPath("events"), this.#makeDir("application")];
     copy(this.#configFile(), path.join(cwd, path.basename(this.#configFile())));
     const policy = {
-      policyPacks: pack ? [pack === true ? checkout : pack] : undefined,
+      policyPacks: pack ? [pack === true ? defaultPack(this.cli) : pack] : undefined,
       policyPackConfigs: config && [this.#policyConfigFile(config)],
     };
     const project = { projectDir: this.dir, projectName: this.project, stackName: this.name };
@@ -263,7 +264,7 @@ export class TestStack {
   #deploy(command: string[], { pack = true, config, args = [], ...options }: DeployOptions) {
     const eventLog = this.#newPath("events");
     const flags = ["--event-log", eventLog];
-    if (pack) flags.push("--policy-pack", pack === true ? checkout : pack);
+    if (pack) flags.push("--policy-pack", pack === true ? defaultPack(this.cli) : pack);
     if (config) flags.push("--policy-pack-config", this.#policyConfigFile(config));
     return this.#runCli([...command, ...flags, ...args], options, eventLog);
   }
@@ -341,6 +342,14 @@ export class TestStack {
     fs.mkdirSync(path.join(this.root, name), { recursive: true });
     return path.join(this.root, name);
   }
+}
+
+/** TEST_PACK=file runs the tests on the one-file pack, where the CLI can start it. */
+function defaultPack({ minor }: Cli) {
+  const { TEST_PACK = "directory" } = process.env;
+  if (!["file", "directory"].includes(TEST_PACK)) throw new Error("TEST_PACK must be file or directory.");
+  const isFile = TEST_PACK === "file" && minor >= FIRST_MINOR_WITH_FILE_PACKS;
+  return isFile ? path.join(checkout, "dist", "replace-guard") : checkout;
 }
 
 function copy(from: string, to: string) {
