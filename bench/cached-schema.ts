@@ -11,14 +11,16 @@ import { median, rounded } from "./median";
 
 /** A whole preview varies by more than the entry costs, so the pack also adds up how long the engine waits for it. */
 const STOPWATCH = `const { Session } = require(dist + "/lib/pulumi/analyzer/session");
-  const { report } = Session.prototype;
   let waited = 0;
-  Session.prototype.report = async function (...args) {
-    const start = performance.now();
-    const findings = await report.apply(this, args);
-    require("node:fs").writeFileSync(__dirname + "/waited", String((waited += performance.now() - start)));
-    return findings;
-  };`;
+  for (const hook of ["resourceFindings", "stackFindings"]) {
+    const find = Session.prototype[hook];
+    Session.prototype[hook] = async function (...args) {
+      const start = performance.now();
+      const findings = await find.apply(this, args);
+      require("node:fs").writeFileSync(__dirname + "/waited", String((waited += performance.now() - start)));
+      return findings;
+    };
+  }`;
 
 export async function cachedSchema(rounds) {
   const [servers, stack] = [new Servers(), await realStack("terraform-provider")];
@@ -35,16 +37,17 @@ export async function cachedSchema(rounds) {
     const first = await preview(["retention_in_days"]);
     const pairs = [];
     for (let round = 0; round < rounds; round++) pairs.push([await preview([]), await preview(["retention_in_days"])]);
-    const row = (part) => {
+    const row = (title, part) => {
       const added = pairs.map(([without, withEntry]) => withEntry[part] - without[part]);
       return {
-        "first run s": rounded(first[part]),
-        "no entry s": rounded(median(pairs.map(([without]) => without[part]))),
-        "added s": rounded(median(added)),
-        range: `${rounded(Math.min(...added))} to ${rounded(Math.max(...added))}`,
+        Time: title,
+        "First run, s": rounded(first[part]),
+        "No entry, s": rounded(median(pairs.map(([without]) => without[part]))),
+        "Added, s": rounded(median(added)),
+        Range: `${rounded(Math.min(...added))} to ${rounded(Math.max(...added))}`,
       };
     };
-    return { "whole preview": row("whole"), "in the pack": row("pack") };
+    return [row("Whole preview", "whole"), row("In the pack", "pack")];
   } finally {
     stack.dispose();
     await servers.stop();

@@ -1,36 +1,78 @@
-// How the pack alone grows with the size of a stack.
+// How the pack alone grows with the size of a stack, and with the length of a chain of replaces.
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import { MAX_STATE_MB } from "../lib/model/oracle";
-import { feedPreview, script, serveExport } from "../test/testbed/feed";
+import { feedPack, script, serveExport, type Feed } from "../test/testbed/feed";
 import { TestStack } from "../test/testbed/stack";
-import { rounded } from "./median";
+import { megabytes, seconds, thousands, type Row } from "./table";
 
-export async function packAlone() {
+type Case = Omit<Feed, "count">;
+
+export const ACCIDENTS: Record<string, [string, Case]> = {
+  same: ["No changes", {}],
+  replace: ["Every resource replaced", { accident: "replace" }],
+  rename: ["Every resource renamed", { accident: "rename" }],
+};
+
+const CHAINS: [string, Case][] = [
+  ["Preview, every other link guarded", { accident: "chain" }],
+  ["Update, stopped at the root for the last link", { accident: "chain", update: true, guarded: "last" }],
+  ["Update, let through with warnings", { accident: "chain", update: true, level: "advisory" }],
+];
+
+async function withStack<T>(work: (stack: TestStack) => Promise<T>) {
   const stack = await TestStack.create({ script });
-  const rows = {};
-  async function measure(title, exportFile, count, accident?) {
-    const { ms, peakMb, replyBytes, findings } = await feedPreview(stack, count, accident);
-    return (rows[title] = {
-      "export MB": Math.round(fs.statSync(exportFile).size / 2 ** 20),
-      s: rounded(ms / 1000, 1),
-      "peak MB": Math.round(peakMb),
-      findings: findings.length,
-      "reply kB": Math.round(replyBytes / 1024),
-    });
-  }
   try {
-    for (const accident of [undefined, "replace", "rename"]) {
-      const sized = (count) =>
-        measure(`${count}: ${accident ? `${accident} all` : "no changes"}`, serveExport(stack, count), count, accident);
-      const [small, large] = [await sized(3000), await sized(30_000)];
-      Object.assign(large, { growth: rounded(large.s / small.s, 1) });
-    }
-    await measure("90000: no changes", serveExport(stack, 90_000), 90_000);
-    const oversized = serveExport(stack, 10);
-    fs.truncateSync(oversized, (MAX_STATE_MB + 1) * 2 ** 20);
-    await measure("past the limit", oversized, 10);
+    return await work(stack);
   } finally {
     stack.dispose();
   }
-  return rows;
 }
+
+async function measure(stack: TestStack, feed: Feed) {
+  serveExport(stack, feed);
+  const run = await feedPack(stack, feed);
+  // A run that could not check, or found nothing in an accident, would be quick for the wrong reason.
+  assert.ok(run.findings.every(({ policy }) => policy !== "no-unverified-change"));
+  assert.equal(run.findings.length > 0, feed.accident !== undefined);
+  console.error(`${JSON.stringify(feed)}: ${Math.round(run.ms)} ms`);
+  return run;
+}
+
+/** A row for each case, which is run with `count` resources and with ten times as many. */
+const growth = (cases: [string, Case][], count: number, form: Feed["form"]) =>
+  withStack(async (stack) => {
+    const rows: Row[] = [];
+    for (const [title, feed] of cases) {
+      const small = await measure(stack, { ...feed, form, count });
+      const large = await measure(stack, { ...feed, form, count: 10 * count });
+      rows.push({
+        Run: title,
+        [thousands(count)]: seconds(small.ms),
+        [thousands(10 * count)]: seconds(large.ms),
+        Growth: (large.ms / small.ms).toFixed(1),
+        "Peak memory": megabytes(large.peakMb),
+        "Largest reply": `${Math.ceil(large.replyBytes / 1024)} kB`,
+      });
+    }
+    return rows;
+  });
+
+export const sizes = (accidents: string[], form: Feed["form"]) =>
+  growth(
+    accidents.map((name) => ACCIDENTS[name]),
+    3000,
+    form,
+  );
+
+export const chains = (form: Feed["form"]) => growth(CHAINS, 500, form);
+
+/** Just below the limit on the size of an export, and just past it. */
+export const limit = (form: Feed["form"]) =>
+  withStack(async (stack) => {
+    const below = await measure(stack, { form, count: 90_000 });
+    fs.truncateSync(serveExport(stack, { count: 10 }), (MAX_STATE_MB + 1) * 2 ** 20);
+    const past = await feedPack(stack, { form, count: 10 });
+    const row = (title, { ms, peakMb }) => ({ Run: title, Time: seconds(ms), "Peak memory": megabytes(peakMb) });
+    return [row("90,000 unchanged resources", below), row("Past the limit", past)];
+  });

@@ -1,14 +1,37 @@
-// The real CLI with no pack, an empty pack and this pack, in turns.
-import fs from "node:fs";
+// The real CLI with each form of this pack, and with a pack of the same form that does nothing, in turns.
+import assert from "node:assert/strict";
 import path from "node:path";
-import { assertPassed, packCalls } from "../test/testbed/expect";
-import { secret, TestStack } from "../test/testbed/stack";
-import { median, rounded } from "./median";
+import { assertPassed } from "../test/testbed/expect";
+import { checkout, secret, TestStack } from "../test/testbed/stack";
+import { median } from "./median";
+import { seconds, thousands, type Row } from "./table";
 
 const DB = "aws:rds/instance:Instance";
-const PACKS = { none: false, empty: path.join(__dirname, "empty-pack"), guard: true };
 
-const program = ({ count, secrets }, changed) =>
+export const PACKS = {
+  none: false,
+  idle: path.join(__dirname, "idle-pack.js"),
+  file: path.join(checkout, "dist", "replace-guard"),
+  empty: path.join(__dirname, "empty-pack"),
+  directory: checkout,
+};
+
+export const SCENARIOS = {
+  same: { title: "Preview, no changes", command: "preview", changed: false },
+  changed: { title: "Preview, a tenth changed", command: "preview", changed: true },
+  update: { title: "Update, a tenth changed", command: "up", changed: true },
+};
+
+export interface CliOptions {
+  count: number;
+  secrets: boolean[];
+  packs: string[];
+  scenarios: string[];
+  /** Whether to start another round, given how many are done and how long each took. */
+  hasTimeFor(roundsDone: number, msPerRound: number): boolean;
+}
+
+const program = (count, secrets, changed) =>
   Array.from({ length: count }, (_, i) => ({
     name: `resource-${i}`,
     type: i % 2 === 0 ? DB : "aws:sns/topic:Topic",
@@ -21,55 +44,62 @@ const program = ({ count, secrets }, changed) =>
     },
   }));
 
-export async function throughCli(size, rounds) {
-  const { count } = size;
-  const stack = await TestStack.create({ script: { types: { [DB]: { forceNew: ["engine"] } } } });
-  const memoryFile = path.join(stack.root, "memory");
-  const env = { NODE_OPTIONS: `--require "${path.join(__dirname, "memory-probe.js")}"`, BENCH_MEMORY_FILE: memoryFile };
-  const rows = {};
+export async function throughCli({ count, secrets, packs, scenarios, hasTimeFor }: CliOptions): Promise<Row[]> {
+  const stacks: TestStack[] = [];
+  const cases = [];
   try {
-    assertPassed(
-      await stack.program(program(size, false)).up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }),
-    );
-    const deployed = stack.snapshot();
-    for (const [scenario, command, changed] of [
-      ["preview, no changes", "preview", false],
-      ["preview, a tenth changed", "preview", true],
-      ["update, a tenth changed", "up", true],
-    ]) {
-      const runs = { none: [], empty: [], guard: [] };
-      for (let round = 0; round < rounds; round++) {
-        // The order turns round, so that neither pack always follows the other. No ratio rests on the run without one.
-        const packs = round % 2 === 0 ? ["empty", "guard"] : ["guard", "empty"];
-        for (const name of round === 0 ? ["none", ...packs] : packs) {
-          stack.restore(deployed).program(program(size, changed));
-          const run = await stack[command]({ pack: PACKS[name], env });
+    for (const hasSecrets of secrets) {
+      const stack = await TestStack.create({ script: { types: { [DB]: { forceNew: ["engine"] } } } });
+      stacks.push(stack);
+      stack.program(program(count, hasSecrets, false));
+      assertPassed(await stack.up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
+      const deployed = stack.snapshot();
+      for (const name of scenarios) {
+        const times = Object.fromEntries(Object.keys(PACKS).map((pack) => [pack, []]));
+        cases.push({ ...SCENARIOS[name], stack, deployed, hasSecrets, times });
+      }
+    }
+
+    const startedAt = performance.now();
+    for (let round = 0; round === 0 || hasTimeFor(round, (performance.now() - startedAt) / round); round++) {
+      for (const { stack, deployed, hasSecrets, title, command, changed, times } of cases) {
+        // The order turns round, so that no pack always follows the one that it is compared with.
+        for (const pack of round % 2 === 0 ? packs : packs.toReversed()) {
+          // No ratio rests on the run without a pack.
+          if (pack === "none" && round > 0) continue;
+          stack.restore(deployed).program(program(count, hasSecrets, changed));
+          const run = await stack[command]({ pack: PACKS[pack] });
           assertPassed(run);
-          const starts = packCalls(run).filter(({ method }) => method === "Start").length;
-          runs[name].push({
-            ms: run.ms,
-            starts,
-            mb: PACKS[name] ? Number(fs.readFileSync(memoryFile, "utf8")) / 1024 : 0,
-          });
+          assert.deepEqual(run.findings, []);
+          times[pack].push(run.ms);
+          console.error(`${count}${hasSecrets ? " with secrets" : ""}: ${title}: ${pack} ${run.ms} ms`);
         }
       }
-      const middle = (name, key) => median(runs[name].map((run) => run[key]));
-      const ratios = runs.guard.map(({ ms }, round) => ms / runs.empty[round].ms);
-      rows[`${count}: ${scenario}`] = {
-        "none s": rounded(middle("none", "ms") / 1000),
-        "empty s": rounded(middle("empty", "ms") / 1000),
-        "guard s": rounded(middle("guard", "ms") / 1000),
-        ratio: rounded(median(ratios)),
-        range: `${rounded(Math.min(...ratios))}-${rounded(Math.max(...ratios))}`,
-        "empty MB": Math.round(middle("empty", "mb")),
-        "guard MB": Math.round(middle("guard", "mb")),
-        providers: middle("guard", "starts"),
-      };
-      // A large size takes many minutes, so each row is shown as it is ready.
-      console.error(`${count}: ${scenario}`, JSON.stringify(rows[`${count}: ${scenario}`]));
     }
   } finally {
-    stack.dispose();
+    for (const stack of stacks) stack.dispose();
   }
-  return rows;
+  return cases.map(({ title, hasSecrets, times }) => ({
+    Resources: thousands(count),
+    Run: title,
+    Secrets: hasSecrets ? "yes" : "no",
+    Rounds: Math.max(...packs.map((pack) => times[pack].length)),
+    "No pack": typical(times.none),
+    "Idle file": typical(times.idle),
+    "One file": typical(times.file),
+    "File / idle": ratio(times.file, times.idle),
+    "Empty pack": typical(times.empty),
+    Directory: typical(times.directory),
+    "Directory / empty": ratio(times.directory, times.empty),
+  }));
+}
+
+const typical = (times: number[]) => (times.length > 0 ? seconds(median(times)) : "");
+
+/** The median of the rounds' ratios, and their range. */
+function ratio(times: number[], baseline: number[]) {
+  if (times.length === 0 || baseline.length === 0) return "";
+  const ratios = times.map((ms, round) => ms / baseline[round]);
+  const [middle, least, most] = [median(ratios), Math.min(...ratios), Math.max(...ratios)].map((n) => n.toFixed(2));
+  return ratios.length > 1 ? `${middle} (${least} to ${most})` : middle;
 }

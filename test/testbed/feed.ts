@@ -1,18 +1,39 @@
 // Drives the pack alone over gRPC, as the engine would, for stacks too large to put through a real CLI.
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import http2 from "node:http2";
 import path from "node:path";
-import { Client, credentials } from "@grpc/grpc-js";
 import { AnalyzeResponse } from "@pulumi/pulumi/proto/analyzer_pb";
 import { POLICIES } from "../../policies";
-import { configureMessage, resourceMessage, stackMessage } from "../../lib/pulumi/analyzer/messages";
+import {
+  configureMessage,
+  configureStackMessage,
+  resourceMessage,
+  stackMessage,
+} from "../../lib/pulumi/analyzer/messages";
 import { encodeStruct } from "../../lib/pulumi/wire/struct";
 import { UNKNOWN } from "../../lib/properties/value";
 import { checkout, type TestStack } from "./stack";
 
 export const DB = "aws:rds/instance:Instance";
-export const script = { types: { [DB]: { forceNew: ["engine"] } } };
+const TOPIC = "aws:sns/topic:Topic";
+export const script = { types: { [DB]: { forceNew: ["engine"] }, [TOPIC]: { forceNew: ["engine"] } } };
+
+export interface Feed {
+  count: number;
+  /** What happens to every resource. In a chain, each is replaced because the one before it is. */
+  accident?: "replace" | "rename" | "chain";
+  /** Which resources are guarded: every other one, unless this says otherwise. */
+  guarded?: "last";
+  update?: boolean;
+  /** The level of every policy that would be mandatory. */
+  level?: "advisory";
+  form?: "file" | "directory";
+  /** For Node, such as `--cpu-prof`. */
+  nodeFlags?: string[];
+}
 
 const WIRE_LEVELS = { advisory: 0, mandatory: 1, disabled: 2 };
 const urnOf = (type, name) => `urn:pulumi:dev::shop::${type}::${name}`;
@@ -24,46 +45,50 @@ const PROVIDER = {
   outputs: { version: "1.0.0" },
 };
 
-/** About 2.8 kB each in an export. Every other one is guarded. */
-function resource(i, accident) {
-  const type = i % 2 === 0 ? DB : "aws:sns/topic:Topic";
-  const tags = Object.fromEntries(
-    Array.from({ length: 12 }, (_, tag) => [`tag${tag}`, `value ${tag} of resource ${i}`]),
-  );
-  const engine = accident === "replace" ? "changed" : "postgres";
-  const inputs = { name: `physical-${i}`, engine, tags, rules: [{ port: 80 + i }, { port: 443 }] };
-  const computed = (key) => (accident ? UNKNOWN : `${key}:${i}`);
-  const name = `${accident === "rename" ? "moved" : "resource"}-${i.toString(36)}`;
-  return {
-    type,
-    name,
-    inputs,
-    outputs: { ...inputs, id: computed("id"), arn: computed("arn") },
-    provider: urnOf(PROVIDER.type, "default"),
+/** The stack as it is deployed, or as the program has it after the accident. About 2.8 kB for each in an export. */
+function resources({ count, accident, guarded, update }: Feed, when: "deployed" | "now") {
+  const happened = when === "now" ? accident : undefined;
+  const typeOf = (i) => ((guarded === "last" ? i === count - 1 : i % 2 === 0) ? DB : TOPIC);
+  const nameOf = (i) => `${happened === "rename" ? "moved" : "resource"}-${i.toString(36)}`;
+  const computed = (key, i) => (!happened ? `${key}:${i}` : update ? `new-${key}:${i}` : UNKNOWN);
+  const resource = (i) => {
+    const upstream = accident === "chain" && i > 0 ? urnOf(typeOf(i - 1), nameOf(i - 1)) : undefined;
+    const engine = upstream ? computed("id", i - 1) : happened && happened !== "rename" ? "changed" : "postgres";
+    const tags = Object.fromEntries(
+      Array.from({ length: 12 }, (_, tag) => [`tag${tag}`, `value ${tag} of resource ${i}`]),
+    );
+    const inputs = { name: `physical-${i}`, engine, tags, rules: [{ port: 80 + i }, { port: 443 }] };
+    return {
+      type: typeOf(i),
+      name: nameOf(i),
+      id: `id:${i}`,
+      inputs,
+      outputs: { ...inputs, id: computed("id", i), arn: computed("arn", i) },
+      provider: urnOf(PROVIDER.type, "default"),
+      ...(upstream && { dependencies: [upstream], propertyDependencies: { engine: [upstream] } }),
+    };
   };
+  return [ROOT, PROVIDER, ...Array.from({ length: count }, (_, i) => resource(i))];
 }
 
 /** Stands in for `pulumi stack export`, and returns the file that it prints. */
-export function serveExport(stack: TestStack, count) {
+export function serveExport(stack: TestStack, feed: Feed) {
   const stored = ({ name, provider, ...rest }) => ({
+    id: name,
     ...rest,
     urn: urnOf(rest.type, name),
-    id: name,
     custom: rest.type !== ROOT.type,
     provider: provider && `${provider}::default`,
     parent: provider && urnOf(ROOT.type, ROOT.name),
     created: "2026-01-01T00:00:00Z",
   });
-  const resources = [ROOT, PROVIDER, ...Array.from({ length: count }, (_, i) => resource(i))].map(stored);
-  const file = stack.write("export.json", JSON.stringify({ version: 3, deployment: { resources } }, null, 4));
-  fs.chmodSync(stack.write("bin/pulumi", `#!/bin/sh\nexec cat '${file}'\n`), 0o755);
+  const deployment = { resources: resources(feed, "deployed").map(stored) };
+  const file = stack.write("export.json", JSON.stringify({ version: 3, deployment }, null, 4));
+  fs.chmodSync(stack.write("bin/pulumi", `#!/bin/sh\n[ "$1" = stack ] && exec cat '${file}'\n`), 0o755);
   return file;
 }
 
-/** A preview of `count` resources: unchanged, or all hit by one `accident`, "replace" or "rename". */
-export async function feedPreview(stack: TestStack, count, accident?) {
-  stack.installProvider("aws");
-  const specs = [ROOT, PROVIDER, ...Array.from({ length: count }, (_, i) => resource(i, accident))];
+function requestsOf(feed: Feed) {
   const message = ({ type, name, provider }, properties) => ({
     type,
     name,
@@ -72,60 +97,102 @@ export async function feedPreview(stack: TestStack, count, accident?) {
     provider: provider && { urn: provider },
     properties: encodeStruct(properties),
   });
-  const requests = specs.map((spec) => resourceMessage.encode(message(spec, spec.inputs)));
-  const last = stackMessage.encode({ resources: specs.map((spec) => message(spec, spec.outputs)) });
+  const ended = (spec) => ({
+    ...message(spec, spec.outputs),
+    dependencies: spec.dependencies,
+    propertyDependencies: Object.entries(spec.propertyDependencies ?? {}).map(([key, urns]) => ({
+      key,
+      value: { urns },
+    })),
+  });
+  const specs = resources(feed, "now");
+  const policies = POLICIES.map(({ name, level }) => ({
+    key: name,
+    value: { level: WIRE_LEVELS[level === "mandatory" ? (feed.level ?? level) : level], properties: encodeStruct({}) },
+  }));
+  return {
+    configureStack: configureStackMessage.encode({ stack: "dev", project: "shop", dryRun: !feed.update }),
+    configure: configureMessage.encode({ policies }),
+    resources: specs.map((spec) => resourceMessage.encode(message(spec, spec.inputs))),
+    stack: stackMessage.encode({ resources: specs.map(ended) }),
+  };
+}
 
+/** As the CLI starts each form. A pack never calls the engine, so its address is a dummy. */
+function startPack(stack: TestStack, { form = process.env.TEST_PACK, update, nodeFlags = [] }: Feed) {
   const env = {
     ...stack.env,
     PATH: `${path.join(stack.dir, "bin")}${path.delimiter}${stack.env.PATH}`,
-    PULUMI_NODEJS_STACK: "dev",
-    PULUMI_NODEJS_PROJECT: "shop",
-    PULUMI_NODEJS_DRY_RUN: "true",
     REPLACE_GUARD_PROJECT_DIR: stack.dir,
+    ...(form !== "file" && {
+      PULUMI_NODEJS_STACK: "dev",
+      PULUMI_NODEJS_PROJECT: "shop",
+      PULUMI_NODEJS_DRY_RUN: String(!update),
+    }),
   };
+  const args =
+    form === "file"
+      ? [path.join(checkout, "dist", "replace-guard"), "127.0.0.1:0"]
+      : [require.resolve("@pulumi/pulumi/cmd/run-policy-pack"), "127.0.0.1:0", checkout];
+  return spawn(process.execPath, [...nodeFlags, ...args], { cwd: checkout, env, stdio: ["ignore", "pipe", "inherit"] });
+}
+
+/** One gRPC call on plain HTTP/2: a client of @grpc/grpc-js would take more time than the pack that is measured. */
+async function call(client: http2.ClientHttp2Session, method: string, message: Buffer) {
+  const headers = { ":method": "POST", "content-type": "application/grpc", te: "trailers" };
+  const stream = client.request({ ...headers, ":path": `/pulumirpc.Analyzer/${method}` });
+  const prefix = Buffer.alloc(5);
+  prefix.writeUInt32BE(message.length, 1);
+  const chunks = [];
+  let status;
+  for (const event of ["response", "trailers"]) stream.on(event, (received) => (status = received["grpc-status"]));
+  stream.on("data", (chunk) => chunks.push(chunk)).end(Buffer.concat([prefix, message]));
+  await once(stream, "end");
+  assert.equal(status, "0", `${method} failed`);
+  return Buffer.concat(chunks).subarray(prefix.length);
+}
+
+/** Linux only. */
+function usageOf(pid) {
+  const read = (file) => (process.platform === "linux" ? fs.readFileSync(`/proc/${pid}/${file}`, "utf8") : "");
+  const [userTicks, systemTicks] = read("stat").split(") ").at(-1).split(" ").slice(11).map(Number);
+  return { cpuMs: 10 * (userTicks + systemTicks), peakMb: Number(/VmHWM:\s*(\d+)/.exec(read("status"))?.[1]) / 1024 };
+}
+
+/** One preview or update, of the stack that `serveExport` has deployed. An update goes no further than a block. */
+export async function feedPack(stack: TestStack, feed: Feed) {
+  stack.installProvider("aws");
+  const requests = requestsOf(feed);
   const startedAt = performance.now();
-  // The SDK's own runner, as under the CLI. A pack never calls the engine, so its address is a dummy.
-  const args = [require.resolve("@pulumi/pulumi/cmd/run-policy-pack"), "127.0.0.1:0", checkout];
-  const pack = spawn(process.execPath, args, { cwd: checkout, env, stdio: ["ignore", "pipe", "inherit"] });
+  const pack = startPack(stack, feed);
+  let client;
   try {
     const [port] = await once(pack.stdout, "data");
-    // The client keeps gRPC's default limit of 4 MB a reply, as Pulumi's proxy does.
-    const client = new Client(`127.0.0.1:${String(port).trim()}`, credentials.createInsecure(), {
-      "grpc.enable_http_proxy": 0,
-    });
-    const asIs = (bytes) => bytes;
-    const call = (method, bytes) =>
-      new Promise<Buffer>((resolve, reject) =>
-        client.makeUnaryRequest(`/pulumirpc.Analyzer/${method}`, asIs, asIs, bytes, (error, reply) =>
-          error ? reject(error) : resolve(reply),
-        ),
-      );
-    const policies = POLICIES.map(({ name, level }) => ({
-      key: name,
-      value: { level: WIRE_LEVELS[level], properties: encodeStruct({}) },
-    }));
-    await call("Configure", configureMessage.encode({ policies }));
+    client = http2.connect(`http://127.0.0.1:${String(port).trim()}`, { maxSessionMemory: 1024 });
+    await call(client, "ConfigureStack", requests.configureStack);
+    await call(client, "GetAnalyzerInfo", Buffer.alloc(0));
+    await call(client, "Configure", requests.configure);
 
-    const replies = [];
-    for (const request of requests) {
-      await call("Remediate", request);
-      replies.push(await call("Analyze", request));
-    }
-    replies.push(await call("AnalyzeStack", last));
-    const ms = performance.now() - startedAt;
-    client.close();
-
-    const findings = replies
-      .flatMap((reply) => AnalyzeResponse.deserializeBinary(reply).getDiagnosticsList())
-      .map((diagnostic) => ({ policy: diagnostic.getPolicyname(), message: diagnostic.getMessage() }));
-    const status = process.platform === "linux" ? fs.readFileSync(`/proc/${pack.pid}/status`, "utf8") : "";
-    return {
-      ms,
-      findings,
-      replyBytes: replies.at(-1).length,
-      peakMb: Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) / 1024,
+    const findings = [];
+    let replyBytes = 0;
+    const blocks = async (method, request) => {
+      const reply = await call(client, method, request);
+      replyBytes = Math.max(replyBytes, reply.length);
+      const diagnostics = AnalyzeResponse.deserializeBinary(reply).getDiagnosticsList();
+      findings.push(...diagnostics.map((found) => ({ policy: found.getPolicyname(), message: found.getMessage() })));
+      return diagnostics.some((found) => found.getEnforcementlevel() === WIRE_LEVELS.mandatory);
     };
+    let isStopped = false;
+    for (const request of requests.resources) {
+      await call(client, "Remediate", request);
+      isStopped = (await blocks("Analyze", request)) && feed.update;
+      if (isStopped) break;
+    }
+    if (!isStopped) await blocks("AnalyzeStack", requests.stack);
+    return { ms: performance.now() - startedAt, findings, replyBytes, ...usageOf(pack.pid) };
   } finally {
+    client?.destroy();
     pack.kill();
+    await once(pack, "close");
   }
 }
