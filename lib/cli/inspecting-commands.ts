@@ -4,12 +4,11 @@ import { finish } from "./formats";
 import { formatOption, takeSettings } from "./options";
 import { order, type OrderOptions } from "./order";
 
-function runCount(text: string): number {
+const wholeNumber = (least: number, most: number) => (text: string) => {
   const count = Number(text);
-  if (!Number.isInteger(count) || count < 2 || count > 100)
-    throw new InvalidArgumentError("Give a whole number from 2 to 100.");
-  return count;
-}
+  if (Number.isInteger(count) && count >= least && count <= most) return count;
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
 
 const collect = (value: string, earlier: readonly string[] = []) => [...earlier, value];
 
@@ -28,11 +27,10 @@ export function addInspectingCommands(program: Command): void {
       finish(await explain(names, options));
     });
 
-  program
-    .command("order")
+  takeSettings(program.command("order"), { runsPulumi: true })
     .description("preview several times, and report what changes its order between runs")
     .argument("[pulumi-flags...]", "passed on to pulumi preview")
-    .option("--runs <count>", "how many previews to compare", runCount, 6)
+    .option("--runs <count>", "how many previews to compare", wholeNumber(2, 100), 6)
     .addOption(formatOption())
     .allowUnknownOption()
     .action((flags: string[], options: OrderOptions) => {

@@ -1,21 +1,28 @@
 import { resolve } from "node:path";
-import { parseArgs } from "node:util";
+import { configOf } from "../../policies";
+import { stableListOrder } from "../../policies/stable-list-order";
+import { componentsAbove, matches } from "../guard/selector";
 import type { Finding } from "../model/finding";
 import { InputError } from "../util/input-error";
 import type { Goal } from "../model/resource";
 import { findInstabilities, type Instability } from "./run-differences";
 import { formatPath } from "../properties/path";
+import { splitArguments, valuesOf } from "../pulumi/host/cli-flags";
+import { asCsvField } from "../pulumi/host/csv";
 import { findProject } from "../pulumi/host/project";
-import { parseJson } from "../pulumi/json-file";
+import { parseJson, readConfigFile } from "../pulumi/json-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { languageOf, type Language } from "../wording/code";
 import { render } from "../wording/message";
 import { UNSTABLE_SOURCES } from "../wording/order";
-import { label, names, pathText } from "../wording/text";
-import { outcomeOf, type Format, type Outcome } from "./formats";
+import { label, names, pathText, quoted } from "../wording/text";
+import { note, outcomeOf, type Format, type Outcome } from "./formats";
+import type { SettingsOptions } from "./options";
 import { runPulumi } from "./pulumi";
 
-export interface OrderOptions {
+const POLICY = stableListOrder.name;
+
+export interface OrderOptions extends SettingsOptions {
   readonly runs: number;
   readonly format: Format;
 }
@@ -36,7 +43,7 @@ function headline(found: Instability): string {
     : `${label(found.resource)} is not in every run. These names come and go: ${names(found.siblings)}.`;
 }
 
-function findingFrom(found: Instability, language: Language): Finding {
+function findingFrom(found: Instability, level: Finding["level"], language: Language): Finding {
   const { urn, name, type } = found.resource;
   const harmless = found.kind === "list" && found.harmless;
   const advice = harmless
@@ -44,9 +51,9 @@ function findingFrom(found: Instability, language: Language): Finding {
     : `Look for ${UNSTABLE_SOURCES[language]}. If it is deployed already, keep the deployed order.`;
   const paths = found.kind === "list" ? [formatPath(found.path)] : [];
   return {
-    policy: "stable-list-order",
+    policy: POLICY,
     id: `unstable-${found.kind}`,
-    level: harmless ? "advisory" : "mandatory",
+    level: harmless ? "advisory" : level,
     urn,
     name,
     type,
@@ -55,19 +62,51 @@ function findingFrom(found: Instability, language: Language): Finding {
   };
 }
 
-export function order(pulumiFlags: readonly string[], { runs, format }: OrderOptions): Outcome {
+/** Pulumi saves every `--config` in the stack's config file, and takes one with no `=` for a key with an empty value. */
+function checkConfigFlags(values: readonly string[]): void {
+  const bare = values.find((value) => !value.includes("="));
+  if (bare !== undefined)
+    throw new InputError(`-c ${quoted(bare)} would be saved in the stack's config. Give settings as --config FILE.`);
+  if (values.length > 0) note("Pulumi saves each --config key=value in the stack's config file.");
+}
+
+function withoutSkipped(found: Instability, isSkipped: (goal: Goal) => boolean): Instability[] {
+  if (found.kind === "list") return isSkipped(found.resource) ? [] : [found];
+  const siblings = found.siblings.filter((goal) => !isSkipped(goal));
+  return siblings[0] ? [{ ...found, resource: siblings[0], siblings }] : [];
+}
+
+export function order(givenFlags: readonly string[], options: OrderOptions): Outcome {
+  const { runs, format, config: file, pulumiConfig = [] } = options;
+  // To run this command is to ask for the check, so it fails unless the settings give the policy a milder level.
+  const config = configOf({ [POLICY]: "mandatory" }, file === undefined ? {} : readConfigFile(file));
+  config.mistakes.forEach(note);
+  const level = config.levelOf(POLICY);
+  if (level === "disabled") {
+    note(`the settings disable ${POLICY}, so nothing was previewed.`);
+    return outcomeOf([], format);
+  }
+
+  const flags = [...givenFlags, ...pulumiConfig];
+  const given = (name: string) => valuesOf(name, splitArguments(flags).flags, process.env);
+  checkConfigFlags(given("config"));
+  const directory = resolve(given("cwd").at(-1) ?? ".");
+  if (file !== undefined && given("policy-pack").length === 1)
+    flags.push(`--policy-pack-config=${asCsvField(resolve(file))}`);
+
   const previews = Array.from({ length: runs }, (_, position) => {
     if (process.stderr.isTTY) process.stderr.write(`Preview ${position + 1} of ${runs}…\n`);
-    return preview(pulumiFlags, position + 1);
+    return preview(flags, position + 1);
   });
-  const { values } = parseArgs({
-    args: [...pulumiFlags],
-    options: { cwd: { type: "string", short: "C" } },
-    strict: false,
-  });
-  const language = languageOf(findProject(resolve(String(values.cwd ?? ".")))?.runtime);
+  const byUrn = new Map(previews.flat().map((goal) => [goal.urn, goal]));
+  const isSkipped = (goal: Goal) =>
+    config
+      .optionsOf(stableListOrder)
+      .skip.some((rule) => matches(rule, goal, () => componentsAbove(goal, ({ parent = "" }) => byUrn.get(parent))));
+  const language = languageOf(findProject(directory)?.runtime);
+  const found = findInstabilities(previews).flatMap((instability) => withoutSkipped(instability, isSkipped));
   return outcomeOf(
-    findInstabilities(previews).map((found) => findingFrom(found, language)),
+    found.map((instability) => findingFrom(instability, level, language)),
     format,
   );
 }
