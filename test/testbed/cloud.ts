@@ -7,10 +7,13 @@ import { gunzipSync } from "node:zlib";
 
 export const ORGANIZATION = "acme";
 
+const STACKS_PER_PAGE = 100;
+
 type ExportFault = "error" | "hang" | "cut-short";
 
 interface Stack {
   checkpoint: object;
+  isForbidden?: boolean;
   /** Set while an update runs. */
   update?: { engineHasExported: boolean };
 }
@@ -91,16 +94,24 @@ export class FakeCloud {
     return { PULUMI_BACKEND_URL: this.url, PULUMI_ACCESS_TOKEN: "pul-dummy", PULUMI_CONFIG_PASSPHRASE: undefined };
   }
 
+  /** Adds a stack with this export as its state, or one that is listed and cannot be read. */
+  addStack(project: string, name: string, checkpoint: object | "forbidden") {
+    const isForbidden = checkpoint === "forbidden";
+    this.#stacks.set(`${project}/${name}`, { checkpoint: isForbidden ? {} : checkpoint, isForbidden });
+  }
+
   stop() {
     this.#server.close().closeAllConnections();
   }
 
   async #serve(incoming: http.IncomingMessage, response: http.ServerResponse) {
-    const request: Request = { method: incoming.method!, path: new URL(incoming.url!, this.url).pathname };
+    const { pathname, searchParams } = new URL(incoming.url!, this.url);
+    const request: Request = { method: incoming.method!, path: pathname };
     this.requests.push(request);
     try {
       const raw = await buffer(incoming);
-      const answer = this.#route(request, incoming.headers["content-encoding"] === "gzip" ? gunzipSync(raw) : raw);
+      const content = incoming.headers["content-encoding"] === "gzip" ? gunzipSync(raw) : raw;
+      const answer = pathname === "/api/user/stacks" ? this.#pageOfStacks(searchParams) : this.#route(request, content);
       const body = Buffer.isBuffer(answer) ? answer : Buffer.from(JSON.stringify(answer));
       send(response, body, request.isPackExport ? this.exportFault : undefined);
     } catch (error) {
@@ -128,6 +139,16 @@ export class FakeCloud {
     );
   }
 
+  #pageOfStacks(query: URLSearchParams) {
+    const all = [...this.#stacks.keys()]
+      .map((key) => key.split("/"))
+      .filter(([project]) => project === (query.get("project") ?? project))
+      .map(([projectName, stackName]) => ({ orgName: ORGANIZATION, projectName, stackName }));
+    const start = Number(query.get("continuationToken"));
+    const end = start + STACKS_PER_PAGE;
+    return { stacks: all.slice(start, end), continuationToken: end < all.length ? String(end) : undefined };
+  }
+
   #stackRoute(request: Request, [project, name, ...rest]: string[], body) {
     const { method } = request;
     if (!name) {
@@ -141,6 +162,7 @@ export class FakeCloud {
       case "GET ":
         return { orgName: ORGANIZATION, projectName: project, stackName: name, tags: {}, version: this.#updateCount };
       case "GET export":
+        if (stack.isForbidden) throw new HttpError(403, "Forbidden");
         // The engine exports once in each update, before it starts the pack.
         request.isPackExport = stack.update?.engineHasExported ?? false;
         if (stack.update) stack.update.engineHasExported = true;
