@@ -10,6 +10,8 @@ export type Complain = (at: string, problem: string) => void;
 export interface Field<T> {
   /** Types only. Pulumi rejects a file that fails this before the pack can name the near miss. */
   readonly schema: Bag;
+  /** What an editor's schema has besides, or in place of, those types: choices, patterns and required keys. */
+  readonly forEditors?: Bag;
   /** Undefined after a complaint. */
   read(value: unknown, at: string, complain: Complain): T | undefined;
 }
@@ -28,14 +30,26 @@ export function option<T>(description: string, field: Field<T>, fallback: T, saf
   return { ...field, schema: { ...field.schema, description }, fallback, safe };
 }
 
+export const editorSchemaOf = ({ schema, forEditors }: Field<unknown>): Bag => ({ ...schema, ...forEditors });
+
+export const withEditorSchema = <T>(field: Field<T>, more: Bag): Field<T> => ({
+  ...field,
+  forEditors: { ...field.forEditors, ...more },
+});
+
 export function didYouMean(typed: string, known: readonly string[]): string {
   const [nearest] = nearMisses(typed, known);
   return nearest ? `Did you mean ${quoted(nearest)}?` : known.length > 0 ? `Expected one of: ${known.join(", ")}.` : "";
 }
 
-function textField<T>(convert: (text: string) => T | undefined, problem: (text: string) => string): Field<T> {
+function textField<T>(
+  convert: (text: string) => T | undefined,
+  problem: (text: string) => string,
+  forEditors?: Bag,
+): Field<T> {
   return {
     schema: { type: "string" },
+    forEditors,
     read(value, at, complain) {
       const result = typeof value === "string" ? convert(value) : undefined;
       if (result === undefined) complain(at, typeof value === "string" ? problem(value) : "must be a string.");
@@ -44,9 +58,13 @@ function textField<T>(convert: (text: string) => T | undefined, problem: (text: 
   };
 }
 
+const NOT_BLANK = { pattern: "\\S" };
+const DATE = /^\d{4}-\d\d-\d\d$/;
+
 export const glob = textField(
   (text) => text.trim() || undefined,
   () => "is empty.",
+  NOT_BLANK,
 );
 
 export const text = textField(
@@ -57,12 +75,13 @@ export const text = textField(
 export const reason = textField(
   (text) => (isReason(text) ? text.trim() : undefined),
   () => "needs a real reason, in your own words.",
+  NOT_BLANK,
 );
 
 export const date = textField(
-  (text) =>
-    /^\d{4}-\d\d-\d\d$/.test(text) && (new Date(text).toJSON() as string | null)?.startsWith(text) ? text : undefined,
+  (text) => (DATE.test(text) && (new Date(text).toJSON() as string | null)?.startsWith(text) ? text : undefined),
   (text) => `is ${quoted(text)}, which is not a date. Write it as YYYY-MM-DD.`,
+  { pattern: DATE.source },
 );
 
 export const path: Field<Path> = textField(
@@ -74,6 +93,7 @@ export const oneOf = <T extends string>(choices: readonly T[]): Field<T> =>
   textField(
     (text) => choices.find((choice) => choice === text),
     (text) => `is ${quoted(text)}. ${didYouMean(text, choices)}`,
+    { enum: choices },
   );
 
 export const flag: Field<boolean> = {
@@ -89,6 +109,7 @@ export const flag: Field<boolean> = {
 export function listOf<T>(member: Field<T>): Field<readonly T[]> {
   return {
     schema: { type: "array", items: member.schema },
+    forEditors: { items: editorSchemaOf(member) },
     read(value, at, complain) {
       if (Array.isArray(value))
         return value.map((item, i) => member.read(item, `${at}[${i}]`, complain)).filter((item) => item !== undefined);
@@ -104,6 +125,7 @@ export function mapOf<T>(
 ): Field<Readonly<Record<string, T>>> {
   return {
     schema: { type: "object", additionalProperties: member.schema },
+    forEditors: { additionalProperties: editorSchemaOf(member), propertyNames: { pattern: key.pattern.source } },
     read(value, at, complain) {
       if (!isObject(value)) {
         complain(at, "must be an object.");
@@ -129,6 +151,11 @@ export function objectOf<T>(
   const properties = Object.fromEntries(Object.entries(known).map(([name, field]) => [name, field.schema]));
   return {
     schema: { type: "object", properties },
+    forEditors: {
+      properties: Object.fromEntries(Object.entries(known).map(([name, field]) => [name, editorSchemaOf(field)])),
+      additionalProperties: false,
+      ...(required.length > 0 && { required }),
+    },
     read(value, at, complain) {
       const problems: [string, string][] = [];
       const note: Complain = (...problem) => problems.push(problem);

@@ -1,17 +1,18 @@
 import { CLASSES } from "../guard/catalogue";
 import { matchesGlob, SELECTOR_KEYS, type SelectorFields } from "../guard/selector";
 import { quoted } from "../wording/text";
-import { didYouMean, glob, listOf, objectOf, option, type Field, type Fields } from "./fields";
+import { didYouMean, glob, listOf, objectOf, option, withEditorSchema, type Field, type Fields } from "./fields";
 
 const URN_START = "urn:pulumi:";
 const ONLY_STAR = "Only * is special: give one selector for each choice.";
 
 /** A glob that can match nothing in any stack would leave a guard off unseen. */
-const globUnless = (faultOf: (glob: string) => string | undefined): Field<string> => ({
+const globFor = (subject: string, faultOf?: (glob: string) => string | undefined): Field<string> => ({
   schema: glob.schema,
+  forEditors: { ...glob.forEditors, description: `A glob for ${subject}.` },
   read(value, at, complain) {
     const text = glob.read(value, at, complain);
-    const fault = text === undefined ? undefined : faultOf(text);
+    const fault = text === undefined ? undefined : faultOf?.(text);
     if (text === undefined || fault === undefined) return text;
     complain(at, `is ${quoted(text)}. ${fault}`);
     return undefined;
@@ -33,18 +34,24 @@ function urnFault(urn: string): string | undefined {
   return canMatch ? undefined : `A URN starts with "${URN_START}". To select by name, give it as "name".`;
 }
 
+const projectFault = (project: string) => (/[,{}|]/.test(project) ? `No project is named so. ${ONLY_STAR}` : undefined);
+
+const classFault = (text: string) =>
+  CLASSES.some((name) => matchesGlob(text, name)) ? undefined : didYouMean(text, CLASSES);
+
+const componentFault = (name: string) =>
+  name.startsWith(URN_START) ? "That is a URN: give the component's name, which is the URN's last part." : undefined;
+
 export const selectorFields: Fields<SelectorFields> = {
-  type: globUnless(typeFault),
-  name: glob,
-  stack: globUnless(stackFault),
-  project: globUnless((project) => (/[,{}|]/.test(project) ? `No project is named so. ${ONLY_STAR}` : undefined)),
-  urn: globUnless(urnFault),
-  class: globUnless((text) =>
-    CLASSES.some((name) => matchesGlob(text, name)) ? undefined : didYouMean(text, CLASSES),
-  ),
-  component: globUnless((name) =>
-    name.startsWith(URN_START) ? "That is a URN: give the component's name, which is the URN's last part." : undefined,
-  ),
+  type: globFor("the type, as in aws:rds/instance:Instance or aws:rds:Instance", typeFault),
+  name: globFor("the name in the program, not in the cloud"),
+  stack: globFor("the stack's name, without organization or project", stackFault),
+  project: globFor("the project's name", projectFault),
+  urn: globFor("the whole URN", urnFault),
+  class: withEditorSchema(globFor("the class of a built-in type", classFault), {
+    anyOf: [{ enum: CLASSES }, { pattern: "\\*" }],
+  }),
+  component: globFor("the name of a component instance at any depth above the resource", componentFault),
 };
 
 export function checkSelects(selector: SelectorFields): string | undefined {
@@ -62,6 +69,8 @@ export function selectorWith<T extends SelectorFields>(fields: Fields<T>): Field
   const object = objectOf(fields, [], checkSelects);
   return {
     schema: { ...object.schema, type: ["string", "object"] },
+    // Each of these keywords applies to one of the two forms only. A type token has a colon, unless a star stands for it.
+    forEditors: { ...object.forEditors, minProperties: 1, pattern: "[:*]" },
     read: (value, at, complain) => object.read(typeof value === "string" ? { type: value } : value, at, complain),
   };
 }

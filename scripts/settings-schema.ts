@@ -1,0 +1,68 @@
+// Writes config/settings.schema.json from the policies' own declarations: npx tsx scripts/settings-schema.ts
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { format, resolveConfig } from "prettier";
+import { POLICIES } from "../policies";
+import type { Policy } from "../lib/findings/policy";
+import { LEVELS } from "../lib/model/level";
+import { editorSchemaOf, type Option } from "../lib/settings/fields";
+import { skipOption } from "../lib/settings/selectors";
+
+export const SCHEMA_FILE = join(__dirname, "../config/settings.schema.json");
+
+const ref = (name: string) => ({ $ref: `#/definitions/${name}` });
+
+const closed = (properties: object) => ({ type: "object", properties, additionalProperties: false });
+
+const optionOf = (option: Option<unknown>) => ({ ...editorSchemaOf(option), default: option.fallback });
+
+/** A level alone, or an object with `enforcementLevel` and the options. */
+function entryOf({ description, level, options }: Pick<Policy, "description" | "options"> & Partial<Policy>) {
+  const settings = Object.entries(options).map(([key, option]) => [
+    key,
+    option === skipOption ? ref("skip") : optionOf(option),
+  ]);
+  return {
+    description,
+    default: level,
+    if: { type: "object" },
+    then: closed({ enforcementLevel: ref("level"), ...Object.fromEntries(settings) }),
+    else: ref("level"),
+  };
+}
+
+export function settingsSchema(): object {
+  const all = { name: "all", description: "The level of every policy that has none in this file.", options: {} };
+  const entries = [all, ...POLICIES];
+  const policies = Object.fromEntries(entries.map(({ name }) => [name, ref(name)]));
+  const environments = {
+    description: "ESC environments that supply more settings. Only Pulumi itself applies them.",
+    type: "array",
+    items: { type: "string" },
+  };
+  const exceptions = { description: "Pulumi's own exceptions. Only Pulumi itself applies them.", type: "object" };
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "replace-guard settings",
+    description: "A file for --policy-pack-config. Pulumi rejects a $schema key in it: map this schema in the editor.",
+    type: "object",
+    if: { required: ["version"] },
+    then: closed({ version: { const: 2 }, policies: closed(policies), environments, exceptions }),
+    else: closed({ ...policies, environments }),
+    definitions: {
+      level: {
+        description: "mandatory blocks, and advisory warns. remediate counts as mandatory.",
+        enum: [...LEVELS, "remediate"],
+      },
+      skip: optionOf(skipOption),
+      ...Object.fromEntries(entries.map((entry) => [entry.name, entryOf(entry)])),
+    },
+  };
+}
+
+async function write() {
+  const style = await resolveConfig(SCHEMA_FILE);
+  writeFileSync(SCHEMA_FILE, await format(JSON.stringify(settingsSchema()), { ...style, filepath: SCHEMA_FILE }));
+}
+
+if (require.main === module) void write();
