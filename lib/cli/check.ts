@@ -13,7 +13,7 @@ export interface CheckOptions {
   readonly language?: Language;
 }
 
-async function readStandardInput(): Promise<unknown> {
+export async function readStandardInput(): Promise<unknown> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {

@@ -10,15 +10,17 @@ export const FORMATS = {
 
 export type Format = keyof typeof FORMATS;
 
+export const EXIT = { clean: 0, blocked: 1, badInput: 2 } as const;
+
 /** What a subcommand prints, and its exit code. */
 export interface Outcome {
   readonly output: string;
-  readonly code: 0 | 1;
+  readonly code: number;
 }
 
 export const outcomeOf = (findings: readonly Finding[], format: Format): Outcome => ({
   output: FORMATS[format](findings),
-  code: isBlocking(findings) ? 1 : 0,
+  code: isBlocking(findings) ? EXIT.blocked : EXIT.clean,
 });
 
 /** A caveat that is no finding. It stays out of standard output, which may be JSON. */

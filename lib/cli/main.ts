@@ -1,21 +1,24 @@
 #!/usr/bin/env node
+import { constants } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import { packageVersion } from "../pulumi/installation";
 import { InputError } from "../util/input-error";
 import { LANGUAGES } from "../wording/code";
+import { addChangingCommands } from "./changing-commands";
 import { check, type CheckOptions } from "./check";
 import { doctor, type DoctorOptions } from "./doctor";
-import { finish } from "./formats";
+import { Interrupted } from "./foreground";
+import { EXIT, finish } from "./formats";
 import { addInspectingCommands } from "./inspecting-commands";
 import { formatOption, takeSettings } from "./options";
-
-const BAD_INPUT = 2;
 
 const program = new Command("replace-guard")
   .description("Stops the replace nobody meant. Exit codes: 0 clean, 1 a mandatory finding, 2 bad input.")
   .version(packageVersion())
   .enablePositionalOptions()
   .exitOverride();
+
+addChangingCommands(program);
 
 takeSettings(program.command("check"))
   .description("run the policies on the output of pulumi preview --json")
@@ -39,8 +42,10 @@ takeSettings(program.command("doctor"))
   });
 
 program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : BAD_INPUT);
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : EXIT.badInput);
+  // As a shell reports a command that a signal ended.
+  if (error instanceof Interrupted) process.exit(128 + constants.signals[error.signal]);
   // Any other error's text may quote a value.
   const message = error instanceof InputError ? error.message : "The input is not laid out as Pulumi writes it.";
-  process.stderr.write(`error: ${message}\n`, () => process.exit(BAD_INPUT));
+  process.stderr.write(`error: ${message}\n`, () => process.exit(EXIT.badInput));
 });

@@ -1,0 +1,116 @@
+import type { EngineEvent, Stack } from "@pulumi/pulumi/automation";
+import { configOf } from "../../policies";
+import { isBlocking, type Finding } from "../model/finding";
+import { readDeployedStack, type DeployedStack } from "../pulumi/guarded/deployed-stack";
+import { refuseStraySettings, sortPacks, type Pack } from "../pulumi/guarded/packs";
+import { valuesOf } from "../pulumi/host/cli-flags";
+import { findProject } from "../pulumi/host/project";
+import { readConfigFile } from "../pulumi/json-file";
+import { documentFromEvents } from "../pulumi/preview/events";
+import { readSavedPreview } from "../pulumi/preview/read-plan";
+import { reviewSaved } from "../pulumi/preview/review-saved";
+import type { Config } from "../settings/config";
+import type { ReplaceGuardOptions } from "../settings/options";
+import { InputError } from "../util/input-error";
+import { languageOf } from "../wording/code";
+import { BlockedError } from "./blocked-error";
+import { askingThrough, environmentOf } from "./workspace";
+
+export interface GuardOptions {
+  /** The path of a `--policy-pack-config` file, or its content. */
+  readonly settings?: string | ReplaceGuardOptions;
+}
+
+/** Those of the Automation API's options that bear on how a plan is judged. */
+interface Options extends GuardOptions {
+  readonly policyPacks?: readonly string[];
+  readonly policyPackConfigs?: readonly string[];
+  readonly configFile?: string;
+  readonly program?: unknown;
+}
+
+/** What one operation is judged by. */
+export interface Guard {
+  readonly stack: Stack;
+  readonly deployed: DeployedStack;
+  readonly settings: unknown;
+  readonly config: Config;
+  readonly configFile?: string;
+  readonly otherPacks: readonly Pack[];
+  readonly isInline: boolean;
+}
+
+export async function openGuard(stack: Stack, options: Options): Promise<Guard> {
+  const ask = askingThrough(stack);
+  const { settings, otherPacks } = settingsAndPacks(stack, options);
+  return {
+    stack,
+    settings,
+    otherPacks,
+    config: configOf(settings),
+    configFile: options.configFile,
+    isInline: Boolean(options.program ?? stack.workspace.program),
+    deployed: await readDeployedStack(ask, stack.name),
+  };
+}
+
+function settingsAndPacks(stack: Stack, { settings, policyPacks = [], policyPackConfigs = [] }: Options) {
+  const { workDir } = stack.workspace;
+  const all = (name: string, values: readonly string[]) =>
+    valuesOf(
+      name,
+      values.map((value) => ({ name, value })),
+      environmentOf(stack),
+    );
+  const { otherPacks, settingsFiles } = sortPacks(
+    all("policy-pack", policyPacks),
+    all("policy-pack-config", policyPackConfigs),
+    workDir,
+  );
+  const [given, second] = [...(settings === undefined ? [] : [settings]), ...settingsFiles];
+  if (second !== undefined)
+    throw new InputError("The settings are given twice, in settings or as a policy pack's config. Give them once.");
+  if (given === undefined) refuseStraySettings(otherPacks, workDir, "the option settings");
+  return { otherPacks, settings: typeof given === "string" ? readConfigFile(given) : (given ?? {}) };
+}
+
+export interface Judged<Result> {
+  readonly result: Result;
+  readonly findings: readonly Finding[];
+  /** The plan, as `pulumi preview --json` prints it. */
+  readonly document: object;
+}
+
+/** Runs a preview and judges its events. It resolves only if the preview succeeded, is whole, and nothing blocks. */
+export async function judgePreview<Result>(
+  guard: Guard,
+  preview: (onEvent: (event: EngineEvent) => void) => Promise<Result>,
+  { mayHaveNoPlan = false } = {},
+): Promise<Judged<Result>> {
+  const events: EngineEvent[] = [];
+  let result: Result;
+  try {
+    result = await preview((event) => events.push(event));
+  } catch (error) {
+    // A preview that failed on `protect` or on a policy has findings that say more than Pulumi's error does.
+    const findings = await review(guard, documentFromEvents(events)).catch(() => []);
+    throw isBlocking(findings) ? new BlockedError(findings, { cause: error }) : error;
+  }
+  if (mayHaveNoPlan && events.length === 0) return { result, findings: [], document: {} };
+  if (!events.some(({ summaryEvent }) => summaryEvent))
+    throw new InputError("The engine's events end before its summary, so the plan is not whole. Try again.");
+  const document = documentFromEvents(events);
+  const findings = await review(guard, document);
+  if (isBlocking(findings)) throw new BlockedError(findings);
+  return { result, findings, document };
+}
+
+async function review({ stack, deployed, config, configFile, isInline }: Guard, document: object): Promise<Finding[]> {
+  return reviewSaved(readSavedPreview(document), {
+    config,
+    configFile,
+    stack: deployed.name,
+    language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
+    override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
+  });
+}

@@ -1,0 +1,77 @@
+// Runs Pulumi as if the user had started it: it has the terminal, and gets each signal exactly once.
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { isatty } from "node:tty";
+import { checkSize } from "../pulumi/json-file";
+import { InputError } from "../util/input-error";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** The user stopped the command. Nothing more may be started. */
+export class Interrupted extends Error {
+  constructor(readonly signal: NodeJS.Signals) {
+    super(`Interrupted by ${signal}.`);
+  }
+}
+
+export interface Foreground {
+  /** Added to this process's variables. `undefined` unsets one. */
+  readonly env?: NodeJS.ProcessEnv;
+  readonly cwd?: string;
+  /** Keeps standard output from the user, and returns it. */
+  readonly captures?: boolean;
+}
+
+export async function runInForeground(
+  args: readonly string[],
+  { env, cwd, captures = false }: Foreground = {},
+): Promise<{ ok: boolean; output: Buffer }> {
+  // A terminal sends Ctrl-C to Pulumi itself, and a second one would make it quit in the middle of a step. With no
+  // terminal we cannot tell who else got a signal, so Pulumi has a process group of its own, and hears only from us.
+  const sharesTerminal = process.platform === "win32" || [0, 1, 2].some(isatty);
+  const pulumi = spawn("pulumi", args, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ["inherit", captures ? "pipe" : "inherit", "inherit"],
+    detached: !sharesTerminal,
+  });
+  const watcher = sharesTerminal ? undefined : cancelIfWeDie(pulumi);
+
+  let received: NodeJS.Signals | undefined;
+  const passOn = (signal: NodeJS.Signals) => {
+    received = signal;
+    if (signal !== "SIGINT" || !sharesTerminal) pulumi.kill(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, passOn);
+  try {
+    const [output, [code]] = await Promise.all([outputOf(pulumi), once(pulumi, "close") as Promise<[number | null]>]);
+    // An operation that ran to its end all the same has succeeded. One that only gathers facts must lead to no more.
+    if (received && (code !== 0 || captures)) throw new Interrupted(received);
+    return { ok: code === 0, output };
+  } catch (error) {
+    pulumi.kill("SIGINT");
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    throw new InputError(`pulumi ${code === "ENOENT" ? "is not on PATH" : `could not be run (${code})`}.`);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, passOn);
+    watcher?.kill("SIGKILL");
+  }
+}
+
+async function outputOf({ stdout }: ChildProcess): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of (stdout ?? []) as AsyncIterable<Buffer>) {
+    checkSize((size += chunk.length), "The output of Pulumi");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The shell's input ends when this process does, even if it is killed. */
+function cancelIfWeDie({ pid }: ChildProcess): ChildProcess | undefined {
+  if (pid === undefined) return undefined;
+  const script = 'read -r _; kill -s INT "$0"';
+  return spawn("/bin/sh", ["-c", script, `${pid}`], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
+}

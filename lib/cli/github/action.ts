@@ -1,0 +1,80 @@
+// What action.yml runs.
+import { appendFileSync } from "node:fs";
+import { relative } from "node:path";
+import type { Finding } from "../../model/finding";
+import { digest } from "../../util/digest";
+import { InputError } from "../../util/input-error";
+import { asMarkdown } from "../../wording/report";
+import { word } from "../../wording/text";
+import { EXIT } from "../formats";
+import { readInvocation } from "../invocation";
+import { OPERATIONS, type Ending } from "../operations";
+import { GitHubError, keepComment, pullRequestOf } from "./comment";
+import { takeInputs, type Inputs } from "./inputs";
+
+function argsOf({ command, stack, workDir, settings, args }: Inputs): string[] {
+  return [
+    `--stack=${stack}`,
+    `--cwd=${workDir}`,
+    "--non-interactive",
+    // The plan is judged before the first step, so Pulumi's own preview would only be a second one.
+    ...(command === "preview" ? [] : ["--yes", "--skip-preview"]),
+    ...(settings === undefined ? [] : [`--config=${settings}`]),
+    ...args,
+  ];
+}
+
+/** The project's directory, the same on every runner. */
+const placeOf = ({ workDir }: Inputs) => relative(process.cwd(), workDir).replaceAll("\\", "/");
+
+function markdownOf(inputs: Inputs, findings: readonly Finding[], hasFailed: boolean): string {
+  const place = placeOf(inputs);
+  const heading = `pulumi ${inputs.command} on ${word(inputs.stack)}${place && ` in ${word(place)}`}`;
+  const report = asMarkdown(findings, heading);
+  return hasFailed ? `**The command failed, so there may be more than this. See the log.**\n\n${report}` : report;
+}
+
+/** The exit code does the guarding, so a comment that cannot be written, as from a fork, is only a warning. */
+async function comment(inputs: Inputs, { code, findings }: Ending): Promise<void> {
+  try {
+    const pull = inputs.comments ? pullRequestOf(process.env, inputs.token) : undefined;
+    if (!pull) return;
+    await keepComment(pull, {
+      key: digest(placeOf(inputs), inputs.stack).slice(0, 16),
+      text: markdownOf(inputs, findings, code === EXIT.badInput),
+      isNews: findings.length > 0,
+    });
+  } catch (error) {
+    const cause = error instanceof GitHubError ? error.message : "GitHub could not be reached";
+    const hint = "The token needs the permission pull-requests: write, which a fork's pull request does not get.";
+    process.stdout.write(`::warning title=replace-guard::The comment was not written: ${cause}. ${hint}\n`);
+  }
+}
+
+function appendTo(variable: string, text: string): void {
+  const file = process.env[variable];
+  if (file) appendFileSync(file, text);
+}
+
+async function operate(inputs: Inputs): Promise<Ending> {
+  try {
+    return await OPERATIONS[inputs.command](readInvocation(argsOf(inputs)));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // An earlier comment must not go on standing for this commit.
+    process.stderr.write(`error: ${error.message}\n`);
+    return { code: EXIT.badInput, findings: [] };
+  }
+}
+
+export async function runAction(): Promise<number> {
+  const inputs = takeInputs(process.env);
+  const ending = await operate(inputs);
+  const { code, findings } = ending;
+  appendTo("GITHUB_OUTPUT", `blocked=${String(code === EXIT.blocked)}\n`);
+  // The pack writes the step summary itself, but does not run in a destroy.
+  if (inputs.command === "destroy" && findings.length > 0)
+    appendTo("GITHUB_STEP_SUMMARY", `\n${markdownOf(inputs, findings, code === EXIT.badInput)}`);
+  await comment(inputs, ending);
+  return code;
+}

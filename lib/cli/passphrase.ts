@@ -1,0 +1,17 @@
+import type { Deployment } from "../pulumi/state/deployment";
+import { isOn, type Invocation } from "./invocation";
+import { ask, hasTerminal } from "./prompts";
+
+/** Whether Pulumi would ask for the passphrase, if the stack has one. */
+export function wouldPrompt(invocation: Invocation): boolean {
+  const isGiven = ["PULUMI_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE_FILE"].some((name) => name in process.env);
+  return !isGiven && hasTerminal() && !isOn(invocation, "non-interactive");
+}
+
+/** A passphrase typed at Pulumi's prompt serves that one process. The preview that is judged is another, so we ask. */
+export async function askForPassphrase(invocation: Invocation, { usesPassphrase }: Deployment): Promise<void> {
+  if (!usesPassphrase || !wouldPrompt(invocation)) return;
+  process.env.PULUMI_CONFIG_PASSPHRASE = await ask("Enter your passphrase to unlock config/secrets: ", {
+    hidden: true,
+  });
+}

@@ -1,0 +1,30 @@
+import { createInterface } from "node:readline";
+import { Writable } from "node:stream";
+import { Interrupted } from "./foreground";
+
+export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
+
+/** Asks on standard error. The end of the input is an empty answer. */
+export async function ask(question: string, { hidden = false } = {}): Promise<string> {
+  const nowhere = new Writable({
+    write(_chunk, _encoding, done) {
+      done();
+    },
+  });
+  const lines = createInterface({ input: process.stdin, output: hidden ? nowhere : process.stderr, terminal: true });
+  if (hidden) process.stderr.write(question);
+  try {
+    return await new Promise((resolve, reject) => {
+      lines.question(question, resolve);
+      lines.on("close", () => {
+        resolve("");
+      });
+      lines.on("SIGINT", () => {
+        reject(new Interrupted("SIGINT"));
+      });
+    });
+  } finally {
+    lines.close();
+    if (hidden) process.stderr.write("\n");
+  }
+}

@@ -1,0 +1,107 @@
+// Adds this pack to a run of Pulumi, beside the packs that the user has named.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import type { Finding } from "../../model/finding";
+import { InputError } from "../../util/input-error";
+import { counted, quoted } from "../../wording/text";
+import { variableFor } from "../host/cli-flags";
+import { asCsvField } from "../host/csv";
+import { FIRST_MINOR_WITH_FILE_PACKS, packFor, packForms } from "../installation";
+import { readConfigFile } from "../json-file";
+import { readFindingsLog, startFindingsLog } from "./findings-log";
+
+export interface Pack {
+  readonly path: string;
+  readonly config?: string;
+}
+
+/**
+ * Pulumi pairs packs and config files by position. The settings are the file left over, or that of this pack where
+ * the user names it too.
+ */
+export function sortPacks(paths: readonly string[], configs: readonly string[], cwd: string) {
+  if (configs.length > 0 && ![paths.length, paths.length + 1].includes(configs.length)) {
+    throw new InputError(
+      `There are ${counted(configs.length, "policy config")} for ${counted(paths.length, "other policy pack")}. ` +
+        "Give one for each of them, in their order, and then the settings of replace-guard.",
+    );
+  }
+  const packs = paths.map((path, position): Pack => ({ path, config: configs[position] || undefined }));
+  const isOurs = ({ path }: Pack) =>
+    basename(resolve(cwd, path)) === "replace-guard" || resolve(cwd, path) === packForms().directory;
+  const files = [...packs.filter(isOurs).map(({ config }) => config), configs[paths.length]];
+  return {
+    otherPacks: packs.filter((pack) => !isOurs(pack)),
+    settingsFiles: files.flatMap((file) => (file ? [resolve(cwd, file)] : [])),
+  };
+}
+
+/** With one other pack and one file, Pulumi would give the file to that pack, and its guards would be lost unseen. */
+export function refuseStraySettings(otherPacks: readonly Pack[], cwd: string, flag: string): void {
+  for (const { path, config } of otherPacks) {
+    if (config === undefined || !JSON.stringify(readConfigFile(resolve(cwd, config))).includes('"guard-settings":'))
+      continue;
+    throw new InputError(
+      `${quoted(config)} has guard-settings, but would go to the pack ${quoted(path)}. Give the settings as ${flag}.`,
+    );
+  }
+}
+
+/** The values of `--policy-pack` and `--policy-pack-config`. A pack with no config file gets an empty name. */
+export function packOptions(packs: readonly Pack[]): { policyPacks: string[]; policyPackConfigs: string[] } {
+  return {
+    policyPacks: packs.map(({ path }) => asCsvField(path)),
+    policyPackConfigs: packs.map(({ config = "" }) => asCsvField(config)),
+  };
+}
+
+export function packFlags(packs: readonly Pack[]): string[] {
+  const { policyPacks, policyPackConfigs } = packOptions(packs);
+  return [
+    ...policyPacks.map((path) => `--policy-pack=${path}`),
+    ...policyPackConfigs.map((config) => `--policy-pack-config=${config}`),
+  ];
+}
+
+/** The packs in these variables are passed as flags, and would otherwise run twice. */
+export const WITHOUT_PACK_VARIABLES: NodeJS.ProcessEnv = Object.fromEntries(
+  ["policy-pack", "policy-pack-config"].map((flag) => [variableFor(flag), undefined]),
+);
+
+function packPath(cliVersion: string): string {
+  const path = packFor(Number(/^v?3\.(\d+)/.exec(cliVersion)?.[1] ?? 0));
+  if (path !== undefined) return path;
+  throw new InputError(
+    `A Pulumi CLI before 3.${FIRST_MINOR_WITH_FILE_PACKS} cannot run this file as a pack. Upgrade it, or install the package.`,
+  );
+}
+
+export interface OwnPack {
+  readonly pack: Pack;
+  /** Variables for the CLI, which its packs inherit. */
+  readonly env: NodeJS.ProcessEnv;
+  readonly findingsSoFar: () => Finding[];
+}
+
+/** Sets this pack up for as long as `use` runs. It asks the engine always, whatever the settings say. */
+export async function withOwnPack<T>(
+  { settings, cliVersion }: { settings: unknown; cliVersion: string },
+  use: (own: OwnPack) => Promise<T>,
+): Promise<T> {
+  const path = packPath(cliVersion);
+  const directory = mkdtempSync(join(tmpdir(), "replace-guard-run-"));
+  try {
+    // A copy, because settings may come as an object, or in an encoding that Pulumi does not read.
+    const config = join(directory, "settings.json");
+    writeFileSync(config, JSON.stringify(settings));
+    const log = join(directory, "findings.jsonl");
+    return await use({
+      pack: { path, config },
+      env: { ...WITHOUT_PACK_VARIABLES, ...startFindingsLog(log), REPLACE_GUARD_ASK_ENGINE: "always" },
+      findingsSoFar: () => readFindingsLog(log),
+    });
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
