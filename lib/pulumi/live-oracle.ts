@@ -1,4 +1,4 @@
-import { cached, lazy, startEarly } from "../util/memo";
+import { cached, startEarly } from "../util/memo";
 import { reveal } from "../predict/provider-step";
 import { OFFLINE, type Answer, type Oracle, type ProviderDiff } from "../model/oracle";
 import type { Prior, Resource } from "../model/resource";
@@ -6,11 +6,11 @@ import { isDynamicType, isProviderType, packageOf } from "../model/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
 import { resourceSchema, type ResourceSchema } from "../properties/shape";
 import { contains, hasUnknown, TOO_DEEP } from "../properties/value";
-import { capture } from "./host/child";
 import type { Host } from "./host/host";
 import { findPlugin, pluginRequestOf } from "./providers/plugin";
 import { Provider } from "./providers/provider";
 import { Schemas } from "./providers/schemas";
+import { moduleDiff, runsTerraform } from "./providers/terraform-module";
 import type { Exports } from "./state/exports";
 
 const NO_CHANGE: ProviderDiff = { changes: "none", changed: [], forcing: [], deleteFirst: false };
@@ -36,13 +36,14 @@ export class LiveOracle implements Oracle {
     if (isConfig && compareInputs(old.inputs, next.inputs) === "equal") return { value: NO_CHANGE };
     // The engine asks no provider whose config is unknown, and its built-in one has no plugin.
     if (!hasPlugin(resource) || (!isConfig && hasUnknown(resource.inputs))) return OFFLINE.diff(old, next, resource);
-    const provider = await this.providerFor(resource);
+    if (!isConfig && runsTerraform(resource)) return { value: moduleDiff(old, next) };
+    const provider = await this.providerServing(old, resource);
     if ("gap" in provider) return provider;
     return isConfig ? provider.value.diffConfig(old, next) : provider.value.diff(old, next);
   }
 
   expect(resource: Resource | undefined): void {
-    if (!hasPlugin(resource) || hasUnknown(resource.inputs)) return;
+    if (!hasPlugin(resource) || hasUnknown(resource.inputs) || runsTerraform(resource)) return;
     startEarly(async () => {
       // The engine may yet download it.
       if (!findPlugin(pluginRequestOf(resource), this.host)) return;
@@ -53,8 +54,8 @@ export class LiveOracle implements Oracle {
   }
 
   async read(old: Prior, resource: Resource | undefined): Promise<Answer<Prior | undefined>> {
-    if (!hasPlugin(resource)) return { value: old };
-    const provider = await this.providerFor(resource);
+    if (!hasPlugin(resource) || runsTerraform(resource)) return { value: old };
+    const provider = await this.providerServing(old, resource);
     return "gap" in provider ? provider : provider.value.read(old);
   }
 
@@ -70,8 +71,8 @@ export class LiveOracle implements Oracle {
     return "gap" in schema ? schema : { value: resourceSchema(schema.value, type) };
   }
 
-  async engineAtLeast(minor: number): Promise<boolean> {
-    return (await this.engineMinor()) >= minor;
+  engineAtLeast(minor: number): Promise<boolean> {
+    return Promise.resolve(this.host.cliMinor() >= minor);
   }
 
   /** One process serves all provider resources of equal config. */
@@ -86,13 +87,13 @@ export class LiveOracle implements Oracle {
     });
   }
 
-  /** A build that gives no version is taken for a new one. */
-  private readonly engineMinor = lazy(async () => {
-    const { executable, launch } = this.host;
-    const result = typeof launch === "string" ? undefined : await capture(executable, ["version"], launch, 10_000);
-    const minor = result && "output" in result ? /^v?3\.(\d+)\./.exec(result.output.toString())?.[1] : undefined;
-    return Number(minor ?? Infinity);
-  });
+  private async providerServing(old: Prior, resource: Resource): Promise<Answer<Provider>> {
+    const provider = await this.providerFor(resource);
+    const extension = await this.exports.extensionOf(old);
+    if ("gap" in provider || !extension) return provider;
+    const extended = await provider.value.extendWith(extension);
+    return "gap" in extended ? extended : provider;
+  }
 }
 
 const hasPlugin = (provider: Resource | undefined): provider is Resource =>

@@ -30,10 +30,10 @@ describe("finding the stack", () => {
     findingOn(await stack.preview({ cwd: stack.root, args: ["-C", "my project"] }), "db", REPLACE);
   });
 
-  it("finds the CLI with ps and lsof too, as on macOS", async function () {
+  it("finds the CLI with ps and lsof too, as on a Mac that refuses osascript", async function () {
     if (!["/usr/bin/lsof", "/usr/sbin/lsof"].some(fs.existsSync)) this.skip();
     const prelude = `const cli = require(dist + "/lib/pulumi/host/cli-process"), find = cli.findCliProcess;
-      cli.findCliProcess = () => find(cli.psAndLsof);`;
+      cli.findCliProcess = () => find(require(dist + "/lib/pulumi/host/processes/macos").macosProcesses());`;
     const run = await stack.preview({ pack: packAfter(stack, prelude), args: ["--target", stack.urn("db")] });
     findingOn(run, "db", REPLACE);
   });

@@ -1,61 +1,97 @@
 import assert from "node:assert/strict";
-import { splitJoinedArgs } from "../../lib/pulumi/host/cli-process";
-import { parseCommandLine } from "../../lib/pulumi/host/command-line";
+import path from "node:path";
+import { handOver } from "../../lib/pulumi/host/handed-command";
 import { hostOf } from "../../lib/pulumi/host/host";
+import { findProject } from "../../lib/pulumi/host/project";
+import { standDownVariable, standsDown } from "../../lib/pulumi/host/stand-down";
+import { useScratch } from "./scratch";
 
-describe("the CLI's command line", () => {
-  const read = (args, env = {}, refreshes = false) => {
-    const { flags, ...rest } = parseCommandLine(args, env, refreshes);
-    return { ...flags, ...rest };
-  };
+const DEV = { organization: "organization", project: "shop", stack: "dev" };
 
-  for (const [args, expected, env, refreshes] of [
-    [["-C", "destroy", "up", "-yf"], { command: "up", previews: false }],
-    [["up", "-m", "--refresh", "--yes"], { refresh: false, previews: true }],
-    [["--color", "never", "down", "--run-program"], { command: "destroy" }],
-    [["preview", "-r"], { refresh: true }],
-    [["preview", "--refresh=false"], { refresh: false }, {}, true],
-    [["preview"], { refresh: true }, {}, true],
-    [
-      ["up", "-t=a", "-t", "b", "--target=c", "--target-replace", "d"],
-      { target: ["a", "b", "c", "d"], replace: ["d"] },
-    ],
-    [["up", "--exclude", "a", "--exclude-dependents"], { exclude: ["a"], excludeDependents: true }],
-    [
-      ["up"],
-      { replace: ["a,b", "c"], refresh: true },
-      { PULUMI_OPTION_REPLACE: '"a,b",c', PULUMI_OPTION_REFRESH: "true" },
-    ],
-  ]) {
-    it(`reads ${args.join(" ")}${env ? ` with ${JSON.stringify(env)}` : ""}`, () => {
-      const actual = read(args, env, refreshes);
-      assert.deepEqual(actual, { ...actual, ...expected });
-    });
-  }
+describe("where a run takes place", () => {
+  const scratch = useScratch();
+  const cli = (...args) => ({ executable: "pulumi", cwd: scratch.dir, args, id: "cli", parentId: "application" });
+  beforeEach(() => scratch.write("Pulumi.yaml", "name: shop\nruntime: nodejs\n"));
 
-  it("keeps a URN with spaces whole in the output of ps", () => {
-    const urn = "urn:pulumi:dev::shop::aws:rds/instance:Instance::orders db";
-    const { target, replace, refresh } = read(splitJoinedArgs(`up --target ${urn} --replace=${urn} -r`));
-    assert.deepEqual([target, replace, refresh], [[urn], [urn], true]);
+  describe("the backend, where the CLI's directory is hidden", () => {
+    for (const [organization, env, expected] of [
+      ["organization", {}, "no-directory"],
+      ["organization", { PULUMI_BACKEND_URL: "file://./state" }, "no-directory"],
+      ["organization", { PULUMI_API: "http://127.0.0.1:1" }, "no-directory"],
+      ["organization", { REPLACE_GUARD_PROJECT_DIR: __dirname }, "wrong-project"],
+      ["organization", { PULUMI_BACKEND_URL: "s3://bucket" }, "s3://bucket"],
+      ["acme", { PULUMI_API: "http://127.0.0.1:1" }, "http://127.0.0.1:1"],
+    ]) {
+      it(`is ${expected} for ${organization} with ${Object.keys(env)}`, () => {
+        process.env = env;
+        const { launch } = hostOf({ ...DEV, organization }, undefined);
+        assert.equal(launch.env?.PULUMI_BACKEND_URL ?? launch, expected);
+      });
+    }
   });
-});
 
-describe("choosing a backend where the CLI's directory is hidden", () => {
-  const saved = process.env;
-  afterEach(() => (process.env = saved));
-
-  for (const [organization, env, expected] of [
-    ["organization", {}, "no-directory"],
-    ["organization", { PULUMI_BACKEND_URL: "file://./state" }, "no-directory"],
-    ["organization", { PULUMI_API: "http://127.0.0.1:1" }, "no-directory"],
-    ["organization", { REPLACE_GUARD_PROJECT_DIR: __dirname }, "wrong-project"],
-    ["organization", { PULUMI_BACKEND_URL: "s3://bucket" }, "s3://bucket"],
-    ["acme", { PULUMI_API: "http://127.0.0.1:1" }, "http://127.0.0.1:1"],
-  ]) {
-    it(`gives ${expected} for ${organization} with ${Object.keys(env)}`, () => {
-      process.env = env;
-      const { launch } = hostOf({ organization, project: "shop", stack: "dev" }, undefined);
-      assert.equal(launch.env?.PULUMI_BACKEND_URL ?? launch, expected);
+  describe("a command line that replace-guard hands over", () => {
+    const targets = (identity, found?) => hostOf(identity, found).commandLine.flags?.target;
+    beforeEach(() => {
+      const args = ["up", "-C", path.basename(scratch.dir), "-s", "acme/dev", "-t", "handed"];
+      process.env = handOver({ ...cli(...args), cwd: path.dirname(scratch.dir) });
     });
-  }
+
+    it("stands in for a hidden CLI", () => {
+      assert.deepEqual(targets(DEV), ["handed"]);
+      assert.equal(hostOf(DEV, undefined).launch.cwd, scratch.dir);
+    });
+
+    it("never overrules the system", () => {
+      assert.deepEqual(targets(DEV, cli("up")), []);
+    });
+
+    it("is not taken by another stack or project that the program deploys", () => {
+      assert.equal(targets({ ...DEV, stack: "tenant" }), undefined);
+      assert.equal(targets({ ...DEV, project: "network" }), undefined);
+    });
+  });
+
+  it("stands down in its own preview, but not for another stack or in an update", () => {
+    process.env = standDownVariable(DEV);
+    assert.equal(standsDown(hostOf(DEV, cli("preview"))), true);
+    assert.equal(standsDown(hostOf({ ...DEV, stack: "tenant" }, cli("preview"))), false);
+    assert.equal(standsDown(hostOf(DEV, cli("up"))), false);
+  });
+
+  it("names the process within which the program stays the same", () => {
+    const commands = [["up"], ["preview", "--client=127.0.0.1:1"], ["watch"]];
+    assert.deepEqual(
+      commands.map((args) => hostOf(DEV, cli(...args)).programId),
+      ["cli", "application", undefined],
+    );
+  });
+
+  it("gives --config-file as a path from the project's root", () => {
+    const configFile = (given) =>
+      hostOf(DEV, { ...cli("up", "--config-file", given), cwd: path.join(scratch.dir, "src") }).commandLine.configFile;
+    const elsewhere = path.resolve(scratch.dir, "../b.yaml");
+    assert.deepEqual(["../b.yaml", path.join(scratch.dir, "b.yaml"), elsewhere].map(configFile), [
+      "b.yaml",
+      "b.yaml",
+      elsewhere,
+    ]);
+  });
+
+  describe("the project file", () => {
+    for (const [how, file, text] of [
+      ["with a byte order mark and CRLF", "Pulumi.yaml", "\uFEFFname: inner\r\nruntime: nodejs\r\n"],
+      ["with a second, empty document", "Pulumi.yaml", "---\nname: inner\nruntime: nodejs\n---\n"],
+      ["with empty keys", "Pulumi.yml", "name: inner\nruntime:\noptions:\nplugins:\npackages:\n"],
+      ["as JSON", "Pulumi.json", '{\n\t"name": "inner", "runtime": {"name": "go", "options": null}}'],
+    ]) {
+      it(`is read ${how}`, () => {
+        assert.equal(findProject(path.dirname(scratch.write(`inner/${file}`, text))).name, "inner");
+      });
+    }
+
+    it("is never that of an enclosing project", () => {
+      assert.equal(findProject(path.dirname(scratch.write("inner/Pulumi.yaml", "name: [inner"))), undefined);
+    });
+  });
 });

@@ -1,11 +1,31 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
-import { OPTION_PREFIX } from "./cli-flags";
+import { withoutOptionVariables } from "./cli-flags";
 
 /**
- * The engine kills a pack without warning, so no exit handler can clean up. This parent leads a process group of its
- * own, and kills the group when descriptor 3 closes: when we say so, when the command ends, or when we die.
+ * The engine kills a pack without warning, so no exit handler can clean up. This parent leads a session of its own, and
+ * ends it when descriptor 3 closes: when we say so, when the command ends, or when we die.
+ *
+ * A Pulumi CLI gives each plugin a process group, so ending our own group is not enough. Linux tells which processes are
+ * in the session, and a second pass gets those that started during the first. Elsewhere we follow parents to children.
  */
-const KEEPER = `(cat <&3; kill -s KILL 0) >/dev/null 2>&1 &
+const KEEPER = `
+end_session() {
+  read -r self rest </proc/self/stat
+  for stat in /proc/[0-9]*/stat; do
+    read -r line <"$stat" || continue
+    set -- "\${line%% *}" \${line##*) }
+    [ "$5" = $$ ] && [ "$1" != "$self" ] && kill -s KILL "$1"
+  done
+}
+end_groups_under() {
+  for child in $(pgrep -P "$1"); do end_groups_under "$child"; done
+  kill -s KILL -- "-$1"
+}
+(
+  cat <&3
+  if [ -r /proc/self/stat ]; then end_session; end_session; else end_groups_under $$; fi
+  kill -s KILL 0
+) >/dev/null 2>&1 &
 "$@" 3<&-`;
 
 export interface Launch {
@@ -132,6 +152,5 @@ export function withoutPackVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv 
 
 /** For an export or a provider. `PULUMI_OPTION_*` applies to every command, so it would change the export. */
 export function childEnvironment(env = process.env): NodeJS.ProcessEnv {
-  const inherited = Object.entries(withoutPackVariables(env)).filter(([name]) => !name.startsWith(OPTION_PREFIX));
-  return { ...Object.fromEntries(inherited), REPLACE_GUARD_CHILD: "1" };
+  return { ...withoutOptionVariables(withoutPackVariables(env)), REPLACE_GUARD_CHILD: "1" };
 }

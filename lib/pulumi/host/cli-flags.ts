@@ -31,7 +31,7 @@ export const KNOWN_FLAGS: FlagTable = new Map([
     boolean: `config-path continue-on-error copilot debug diff emoji expect-no-changes fully-qualify-stack-names help json
       logflow logtostderr neo neo-task-on-failure non-interactive show-config show-full-output show-policy-exceptions
       show-policy-remediations show-reads show-replacement-steps show-sames show-secrets skip-preview strict
-      suppress-outputs suppress-progress urns yes`,
+      suppress-outputs suppress-progress suppress-stream-logs urns yes`,
     optional: "attach-debugger suppress-permalink",
     string: `client coherence-window color cwd event-log exec-agent exec-kind import-file memprofilerate message
       otel-traces output plan profiling save-plan secrets-provider stack tracing tracing-header verbose`,
@@ -58,6 +58,24 @@ const SHORT_FLAGS: Readonly<Record<string, string>> = {
   y: "yes",
 };
 
+export type Command = "preview" | "up" | "destroy" | "refresh" | "other";
+
+/** The commands that can start a policy pack, under each of their names. */
+const COMMANDS = new Map<string | undefined, Command>([
+  ["preview", "preview"],
+  ["pre", "preview"],
+  ["up", "up"],
+  ["update", "up"],
+  ["destroy", "destroy"],
+  ["down", "destroy"],
+  ["dn", "destroy"],
+  ["refresh", "refresh"],
+  ["watch", "other"],
+  ["policy", "other"],
+]);
+
+export const commandOf = (word: string | undefined): Command | undefined => COMMANDS.get(word);
+
 /** One flag as it was typed, under its long name. It has no value if it was typed bare, like `--refresh`. */
 export interface TypedFlag {
   readonly name: string;
@@ -70,35 +88,54 @@ export interface Arguments {
 }
 
 /** Splits arguments as pflag's `parseArgs` does, which is what the CLI uses. */
-export function splitArguments(args: readonly string[], known: FlagTable = KNOWN_FLAGS): Arguments {
+export function splitArguments(args: readonly string[]): Arguments {
   const flags: TypedFlag[] = [];
   const positionals: string[] = [];
   const rest = [...args];
-  const needsValue = (name: string) => ["string", "list", "csv"].includes(known.get(name)?.kind ?? "");
+
+  const takesNextWord = (name: string): boolean => {
+    const kind = KNOWN_FLAGS.get(name)?.kind;
+    if (kind) return kind !== "boolean" && kind !== "optional";
+    // A flag of a newer CLI. The next word is its value, unless it is plainly a flag or is needed as the command.
+    return !looksLikeFlag(rest[0] ?? "--") && (positionals.length > 0 || rest.slice(1).some(commandOf));
+  };
+  const readFlag = (name: string) => flags.push({ name, value: takesNextWord(name) ? rest.shift() : undefined });
 
   const readShortFlags = (letters: string): void => {
     const name = SHORT_FLAGS[letters.charAt(0)] ?? letters.charAt(0);
     const after = letters.slice(1);
-    if (/^=./s.test(after)) flags.push({ name, value: after.slice(1) });
-    else if (needsValue(name)) flags.push({ name, value: after || rest.shift() });
-    else {
+    const kind = KNOWN_FLAGS.get(name)?.kind;
+    if (after === "") readFlag(name);
+    else if (/^=./s.test(after)) flags.push({ name, value: after.slice(1) });
+    else if (kind === "boolean" || kind === "optional" || (!kind && looksLikeFlag(`-${after}`))) {
       flags.push({ name });
-      // What follows an unknown letter may be its value.
-      if (after && known.has(name)) readShortFlags(after);
-    }
+      readShortFlags(after);
+    } else flags.push({ name, value: after });
   };
 
   for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
     const [, name, value] = /^--([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
     if (arg === "--") positionals.push(...rest.splice(0));
-    else if (name) flags.push({ name, value: value ?? (needsValue(name) ? rest.shift() : undefined) });
+    else if (name && value === undefined) readFlag(name);
+    else if (name) flags.push({ name, value });
     else if (/^-./s.test(arg)) readShortFlags(arg.slice(1));
     else positionals.push(arg);
   }
   return { flags, positionals };
 }
 
+/** True of `--target=x`, `-yf`, `-sprod` and `-turn:...`, but not of text such as `-t notes` or `-test`. */
+function looksLikeFlag(word: string): boolean {
+  return /^(--[\w-]*(=|$)|-[Qdefhjry]*([a-zA-Z](=|$)|[tx](urn:|\*)|[Ccmpsv]))/.test(word);
+}
+
 export const OPTION_PREFIX = "PULUMI_OPTION_";
+
+export const hasOptionVariables = (env: NodeJS.ProcessEnv): boolean =>
+  Object.keys(env).some((name) => name.startsWith(OPTION_PREFIX));
+
+export const withoutOptionVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith(OPTION_PREFIX)));
 
 export const variableFor = (flag: string): string => OPTION_PREFIX + flag.toUpperCase().replaceAll("-", "_");
 

@@ -1,13 +1,21 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, readlinkSync } from "node:fs";
-import { basename } from "node:path";
+import { win32 } from "node:path";
+import { commandOf, splitArguments } from "./cli-flags";
+import { linuxProcesses } from "./processes/linux";
+import { macosProcesses } from "./processes/macos";
+import { ifAllowed, type Ancestor, type ProcessTable } from "./processes/table";
+import { windowsProcesses } from "./processes/windows";
 
-/** The Pulumi CLI that this process runs under. Nothing else names the project's directory or the flags. */
+/**
+ * The Pulumi CLI that this process runs under. Nothing else names the project's directory or the flags.
+ * What the system hides is undefined.
+ */
 export interface CliProcess {
   readonly pid?: number;
   readonly executable: string;
-  readonly cwd: string;
-  readonly args: readonly string[];
+  readonly cwd?: string;
+  readonly args?: readonly string[];
+  /** Its first argument, which is known even where the others are in doubt. */
+  readonly firstArg?: string;
   /** The variables that it started with. The pack's own also hold those of the stack's ESC environment. */
   readonly env?: NodeJS.ProcessEnv;
   /** These tell it, and the process that started it, from any other process that has had the same pid. */
@@ -15,77 +23,40 @@ export interface CliProcess {
   readonly parentId?: string;
 }
 
-export interface ProcessTable {
-  describe(pid: number): { parent: number; executable: string };
-  details(pid: number): Omit<CliProcess, "executable">;
-  startTime(pid: number): string;
+export function systemProcesses(): ProcessTable {
+  if (process.platform === "linux") return linuxProcesses;
+  return process.platform === "win32" ? windowsProcesses() : macosProcesses();
 }
 
-const procFiles: ProcessTable = {
-  describe: (pid) => ({
-    parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]),
-    executable: readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ""),
-  }),
-  details: (pid) => ({
-    cwd: readlinkSync(`/proc/${pid}/cwd`),
-    args: readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(1, -1),
-    env: Object.fromEntries(
-      readFileSync(`/proc/${pid}/environ`, "utf8")
-        .split("\0")
-        .filter(Boolean)
-        .map((entry) => entry.split(/=(.*)/s, 2) as [string, string]),
-    ),
-  }),
-  startTime: (pid) =>
-    readFileSync(`/proc/${pid}/stat`, "utf8")
-      .replace(/^.*\) /s, "")
-      .split(" ")[19] ?? "",
-};
+const hasPulumiName = ({ executable }: Ancestor) =>
+  /^\.?pulumi(?!-(language|analyzer|resource|watch))/i.test(win32.basename(executable));
 
-const output = (command: string, ...args: string[]) =>
-  execFileSync(command, args, {
-    encoding: "utf8",
-    timeout: 10_000,
-    stdio: ["ignore", "pipe", "ignore"],
-    env: { PATH: "/bin:/usr/bin:/usr/sbin", LC_ALL: "en_US.UTF-8" },
-  }).trim();
+/** The engine gives each plugin its own address as an argument. */
+const isPlugin = (args: readonly string[]) => args.some((arg) => /^127\.0\.0\.1:\d+$/.test(arg));
 
-const openFile = (pid: number, kind: string) =>
-  /^n(.+)$/m.exec(output("lsof", "-a", "-p", `${pid}`, "-d", kind, "-Fn"))?.[1];
-
-export const psAndLsof: ProcessTable = {
-  describe(pid) {
-    const [, parent, name = ""] =
-      /^(\d+)\s+(.*)$/.exec(output("ps", "-o", "ppid=", "-o", "comm=", "-p", `${pid}`)) ?? [];
-    return { parent: Number(parent), executable: (isCli(name) ? openFile(pid, "txt") : undefined) ?? name };
-  },
-  details(pid) {
-    const cwd = openFile(pid, "cwd");
-    if (!cwd) throw new Error("lsof shows no directory");
-    return { cwd, args: splitJoinedArgs(output("ps", "-ww", "-o", "args=", "-p", `${pid}`)).slice(1) };
-  },
-  startTime: (pid) => output("ps", "-o", "lstart=", "-p", `${pid}`),
-};
-
-/** `ps` joins arguments with spaces. A URN may hold some, so one runs up to the next flag. */
-export function splitJoinedArgs(line: string): string[] {
-  return line.match(/(?:-\S*=)?(?:urn:pulumi:|\*).*?(?= --?[a-zA-Z]|$)|\S+/g) ?? [];
+/** Under any name, the CLI is the process that runs a command such as `up` and starts plugins. `make up` starts none. */
+function actsAsCli({ executable, args }: Ancestor, childArgs: readonly string[]): boolean {
+  return executable !== "" && isPlugin(childArgs) && commandOf(splitArguments(args).positionals[0]) !== undefined;
 }
 
-const isCli = (executable: string) => /^pulumi(?!-(language|analyzer|resource|watch))/.test(basename(executable));
+const idOf = (ancestor: Ancestor | undefined) => ancestor && `${ancestor.pid} ${ancestor.startTime}`;
 
 const MAX_ANCESTORS = 12;
 
-export function findCliProcess(table = process.platform === "linux" ? procFiles : psAndLsof): CliProcess | undefined {
-  try {
-    for (let pid = process.ppid, climbed = 0; pid > 0 && climbed < MAX_ANCESTORS; climbed++) {
-      const { parent, executable } = table.describe(pid);
-      const idOf = (some: number) => (some > 0 ? `${some} ${table.startTime(some)}` : undefined);
-      if (isCli(executable)) return { pid, executable, ...table.details(pid), id: idOf(pid), parentId: idOf(parent) };
-      pid = parent;
+export function findCliProcess(table = systemProcesses()): CliProcess | undefined {
+  const ancestors = ifAllowed(() => table.ancestors()[Symbol.iterator]());
+  const nextAncestor = () => ifAllowed(() => ancestors?.next().value as Ancestor | undefined);
+
+  let childArgs: readonly string[] = process.argv;
+  for (let climbed = 0; climbed < MAX_ANCESTORS; climbed++) {
+    const ancestor = nextAncestor();
+    if (!ancestor) break;
+    if (hasPulumiName(ancestor) || actsAsCli(ancestor, childArgs)) {
+      const { executable = ancestor.executable, ...details } = table.details(ancestor);
+      const ids = { id: idOf(ancestor), parentId: idOf(nextAncestor()) };
+      return { pid: ancestor.pid, executable, firstArg: ancestor.args[0], ...details, ...ids };
     }
-  } catch {
-    // The system hides other processes, or has no such table, as on Windows.
+    childArgs = ancestor.args;
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
 import type { Flags } from "../../model/flags";
-import { isTrue, splitArguments, valuesOf, type TypedFlag } from "./cli-flags";
+import { commandOf, isTrue, splitArguments, valuesOf, type Command, type TypedFlag } from "./cli-flags";
 
 export interface CommandLine {
-  readonly command?: "preview" | "up" | "destroy" | "refresh" | "other";
+  readonly command?: Command;
   readonly flags?: Flags;
   /** Whether the command runs a preview before its update. */
   readonly previews: boolean;
@@ -13,17 +13,6 @@ export interface CommandLine {
   /** The flags as they were typed. Undefined where the system hides them. */
   readonly typed?: readonly TypedFlag[];
 }
-
-const COMMANDS = new Map<string, CommandLine["command"]>([
-  ["preview", "preview"],
-  ["pre", "preview"],
-  ["up", "up"],
-  ["update", "up"],
-  ["destroy", "destroy"],
-  ["down", "destroy"],
-  ["dn", "destroy"],
-  ["refresh", "refresh"],
-]);
 
 /** Reads the CLI's arguments, and the `PULUMI_OPTION_*` variables that stand for them. */
 export function parseCommandLine(
@@ -37,7 +26,7 @@ export function parseCommandLine(
   const isOn = (name: string, otherwise = false) => isTrue(last(name) ?? String(otherwise));
 
   const [first] = positionals;
-  const command = first === undefined ? undefined : (COMMANDS.get(first) ?? "other");
+  const command = first === undefined ? undefined : (commandOf(first) ?? "other");
   return {
     command,
     previews: command === "up" && !isOn("skip-preview"),

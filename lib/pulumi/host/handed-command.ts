@@ -1,22 +1,36 @@
 import { resolve } from "node:path";
 import { splitArguments, valuesOf } from "./cli-flags";
-import type { CliProcess } from "./cli-process";
+import type { StackIdentity } from "./host";
+import { findProject } from "./project";
 
 const VARIABLE = "REPLACE_GUARD_COMMAND";
 
-type Command = Pick<CliProcess, "executable" | "cwd" | "args">;
+interface Command {
+  readonly executable: string;
+  readonly cwd: string;
+  readonly args: readonly string[];
+}
 
 /** Variables for a Pulumi CLI that we start in `cwd`, which tell its pack what the system may hide. */
 export function handOver({ executable, cwd, args }: Command): NodeJS.ProcessEnv {
   return { [VARIABLE]: JSON.stringify({ executable, cwd, args }) };
 }
 
-export function handedCommand(): Command | undefined {
+/** Undefined also if the command is for another stack: a program that deploys stacks passes the variable on to them. */
+export function handedCommand({ project, stack }: StackIdentity): Command | undefined {
+  const command = commandIn(process.env[VARIABLE] ?? "");
+  if (!command) return undefined;
+  const given = (flag: string) => valuesOf(flag, splitArguments(command.args).flags, process.env).at(-1);
+  const cwd = resolve(command.cwd, given("cwd") ?? ".");
+  const isForThisStack = (given("stack")?.split("/").at(-1) || stack) === stack && findProject(cwd)?.name === project;
+  return isForThisStack ? { ...command, cwd } : undefined;
+}
+
+function commandIn(text: string): Command | undefined {
   try {
-    const { executable, cwd, args } = JSON.parse(process.env[VARIABLE] ?? "") as Record<string, unknown>;
-    if (typeof executable !== "string" || typeof cwd !== "string" || !Array.isArray(args)) return undefined;
-    const movedTo = valuesOf("cwd", splitArguments(args.map(String)).flags, process.env).at(-1);
-    return { executable, cwd: resolve(cwd, movedTo ?? "."), args: args.map(String) };
+    const { executable, cwd, args } = JSON.parse(text) as Record<string, unknown>;
+    const isWhole = typeof executable === "string" && typeof cwd === "string" && Array.isArray(args);
+    return isWhole ? { executable, cwd, args: args.map(String) } : undefined;
   } catch {
     return undefined;
   }

@@ -1,11 +1,15 @@
-import { homedir, tmpdir } from "node:os";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { isAbsolute, relative, resolve } from "node:path";
 import type { StateFailure } from "../../model/oracle";
+import { lazy } from "../../util/memo";
 import { childEnvironment, type Launch } from "./child";
+import { commandOf, hasOptionVariables, withoutOptionVariables } from "./cli-flags";
 import type { CliProcess } from "./cli-process";
+import { minorVersionOf, OPTION_VARIABLES_SINCE } from "./cli-version";
 import { parseCommandLine, type CommandLine } from "./command-line";
 import { handedCommand } from "./handed-command";
 import { findProject, type Project } from "./project";
+import { pulumiHomes } from "./pulumi-home";
 
 export interface StackIdentity {
   readonly organization: string;
@@ -19,13 +23,17 @@ export interface Host {
   /** The name that `--stack` takes in the project's directory. */
   readonly stackName: string;
   readonly executable: string;
+  /** The 125 of v3.125.0. */
+  readonly cliMinor: () => number;
   readonly commandLine: CommandLine;
-  /** The variables that the CLI started with or, where the system hides them, the pack's own. */
+  /** The variables for another run of the CLI, which give it this run's login and backend. */
   readonly cliEnvironment: NodeJS.ProcessEnv;
   /** Names the process within which the program stays the same: the CLI, or the host of an inline program. */
   readonly programId?: string;
   readonly project?: Project;
   readonly pulumiHome: string;
+  /** Every home in which the engine may have found a plugin, `pulumiHome` first. */
+  readonly pluginHomes: readonly string[];
   /** How to run the CLI so that it picks this run's backend, or why that is not possible. */
   readonly launch: Launch | StateFailure;
 }
@@ -34,45 +42,71 @@ export interface Host {
 export const isSelfManaged = ({ organization }: StackIdentity): boolean => ["", "organization"].includes(organization);
 
 export function hostOf(identity: StackIdentity, found: CliProcess | undefined): Host {
-  const cli = found ?? handedCommandFor(identity);
-  const env = cli?.env ?? process.env;
+  const cli = withHandedCommand(found, identity);
   // The CLI's own directory wins: the variable may be left over from another project.
-  const named = cli ? undefined : env.REPLACE_GUARD_PROJECT_DIR || undefined;
-  const directory = cli?.cwd ?? named;
+  const named = cli.cwd === undefined ? process.env.REPLACE_GUARD_PROJECT_DIR || undefined : undefined;
+  const directory = cli.cwd ?? named;
   const project = directory === undefined ? undefined : findProject(resolve(directory));
-  const commandLine = parseCommandLine(cli?.args ?? [], env, project?.refreshesAlways ?? false);
-  const { refresh, replace, target, exclude } = commandLine.flags ?? {};
-  const knowsFlags = cli !== undefined || refresh === true || [replace, target, exclude].some((list) => list?.length);
+
+  const inherited = startingEnvironment(cli);
+  const cliMinor = lazy(() => minorVersionOf(cli.executable, inherited));
+  const ignoresOptions = hasOptionVariables(inherited) && cliMinor() < OPTION_VARIABLES_SINCE;
+  const env = ignoresOptions ? withoutOptionVariables(inherited) : inherited;
+  const commandLine = commandLineOf(cli, env, project);
 
   let launch: Host["launch"];
-  if (directory === undefined) launch = launchWithoutDirectory(identity);
+  if (directory === undefined) launch = launchWithoutDirectory(identity, childEnvironment(env));
   else if (named && project?.name !== identity.project) launch = "wrong-project";
-  else launch = { cwd: directory, env: childEnvironment() };
+  else launch = { cwd: directory, env: childEnvironment(env) };
 
+  const homes = pulumiHomes(directory);
   return {
     identity,
     stackName: isSelfManaged(identity)
       ? identity.stack
       : `${identity.organization}/${identity.project}/${identity.stack}`,
-    executable: cli?.executable ?? "pulumi",
-    commandLine: {
-      ...commandLine,
-      flags: knowsFlags ? commandLine.flags : undefined,
-      typed: cli && commandLine.typed,
-      configFile: commandLine.configFile && pathInProject(commandLine.configFile, directory, project),
-    },
+    executable: cli.executable,
+    cliMinor,
+    commandLine,
     cliEnvironment: env,
     programId: programIdOf(commandLine, cli),
     project,
-    pulumiHome: resolve(directory ?? ".", env.PULUMI_HOME || join(homedir(), ".pulumi")),
+    pulumiHome: homes[0],
+    pluginHomes: homes,
     launch,
   };
 }
 
-/** A program that deploys another project passes the variable on to that project's pack. */
-function handedCommandFor(identity: StackIdentity): CliProcess | undefined {
-  const handed = handedCommand();
-  return handed && findProject(handed.cwd)?.name === identity.project ? handed : undefined;
+/** What the system shows of the CLI wins over what the command that started it says. */
+function withHandedCommand(found: CliProcess | undefined, identity: StackIdentity): CliProcess {
+  const handed = found?.cwd !== undefined && found.args ? undefined : handedCommand(identity);
+  return {
+    ...found,
+    executable: found?.executable ?? handed?.executable ?? "pulumi",
+    cwd: found?.cwd ?? handed?.cwd,
+    args: found?.args ?? handed?.args,
+  };
+}
+
+/**
+ * The CLI logs in before it sets the variables of the stack's ESC environment. Given those, a second CLI would use
+ * their `PULUMI_ACCESS_TOKEN`, and store it as the user's login. Only a passphrase is worth taking from them.
+ */
+function startingEnvironment({ env }: CliProcess): NodeJS.ProcessEnv {
+  const { PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } = process.env;
+  return env ? { ...env, PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } : process.env;
+}
+
+function commandLineOf({ args, firstArg, cwd }: CliProcess, env: NodeJS.ProcessEnv, project?: Project): CommandLine {
+  const read = parseCommandLine(args ?? [], env, project?.refreshesAlways ?? false);
+  const configFile = read.configFile && pathInProject(read.configFile, cwd, project);
+  if (args) return { ...read, configFile };
+
+  // Somebody who passes one flag as a variable, on a system that hides the others, is taken to pass them all so.
+  const { refresh, replace, target, exclude } = read.flags ?? {};
+  const usesVariables = refresh === true || [replace, target, exclude].some((list) => list?.length);
+  const flags = usesVariables ? read.flags : undefined;
+  return { command: commandOf(firstArg), previews: false, isInline: false, configFile, flags };
 }
 
 function pathInProject(path: string, cwd: string | undefined, project: Project | undefined): string {
@@ -81,16 +115,16 @@ function pathInProject(path: string, cwd: string | undefined, project: Project |
   return isAbsolute(path) && fromRoot.startsWith("..") ? path : fromRoot;
 }
 
-function programIdOf({ command, isInline }: CommandLine, cli: CliProcess | undefined): string | undefined {
+function programIdOf({ command, isInline }: CommandLine, cli: CliProcess): string | undefined {
   // `pulumi watch` runs every edit of the program in one process.
   if (command !== "up" && command !== "preview") return undefined;
-  return isInline ? cli?.parentId : cli?.id;
+  return isInline ? cli.parentId : cli.id;
 }
 
 /** The project's own `backend.url` is out of sight here, so only a backend that is named beyond doubt will do. */
-function launchWithoutDirectory(identity: StackIdentity): Launch | StateFailure {
-  const env = childEnvironment();
-  const url = env.PULUMI_BACKEND_URL || (isSelfManaged(identity) ? undefined : env.PULUMI_API);
+function launchWithoutDirectory(identity: StackIdentity, env: NodeJS.ProcessEnv): Launch | StateFailure {
+  // The CLI sets PULUMI_API for its plugins.
+  const url = env.PULUMI_BACKEND_URL || (isSelfManaged(identity) ? undefined : process.env.PULUMI_API);
   const path = url?.startsWith("file://") ? url.slice("file://".length) : undefined;
   const isRelative = path !== undefined && !isAbsolute(path) && !path.startsWith("~");
   if (isRelative || (!url && isSelfManaged(identity))) return "no-directory";

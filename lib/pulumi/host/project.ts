@@ -1,8 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { load } from "js-yaml";
+import { loadAll } from "js-yaml";
+
+export type PluginKind = "resource" | "language";
 
 export interface LocalPlugin {
+  readonly kind: PluginKind;
   readonly name: string;
   readonly path: string;
   readonly version?: string;
@@ -23,47 +26,71 @@ export interface Project extends Runtime {
   readonly plugins: readonly LocalPlugin[];
 }
 
+type Packages = Record<string, string | { source?: string }>;
+
 interface Manifest {
   name?: string;
   main?: string;
-  runtime?: string | { name?: string; options?: Record<string, unknown> };
+  runtime?: string | { name?: string; options?: Record<string, unknown> | null } | null;
   options?: { refresh?: string };
-  plugins?: { providers?: LocalPlugin[] };
-  packages?: Record<string, string | { source?: string }>;
+  plugins?: Partial<Record<"providers" | "languages", Omit<LocalPlugin, "kind">[]>>;
+  packages?: Packages;
 }
 
-/** Undefined if the file is not there, or if Pulumi could not read it either. */
+/** The extensions are in the order of the CLI's `encoding.Exts`. */
+const manifestFile = (directory: string, stem: string) =>
+  ["json", "yaml", "yml"].map((extension) => join(directory, `${stem}.${extension}`)).find(existsSync);
+
+/** Undefined if the file is not there, or cannot be read. Like the CLI, it reads only the first YAML document. */
 export function readManifest(directory: string, stem: string): (Omit<Manifest, "runtime"> & Runtime) | undefined {
-  const file = ["yaml", "yml", "json"].map((extension) => join(directory, `${stem}.${extension}`)).find(existsSync);
   try {
-    const { runtime, ...rest } = load(readFileSync(file ?? "", "utf8"), { json: true }) as Manifest;
-    const { name, options = {} } = typeof runtime === "object" ? runtime : { name: runtime };
-    return { ...rest, runtime: name, runtimeOptions: options };
+    const [document] = loadAll(readFileSync(manifestFile(directory, stem) ?? "", "utf8"), null, { json: true });
+    const { runtime, ...rest } = document as Manifest;
+    const { name, options } = typeof runtime === "string" ? { name: runtime, options: {} } : (runtime ?? {});
+    return { ...rest, runtime: name, runtimeOptions: options ?? {} };
   } catch {
     return undefined;
   }
 }
 
+const isDirectory = (path: string) => existsSync(path) && statSync(path).isDirectory();
+
 /** The project at or above `directory`. */
 export function findProject(directory: string): Project | undefined {
+  if (!manifestFile(directory, "Pulumi"))
+    return dirname(directory) === directory ? undefined : findProject(dirname(directory));
   const manifest = readManifest(directory, "Pulumi");
-  if (!manifest) return dirname(directory) === directory ? undefined : findProject(dirname(directory));
+  if (!manifest) return undefined;
 
   const main = resolve(directory, manifest.main ?? ".");
-  const packages = Object.entries(manifest.packages ?? {}).flatMap(([name, spec]) => {
-    const source = typeof spec === "string" ? spec : (spec.source ?? "");
-    return /^(\.{0,2}[\\/]|\w:[\\/])/.test(source) ? [{ name, path: source }] : [];
-  });
+  const listed = (kind: PluginKind, plugins?: Omit<LocalPlugin, "kind">[]) =>
+    (plugins ?? []).map((plugin) => ({ ...plugin, kind, path: resolve(directory, plugin.path) }));
   return {
     name: manifest.name,
     root: directory,
-    programDirectory: statSync(main, { throwIfNoEntry: false })?.isDirectory() ? main : dirname(main),
+    programDirectory: isDirectory(main) ? main : dirname(main),
     runtime: manifest.runtime,
     runtimeOptions: manifest.runtimeOptions,
     refreshesAlways: manifest.options?.refresh === "always",
-    plugins: [...(manifest.plugins?.providers ?? []), ...packages].map((plugin) => ({
-      ...plugin,
-      path: resolve(directory, plugin.path),
-    })),
+    plugins: [
+      ...listed("resource", manifest.plugins?.providers),
+      ...listed("language", manifest.plugins?.languages),
+      ...localPackages(manifest.packages, directory, new Set()),
+    ],
   };
+}
+
+/** Follows `collectPluginsFromPackages`: a local package may list more of them, also relative to the project's root. */
+function localPackages(packages: Packages | undefined, root: string, seen: Set<string>): LocalPlugin[] {
+  return Object.entries(packages ?? {}).flatMap(([name, spec]) => {
+    const source = (typeof spec === "string" ? spec.split("@")[0] : spec.source) ?? "";
+    const path = resolve(root, source);
+    // A bare name is a package of the registry, even if the project has a directory of that name.
+    if (seen.has(name) || !/^\.|[\\/]/.test(source) || !isDirectory(path)) return [];
+    seen.add(name);
+    return [
+      ...localPackages(readManifest(path, "PulumiPlugin")?.packages, root, seen),
+      { kind: "resource", name, path },
+    ];
+  });
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { MAX_STATE_MB, type Answer, type PreviewFailure } from "../../model/oracle";
-import { deadlineMs, runToEnd, withoutPackVariables } from "../host/child";
+import { capture, deadlineMs, runToEnd, withoutPackVariables, type Launch } from "../host/child";
 import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
@@ -39,8 +39,13 @@ async function previewDocument(host: Host, reason: string): Promise<{ value: unk
   if (commandLine.isInline) return "inline";
   if (!commandLine.typed || typeof launch === "string") return "hidden-flags";
 
-  const args = ["preview", `--stack=${host.stackName}`, ...OWN_FLAGS, ...planFlags(commandLine.typed)];
-  args.push(...otherPacks(commandLine.typed, host.cliEnvironment, launch.cwd));
+  const args = [
+    "preview",
+    `--stack=${host.stackName}`,
+    ...OWN_FLAGS,
+    ...(await planFlags(commandLine.typed, executable, launch)),
+    ...otherPacks(commandLine.typed, host.cliEnvironment, launch.cwd),
+  ];
   const env = { ...previewEnvironment(host), ...handOver({ executable, cwd: launch.cwd, args }) };
 
   process.stdout.write(`replace-guard is running a preview of its own, because ${reason}.\n`);
@@ -59,11 +64,21 @@ function previewDeadlineMs(): number {
   return deadlineMs("REPLACE_GUARD_PREVIEW_TIMEOUT", deadlineMs() * PREVIEW_PATIENCE);
 }
 
-/** Values go on untouched, so that the engine decides what they mean. */
-function planFlags(typed: readonly TypedFlag[]): string[] {
+const MAX_HELP_BYTES = 2 ** 20;
+
+/**
+ * Values go on untouched, so that the engine decides what they mean. A flag that we do not know may shape the plan, so
+ * it goes on too, unless the CLI's help shows that `preview` does not take it.
+ */
+async function planFlags(typed: readonly TypedFlag[], executable: string, launch: Launch): Promise<string[]> {
+  const hasUnknown = typed.some(({ name }) => !KNOWN_FLAGS.has(name));
+  const help = hasUnknown ? await capture(executable, ["preview", "--help"], launch, MAX_HELP_BYTES) : undefined;
+  const listed = help && "output" in help ? help.output.toString().split(/[\s,]+/) : undefined;
+  const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${name}`);
+  const isPassedOn = (name: string) => KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(spelled(name)) ?? true;
   return typed
-    .filter(({ name }) => KNOWN_FLAGS.get(name)?.shapesPlan && !PACK_FLAGS.includes(name))
-    .map(({ name, value }) => (value === undefined ? `--${name}` : `--${name}=${value}`));
+    .filter(({ name }) => isPassedOn(name) && !PACK_FLAGS.includes(name))
+    .map(({ name, value }) => (value === undefined ? spelled(name) : `${spelled(name)}=${value}`));
 }
 
 /** Another pack's remediations change inputs, and so the plan. This one would only start and stand down. */

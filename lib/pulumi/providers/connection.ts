@@ -43,10 +43,20 @@ export class Connection {
         request,
         options,
         (error, value) => {
-          resolve(error && error.code !== status.UNIMPLEMENTED ? { gap: this.gapFrom(error, method.name) } : { value });
+          resolve(
+            error && !this.meansUnimplemented(error, method.name)
+              ? { gap: this.gapFrom(error, method.name) }
+              : { value },
+          );
         },
       );
     });
+  }
+
+  /** The engine's `DiffConfig` excuses two errors of the Kubernetes provider: an old release's, and one over a kubeconfig. */
+  private meansUnimplemented({ code, details }: ServiceError, call: string): boolean {
+    const isExcused = /Unimplemented|cannot unmarshal string into Go value of type struct/.test(details);
+    return code === status.UNIMPLEMENTED || (this.plugin === "kubernetes" && call === "DiffConfig" && isExcused);
   }
 
   private gapFrom({ code }: ServiceError, call: string): Gap {

@@ -9,7 +9,7 @@ import { readManifest } from "../host/project";
 import type { Host } from "../host/host";
 import { encodeStruct } from "../wire/struct";
 import { METHODS } from "./messages";
-import { findProgram, type PluginLocation } from "./plugin";
+import { findLanguageHost, type PluginLocation } from "./plugin";
 
 export interface Running {
   readonly client: Client;
@@ -50,7 +50,7 @@ async function portFrom(output: Readable): Promise<{ port: string } | ProviderFa
       text += chunk.toString();
       if (!text.includes("\n") && text.length < 100) return;
       output.off("data", listen).resume();
-      const port = /^(\d{1,5})\r?\n/.exec(text)?.[1];
+      const port = /^[ \t]*(\d{1,5})[ \t\r]*\n/.exec(text)?.[1];
       resolve(port ? { port } : "no-port");
     };
     const ended = () => {
@@ -72,9 +72,7 @@ export async function launchPlugin(
 
   const directory = location.kind === "source" ? location.path : dirname(location.path);
   const manifest = location.kind === "source" ? readManifest(directory, "PulumiPlugin") : undefined;
-  const program = manifest
-    ? findProgram(`pulumi-language-${manifest.runtime ?? ""}`, host, { bundled: true })
-    : location.path;
+  const program = manifest ? findLanguageHost(manifest.runtime ?? "", host) : location.path;
   if (!program) return "missing";
 
   const child: Child = startChild(program, [engineAddress], launch);

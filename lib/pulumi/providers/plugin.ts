@@ -1,17 +1,23 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Resource } from "../../model/resource";
 import { packageOf } from "../../model/urn";
 import { valueAt } from "../../properties/path";
 import { isBag, unwrap, type Bag } from "../../properties/value";
 import type { Host } from "../host/host";
+import type { PluginKind } from "../host/project";
+import { installedDirectory, plainVersion, type PluginSpec } from "./installed";
+
+/** What makes a plugin serve a package other than its own. The value is in base64. */
+export interface Parameter {
+  readonly name: string;
+  readonly version: string;
+  readonly value: string;
+}
 
 /** Which plugin serves a provider resource. For a parameterized package that is not the package itself. */
-export interface PluginRequest {
-  readonly name: string;
-  readonly version?: string;
-  readonly downloadUrl?: string;
-  readonly parameter?: { readonly name: string; readonly version: string; readonly value: string };
+export interface PluginRequest extends PluginSpec {
+  readonly parameter?: Parameter;
   /** Variables to copy, from key to value. */
   readonly environment: Bag;
 }
@@ -40,62 +46,55 @@ export type PluginLocation =
 
 /** Looks where the engine looks, in its order. */
 export function findPlugin(request: PluginRequest, host: Host): PluginLocation | undefined {
-  const { name, version } = request;
-  const { env } = process;
-  const attached = env.PULUMI_DEBUG_PROVIDERS?.split(",").map((entry) => entry.trim().split(":"));
-  const port = attached?.find(([listed]) => listed === name)?.[1];
-  if (port) return { kind: "attached", port };
+  const attached = process.env.PULUMI_DEBUG_PROVIDERS?.split(",").map((entry) => entry.trim().split(":"));
+  const port = attached?.find(([listed]) => listed === request.name)?.[1];
+  return port ? { kind: "attached", port } : onDisk("resource", request, host);
+}
 
-  const fileName = `pulumi-resource-${name}`;
+export function findLanguageHost(runtime: string, host: Host): string | undefined {
+  const location = onDisk("language", { name: runtime }, host);
+  return location?.kind === "binary" ? location.path : undefined;
+}
+
+/** Follows `getPluginInfoAndPath`: the project's own plugins, PATH, those that ship with the CLI, then the downloaded. */
+function onDisk(kind: PluginKind, spec: PluginSpec, host: Host): PluginLocation | undefined {
+  const { name, version } = spec;
+  const fileName = `pulumi-${kind}-${name}`;
+  const isWanted = (offered?: string) => !offered || !version || plainVersion(offered) === plainVersion(version);
   const local = host.project?.plugins.find(
-    (plugin) => plugin.name === name && (!plugin.version || !version || plugin.version.replace(/^v/, "") === version),
+    (plugin) => plugin.kind === kind && plugin.name === name && isWanted(plugin.version),
   );
-  if (local) return isFile(local.path) ? { kind: "binary", path: local.path } : inDirectory(local.path, fileName);
+  if (local) return inDirectory(local.path, fileName);
 
-  const path = findProgram(fileName, host, { bundled: /^pulumi-(nodejs|python)$/.test(name) });
+  const ignoresPath = /^(1|true)$/i.test(process.env.PULUMI_IGNORE_AMBIENT_PLUGINS ?? "");
+  // Go's LookPath runs nothing that it finds through a relative entry.
+  const onPath = ignoresPath ? [] : (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
+  const shipsWithCli = kind === "language" || /^pulumi-(nodejs|python)$/.test(name);
+  const path = [...onPath, ...(shipsWithCli ? [dirname(host.executable)] : [])]
+    .map((directory) => programIn(directory, fileName))
+    .find(Boolean);
   if (path) return { kind: "binary", path };
-  const installed = installedDirectory(request, join(host.pulumiHome, "plugins"));
+
+  const installed = host.pluginHomes.map((home) => installedDirectory(kind, spec, home)).find(Boolean);
   return installed === undefined ? undefined : inDirectory(installed, fileName);
 }
 
-/** On PATH or, for what ships with the CLI, beside it. */
-export function findProgram(
-  fileName: string,
-  { executable }: Host,
-  { bundled }: { bundled: boolean },
-): string | undefined {
-  const ignoresPath = /^(1|true)$/i.test(process.env.PULUMI_IGNORE_AMBIENT_PLUGINS ?? "");
-  const onPath = ignoresPath ? [] : (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return [...onPath, ...(bundled ? [dirname(executable)] : [])]
-    .map((directory) => programIn(directory, fileName))
-    .find(Boolean);
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
-
-const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 function programIn(directory: string, fileName: string): string | undefined {
   const extensions = process.platform === "win32" ? [".exe", ".cmd"] : [""];
-  return extensions.map((extension) => join(directory, fileName + extension)).find(isFile);
+  return extensions.map((extension) => join(directory, fileName + extension)).find(isProgram);
 }
 
 function inDirectory(directory: string, fileName: string): PluginLocation | undefined {
   const path = programIn(directory, fileName);
   if (path) return { kind: "binary", path };
-  return ["yaml", "yml"].some((extension) => isFile(join(directory, `PulumiPlugin.${extension}`)))
-    ? { kind: "source", path: directory }
-    : undefined;
-}
-
-/** The exact version or, if none is asked for, the newest: a stable one before any other. */
-function installedDirectory({ name, version, downloadUrl }: PluginRequest, plugins: string): string | undefined {
-  const [, repository, subdirectory = ""] =
-    /^git:\/\/((?:[^/]+\/){2}[^/]+?)(?:\.git)?(\/.*)?$/.exec(downloadUrl ?? "") ?? [];
-  const localName = repository ? `${repository}.git${subdirectory}`.replaceAll("/", "_") : name;
-  const prefix = `resource-${localName}-v`;
-  const versions = (existsSync(plugins) ? readdirSync(plugins, { withFileTypes: true }) : [])
-    .filter((entry) => !entry.isFile() && entry.name.startsWith(prefix))
-    .map((entry) => entry.name.slice(prefix.length))
-    .filter((found) => (version ? found === version : /^\d+\.\d+\.\d+/.test(found)))
-    .sort((a, b) => Number(a.includes("-")) - Number(b.includes("-")) || b.localeCompare(a, "en", { numeric: true }));
-  return versions[0] && join(plugins, prefix + versions[0], subdirectory);
+  return existsSync(join(directory, "PulumiPlugin.yaml")) ? { kind: "source", path: directory } : undefined;
 }

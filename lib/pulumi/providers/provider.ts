@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
-import { lazy } from "../../util/memo";
+import { cached, lazy } from "../../util/memo";
 import type { Answer, Gap, ProviderFailure, ProviderDiff } from "../../model/oracle";
 import type { Prior, Resource } from "../../model/resource";
 import { isDynamicType, packageOf } from "../../model/urn";
@@ -13,16 +13,20 @@ import { Connection } from "./connection";
 import { launchPlugin } from "./launch";
 import { configOf, diffRequest, forProvider, secretLike } from "./marshal";
 import { METHODS } from "./messages";
-import { findPlugin, pluginRequestOf, type PluginRequest } from "./plugin";
+import { findPlugin, pluginRequestOf, type Parameter, type PluginRequest } from "./plugin";
 import { providerDiffFrom } from "./diff-response";
 
 /** The largest schemas take over a minute to build. */
 const SCHEMA_PATIENCE = 4;
 
+const parameterize = (connection: Connection, { name, version, value }: Parameter) =>
+  connection.call(METHODS.parameterize, () => ({ value: { name, version, value: Buffer.from(value, "base64") } }));
+
 /** The pack's own copy of one provider, started at its first use and configured as the engine's is. */
 export class Provider {
   readonly request: PluginRequest;
   readonly location = lazy(() => findPlugin(this.request, this.host));
+  private readonly extensions = new Map<Parameter, Promise<Answer<unknown>>>();
 
   constructor(
     private readonly resource: Resource,
@@ -40,6 +44,15 @@ export class Provider {
       diffRequest(old, next, (bag) => forProvider(bag, acceptsSecrets)),
     );
     return "gap" in answer ? answer : { value: providerDiffFrom(answer.value) };
+  }
+
+  /** Teaches a configured provider the types of an extension package, as the engine's `ParameterizeExtension` does. */
+  extendWith(extension: Parameter): Promise<Answer<unknown>> {
+    return cached(this.extensions, extension, async () => {
+      const ready = await this.configured();
+      const isTheEngines = this.location()?.kind === "attached";
+      return "gap" in ready || isTheEngines ? ready : parameterize(ready.value.connection, extension);
+    });
   }
 
   async diffConfig(old: Prior, next: Resource): Promise<Answer<ProviderDiff>> {
@@ -131,13 +144,12 @@ export class Provider {
     if (location.kind === "attached") return { value: { connection } };
 
     const { engineAddress, directory } = running;
-    // The Terraform module provider refuses to start without views. It publishes none in Diff.
+    // The Terraform module provider refuses to start without views.
     const abilities = { configureWithUrn: true, supportsViews: true };
     const greeting = { engineAddress, rootDirectory: directory, programDirectory: directory, ...abilities };
     const handshake = await connection.call(METHODS.handshake, () => greeting);
     if ("gap" in handshake) return handshake;
-    const value = parameter && { ...parameter, value: Buffer.from(parameter.value, "base64") };
-    const parameterized = value && (await connection.call(METHODS.parameterize, () => ({ value })));
+    const parameterized = parameter && (await parameterize(connection, parameter));
     if (parameterized && "gap" in parameterized) return parameterized;
     return { value: { connection, acceptsSecrets: handshake.value?.acceptSecrets } };
   });
@@ -160,6 +172,7 @@ export class Provider {
       ...childEnvironment(),
       ...(Object.fromEntries([...runtime, ...mapped]) as NodeJS.ProcessEnv),
       PULUMI_PROJECT: identity.project,
+      ...(name === "pulumi-nodejs" && { PULUMI_NODEJS_PROJECT: identity.project }),
       PULUMI_CONFIG: JSON.stringify(Object.fromEntries(config)),
     };
   }

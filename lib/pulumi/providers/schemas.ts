@@ -54,7 +54,11 @@ async function fetchSchema(provider: Provider): Promise<Answer<PackageSchema>> {
 }
 
 /** A plugin on PATH or in the project can change under one version, and one that runs from source at any time. */
-function cacheFileOf(provider: Provider, key: string, pulumiHome: string): CacheFile<PackageSchema> | undefined {
+export function cacheFileOf<T = PackageSchema>(
+  provider: Provider,
+  key: string,
+  pulumiHome: string,
+): CacheFile<T> | undefined {
   const location = provider.location();
   if (location?.kind !== "binary") return undefined;
   const file = statSync(location.path, { throwIfNoEntry: false });

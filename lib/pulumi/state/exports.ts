@@ -5,9 +5,32 @@ import type { Prior } from "../../model/resource";
 import type { State } from "../../model/state";
 import { capture, type Launch } from "../host/child";
 import { isSelfManaged, type Host } from "../host/host";
+import type { Parameter } from "../providers/plugin";
 import { readDeployment, type Deployment } from "./deployment";
 
 const LARGE_STATE_BYTES = 16 * 2 ** 20;
+
+interface Exported extends Deployment {
+  /** The extension package of each resource that has one, by URN. */
+  readonly extensions: ReadonlyMap<string, Parameter>;
+}
+
+interface StoredExtensions {
+  readonly deployment: {
+    readonly extensions?: Readonly<Record<string, Parameter>>;
+    readonly resources?: readonly { readonly urn: string; readonly extensionRef?: string }[];
+  } | null;
+}
+
+function extensionsIn({ deployment }: StoredExtensions): Map<string, Parameter> {
+  const { extensions, resources = [] } = deployment ?? {};
+  if (!extensions) return new Map();
+  return new Map(
+    resources.flatMap(({ urn, extensionRef = "" }) =>
+      extensions[extensionRef] ? [[urn, extensions[extensionRef]]] : [],
+    ),
+  );
+}
 
 /** The stack's state, exported once without secrets, and a second time with them only if somebody needs one. */
 export class Exports {
@@ -18,6 +41,11 @@ export class Exports {
   async state(): Promise<Answer<State>> {
     const deployment = await this.plain();
     return typeof deployment === "string" ? { gap: { kind: "state", why: deployment } } : { value: deployment.state };
+  }
+
+  async extensionOf({ urn }: Prior): Promise<Parameter | undefined> {
+    const deployment = await this.plain();
+    return typeof deployment === "string" ? undefined : deployment.extensions.get(urn);
   }
 
   private readonly decrypted = lazy(async (): Promise<Answer<State>> => {
@@ -39,7 +67,7 @@ export class Exports {
     return { value: { ...old, inputs: found.inputs, outputs: found.outputs } };
   }
 
-  private async export(flags: readonly string[]): Promise<Deployment | StateFailure> {
+  private async export(flags: readonly string[]): Promise<Exported | StateFailure> {
     const { launch, identity, project } = this.host;
     if (typeof launch === "string") return launch;
     const qualified = [identity.organization || "organization", identity.project, identity.stack].join("/");
@@ -49,14 +77,15 @@ export class Exports {
     return mayBeLegacy ? this.exportAs(identity.stack, flags, launch) : result;
   }
 
-  private async exportAs(name: string, flags: readonly string[], launch: Launch): Promise<Deployment | StateFailure> {
+  private async exportAs(name: string, flags: readonly string[], launch: Launch): Promise<Exported | StateFailure> {
     const args = ["stack", "export", `--stack=${name}`, "--non-interactive", ...flags];
     const result = await capture(this.host.executable, args, launch, MAX_STATE_MB * 2 ** 20);
     if ("failure" in result) return result.failure;
     // By default V8 lets the heap grow to four times what is live before it collects.
     if (result.output.length > LARGE_STATE_BYTES) setFlagsFromString("--heap-growing-percent=20");
     try {
-      return readDeployment(JSON.parse(result.output.toString()));
+      const document: unknown = JSON.parse(result.output.toString());
+      return { ...readDeployment(document), extensions: extensionsIn(document as StoredExtensions) };
     } catch {
       return "unreadable";
     }

@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+
+/** A process that this one runs under. */
+export interface Ancestor {
+  readonly pid: number;
+  /** The path or name of its program. */
+  readonly executable: string;
+  /** Good enough to tell what the process is. Some systems give the exact arguments only in its details. */
+  readonly args: readonly string[];
+  readonly startTime: string;
+}
+
+/** What a system may or may not tell of a process. */
+export interface ProcessDetails {
+  readonly executable?: string;
+  readonly cwd?: string;
+  readonly args?: readonly string[];
+  /** The variables that it started with. */
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+/** One system's way to look at other processes. */
+export interface ProcessTable {
+  /** The nearest first. Throws on reaching one that the system hides. */
+  ancestors(): Iterable<Ancestor>;
+  details(ancestor: Ancestor): ProcessDetails;
+}
+
+/** Runs one of the system's own tools, and gives its output. */
+export type RunTool = (command: string, ...args: string[]) => string;
+
+export const runTool =
+  (env: NodeJS.ProcessEnv): RunTool =>
+  (command, ...args) =>
+    execFileSync(command, args, {
+      encoding: "utf8",
+      env,
+      maxBuffer: 2 ** 23,
+      stdio: ["ignore", "pipe", "ignore"],
+      timeout: 30_000,
+      windowsHide: true,
+    }).trim();
+
+/** Undefined where the system refuses. */
+export function ifAllowed<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads `NAME=value` entries, up to the empty one that ends them. */
+export function environmentFrom(entries: readonly string[]): NodeJS.ProcessEnv {
+  const end = entries.indexOf("");
+  return Object.fromEntries(
+    entries.slice(0, end < 0 ? undefined : end).flatMap((entry) => {
+      const [, name, value] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
+      return name === undefined ? [] : [[name, value]];
+    }),
+  );
+}
