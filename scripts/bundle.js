@@ -7,23 +7,39 @@ const { version } = require("../package.json");
 const root = path.join(__dirname, "..");
 const output = path.join(root, "dist", "replace-guard");
 
-/** Most runs need few of these, and the engine waits while they load. */
-const LOADED_ON_FIRST_USE = /^(@grpc\/grpc-js|js-yaml|minimatch|whatwg-encoding)$/;
+const OPTIONS = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", metafile: true, write: false };
 
-/** Gives the project's own code a stand-in for each of those packages, whose exports load the real one when read. */
-const loadOnFirstUse = {
-  name: "load-on-first-use",
+/** Most runs need few of these, and the engine waits while Node parses the file. */
+const COMPILED_ON_FIRST_USE = /^(@grpc\/grpc-js|commander|js-yaml|minimatch|whatwg-encoding)$/;
+
+/**
+ * Keeps each of those packages as a string, which Node skips much faster than code, behind exports that compile it when
+ * one is read. The files that go into the strings are added to `inputs`.
+ */
+const compileOnFirstUse = (inputs) => ({
+  name: "compile-on-first-use",
   setup(build) {
-    build.onResolve({ filter: LOADED_ON_FIRST_USE }, ({ path: name, importer }) =>
-      importer.startsWith(path.join(root, "dist")) ? { path: name, namespace: "stand-in" } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: "stand-in" }, ({ path: name }) => ({
-      resolveDir: root,
-      contents: `for (const key of ${JSON.stringify(Object.keys(require(name)))})
-        Object.defineProperty(exports, key, { enumerable: true, get: () => require(${JSON.stringify(name)})[key] });`,
-    }));
+    build.onResolve({ filter: COMPILED_ON_FIRST_USE }, ({ path: name }) => ({ path: name, namespace: "package" }));
+    build.onLoad({ filter: /./, namespace: "package" }, async ({ path: name }) => {
+      const entryPoints = [require.resolve(name)];
+      const { outputFiles, metafile } = await esbuild.build({ ...OPTIONS, entryPoints, minify: true });
+      inputs.push(...Object.keys(metafile.inputs));
+      return {
+        contents: `let loaded;
+          function load() {
+            const module = { exports: {} };
+            const source = ${JSON.stringify(outputFiles[0].text)};
+            const parameters = ["module", "exports", "require", "__dirname"];
+            const run = require("node:vm").compileFunction(source, parameters, { filename: ${JSON.stringify(name)} });
+            run(module, module.exports, require, __dirname);
+            return module.exports;
+          }
+          for (const key of ${JSON.stringify(Object.keys(require(name)))})
+            Object.defineProperty(exports, key, { enumerable: true, get: () => (loaded ??= load())[key] });`,
+      };
+    });
   },
-};
+});
 
 /** Node reads a file with no extension as an ES module if the nearest package.json says so, and then has no `require`. */
 const startedAsEither = (code) => `function start(require, __filename) {
@@ -52,21 +68,19 @@ function licences(inputs) {
 }
 
 async function bundle() {
+  const inputs = [];
   const { outputFiles, metafile } = await esbuild.build({
-    absWorkingDir: root,
+    ...OPTIONS,
     entryPoints: ["dist/lib/one-file.js"],
-    bundle: true,
-    platform: "node",
     format: "iife",
-    target: "node20",
     define: { ONE_FILE_VERSION: JSON.stringify(version) },
-    plugins: [loadOnFirstUse],
-    // Names and lines are kept, so that a stack frame in a bug report can be found.
+    plugins: [compileOnFirstUse(inputs)],
+    // Names are kept, for the stack frames in a bug report.
+    minifyWhitespace: true,
     minifySyntax: true,
-    metafile: true,
-    write: false,
+    lineLimit: 120,
   });
-  const inputs = Object.keys(metafile.inputs);
+  inputs.push(...Object.keys(metafile.inputs));
   const sdk = inputs.find((input) => input.includes("node_modules/@pulumi/"));
   if (sdk) throw new Error(`The one file must not hold Pulumi's SDK, but it imports ${sdk}.`);
 
