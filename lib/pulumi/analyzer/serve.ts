@@ -16,7 +16,7 @@ import {
   PACK,
   policyNamed,
 } from "./declarations";
-import { serveGrpc, type Handler } from "./grpc-server";
+import { serveGrpc, type Handler } from "../wire/grpc-server";
 import { packInfoMessage, pluginInfoMessage, resourceMessage, verdictMessage } from "./messages";
 import { Session } from "./session";
 
