@@ -27,7 +27,6 @@ export interface ExplainOptions {
   readonly format: "text" | "json";
 }
 
-const MAX_RESTARTS = 10;
 const WIDTH_WITHOUT_TERMINAL = 120;
 
 /** The resources that one argument means: a name, a URN, or a glob for either. */
@@ -54,16 +53,14 @@ function pathOf(text: string): Path {
 }
 
 function withProviders({ host, exports, stackConfig }: CurrentStack, state: State, config: Config): ExplainedStack {
-  const schemas = new InputSchemas();
+  const schemas = new InputSchemas(host.pulumiHome);
   let oracle = new LiveOracle(host, exports, stackConfig);
-  let restarts = 0;
   return {
     state,
     isGuarded: guardedBy(config.guardSettings, ({ parent }) => state.get(parent)),
     oracle: () => oracle,
     restartProviders() {
       oracle = new LiveOracle(host, exports, stackConfig);
-      return ++restarts <= MAX_RESTARTS;
     },
     async inputTypes(resource) {
       const plugin = packageOf(resource?.type ?? "pulumi");

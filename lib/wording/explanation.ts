@@ -2,12 +2,12 @@ import { groupBy } from "../util/collections";
 import type { Effect, Explanation, InputEffect, Link } from "../model/explanation";
 import { covers, formatPath, WILDCARD, type Path } from "../properties/path";
 import { lossOf } from "./loss";
-import { counted, inert, label, listed, pathText, word } from "./text";
+import { counted, label, listed, pathText, word } from "./text";
 
 const HEADINGS: Record<Effect, string> = {
   replaces: "Replaces",
   "depends-on-value": "Depends on the value",
-  "not-known": "Not known: the provider answered every edit with an error",
+  "not-known": "Not known: the provider refused the edits that were tried",
   "in-place": "In place",
 };
 
@@ -37,13 +37,12 @@ function shortestPath(input: InputEffect, all: readonly InputEffect[]): string {
   return pathText(input.path);
 }
 
-function wrapped(start: string, items: readonly string[], width: number): string[] {
-  const lines = [start];
-  for (const [position, item] of items.entries()) {
-    const text = position < items.length - 1 ? `${item},` : item;
+/** Fills lines with `pieces`, which are never split. */
+function wrapped([first = "", ...pieces]: readonly string[], width: number, indent = ""): string[] {
+  const lines = [first];
+  for (const piece of pieces) {
     const line = lines.pop() ?? "";
-    const fits = position === 0 || line.length + 1 + text.length <= width;
-    lines.push(...(fits ? [`${line} ${text}`] : [line, `${" ".repeat(start.length)} ${text}`]));
+    lines.push(...(line.length + 1 + piece.length <= width ? [`${line} ${piece}`] : [line, indent + piece]));
   }
   return lines;
 }
@@ -58,8 +57,9 @@ function inputLines(inputs: readonly InputEffect[], width: number): string[] {
   return Object.entries(HEADINGS).flatMap(([effect, heading]) => {
     const group = inputs.filter((input) => input.effect === effect);
     const row = (start: string, isSet: boolean) => {
-      const entries = new Set(group.filter((input) => input.isSet === isSet).map(entry));
-      return entries.size > 0 ? wrapped(start, [...entries], width) : [];
+      const entries = [...new Set(group.filter((input) => input.isSet === isSet).map(entry))];
+      const [first, ...rest] = entries.map((text, position) => (position < entries.length - 1 ? `${text},` : text));
+      return first ? wrapped([`${start} ${first}`, ...rest], width, " ".repeat(start.length + 1)) : [];
     };
     return group.length > 0 ? ["", heading, ...row("  set:    ", true), ...row("  not set:", false)] : [];
   });
@@ -100,16 +100,20 @@ function downstreamLines({ guardedDownstream }: Explanation): string[] {
 export function explanationText(explanation: Explanation, width: number): string {
   const { resource, isGuarded, hasSchema, alreadyForcing, inputs } = explanation;
   const forcing = [...new Set(alreadyForcing.map(pathText))];
-  return [
-    label(resource),
-    isGuarded ? `Guarded. In a replace you lose: ${inert(lossOf(resource, "replace"))}.` : "Not guarded.",
+  const sentences = (texts: readonly string[]) => texts.flatMap((text) => wrapped(text.split(" "), width));
+  const standing = [
+    isGuarded ? `Guarded. In a replace you lose: ${lossOf(resource, "replace")}.` : "Not guarded.",
     ...(resource.protect ? ["Protected: Pulumi refuses to replace it."] : []),
     ...(resource.taint ? ["Tainted: the next update replaces it."] : []),
     ...(forcing.length > 0 ? [`With no edit at all, the provider would replace it for ${listed(forcing)}.`] : []),
     ...(hasSchema ? [] : ["Its provider has no schema for it, so only the inputs that are set are listed."]),
+  ];
+  return [
+    label(resource),
+    ...sentences(standing),
     ...inputLines(inputs, width),
     "",
-    ...orderOfReplace(inputs),
+    ...sentences(orderOfReplace(inputs)),
     ...downstreamLines(explanation),
     "",
   ].join("\n");

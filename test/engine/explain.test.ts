@@ -76,10 +76,11 @@ describe("replace-guard explain", () => {
   after(() => stack?.dispose());
 
   it("gives the effect of each input that is set or in the schema, and of no output", () => {
+    const stateHasOption = stack.cli.minor >= 163;
     assert.deepEqual(effects("db"), {
       engine: "replaces",
       groups: "in-place",
-      label: "replaces",
+      label: stateHasOption ? "replaces" : "in-place",
       masterKey: "replaces",
       networkId: "replaces",
       note: "in-place",
@@ -90,7 +91,11 @@ describe("replace-guard explain", () => {
       zone: "replaces",
     });
     const marked = (key: string) => resource("db").inputs.flatMap((input) => (input[key] ? [input.path] : []));
-    assert.deepEqual(["byOption", "ignored", "unordered"].map(marked), [["label"], ["zone"], ["groups"]]);
+    assert.deepEqual(["byOption", "ignored", "unordered"].map(marked), [
+      stateHasOption ? ["label"] : [],
+      ["zone"],
+      ["groups"],
+    ]);
   });
 
   it("tells nested inputs apart, though they are not set", () => {

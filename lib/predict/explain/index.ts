@@ -1,48 +1,26 @@
-import { cached } from "../../util/memo";
 import type { Edge } from "../../model/change";
-import type { Effect, Explanation, InputEffect, Link } from "../../model/explanation";
-import type { Answer, Gap, Oracle } from "../../model/oracle";
+import type { Explanation, Link } from "../../model/explanation";
+import type { Answer } from "../../model/oracle";
 import { asGoal, type Prior } from "../../model/resource";
 import type { State } from "../../model/state";
 import { isProviderType } from "../../model/urn";
 import type { InputTypes } from "../../properties/input-types";
-import { covers, formatPath, overlaps, parsePath, type Path } from "../../properties/path";
+import { formatPath, type Path } from "../../properties/path";
 import { ignoring } from "../../properties/reset";
-import { own, UNKNOWN, type Bag } from "../../properties/value";
-import { askProvider, reveal, type ProviderStep } from "../provider-step";
-import { inputsOf, type Input } from "./inputs";
-import { trialEdits } from "./trial-edits";
+import { own, UNKNOWN } from "../../properties/value";
+import { askProvider, reveal } from "../provider-step";
+import { inputsOf } from "./inputs";
+import { ProviderLost, Trials, valueOf, type Providers } from "./trials";
 
 /** A deployed stack and its providers. */
-export interface ExplainedStack {
+export interface ExplainedStack extends Providers {
   readonly state: State;
   readonly isGuarded: (resource: Prior) => boolean;
-  oracle(): Oracle;
-  /** Makes `oracle` give one with new providers. False once that has been done too often. */
-  restartProviders(): boolean;
   inputTypes(provider: Prior | undefined): Promise<Answer<InputTypes>>;
-}
-
-/** Ends an explanation: the provider can answer nothing more. */
-class ProviderLost extends Error {
-  constructor(readonly gap: Gap) {
-    super();
-  }
-}
-
-function valueOf<T>(answer: Answer<T>): T {
-  if ("gap" in answer) throw new ProviderLost(answer.gap);
-  return answer.value;
 }
 
 const providerOf = ({ state }: ExplainedStack, old: Prior) =>
   isProviderType(old.type) ? old : state.get(old.provider);
-
-const covering = (entries: readonly string[], test: (entry: Path) => boolean) =>
-  entries.filter((entry) => {
-    const path = parsePath(entry);
-    return path !== undefined && test(path);
-  });
 
 /** Tries edits of each input on the provider's `Diff`. With `only`, of the inputs at or below these paths. */
 export async function explainResource(
@@ -56,7 +34,6 @@ export async function explainResource(
     const unedited = valueOf(await trials.unedited(old.ignoreChanges));
     const types = valueOf(await stack.inputTypes(providerOf(stack, stored)));
 
-    // One at a time, so that a crash is known to come from the edit in hand.
     const inputs = [];
     for (const input of inputsOf(old, types, only)) inputs.push(await trials.effectOf(input, types));
     return {
@@ -72,79 +49,6 @@ export async function explainResource(
   } catch (error) {
     if (error instanceof ProviderLost) return { gap: error.gap };
     throw error;
-  }
-}
-
-/** Puts edits of one resource to its provider. */
-class Trials {
-  private readonly baselines = new Map<string, Promise<Answer<ProviderStep>>>();
-
-  constructor(
-    private readonly stack: ExplainedStack,
-    private readonly old: Prior,
-    private readonly provider: Prior | undefined,
-  ) {}
-
-  unedited(ignoreChanges: readonly string[]): Promise<Answer<ProviderStep>> {
-    return cached(this.baselines, JSON.stringify(ignoreChanges), () => this.ask(this.old.inputs, ignoreChanges));
-  }
-
-  async effectOf(input: Input, types: InputTypes): Promise<InputEffect> {
-    const { path, isSet, scope } = input;
-    const edits = trialEdits(this.old, input, types);
-    const known = [];
-    for (const inputs of edits.known) known.push(await this.stepFor(inputs, path));
-    const unknown = edits.unknown && (await this.stepFor(edits.unknown, path));
-    const reordered = edits.reordered && (await this.stepFor(edits.reordered, path));
-
-    const steps = [...known, unknown].filter((step) => step !== undefined);
-    const replaces = steps.filter(({ op }) => op === "replace");
-    // Some providers put off their verdict on an unknown value, so only a known one shows that an edit can be in place.
-    const canUpdate = known.some((step) => step?.op === "update");
-    let effect: Effect = steps.length > 0 ? "in-place" : "not-known";
-    if (replaces.length > 0) effect = canUpdate ? "depends-on-value" : "replaces";
-    return {
-      path,
-      effect,
-      isSet,
-      scope,
-      deleteFirst: replaces.some(({ deleteFirst }) => deleteFirst),
-      byOption: replaces.length > 0 && replaces.every(({ byOption }) => byOption) && (await this.isOwnOption(path)),
-      isIgnored: covering(this.old.ignoreChanges, (entry) => covers(entry, path)).length > 0,
-      isUnnoticed: steps.length > 0 && steps.every(({ op }) => op === "same"),
-      isUnordered: reordered?.op === "same" && steps.some(({ op }) => op !== "same"),
-    };
-  }
-
-  /** What an edit at `path` adds to the step that the provider plans anyway. Undefined if it gives no answer. */
-  async stepFor(inputs: Bag, path: Path): Promise<ProviderStep | undefined> {
-    const lifted = covering(this.old.ignoreChanges, (entry) => overlaps(entry, path));
-    const ignoreChanges = this.old.ignoreChanges.filter((entry) => !lifted.includes(entry));
-    const before = valueOf(await this.unedited(ignoreChanges));
-    const answer = await this.ask(inputs, ignoreChanges);
-    if ("gap" in answer) {
-      // A made-up value has not been through the provider's Check, so it may be refused or may crash the provider.
-      const { gap } = answer;
-      if (gap.why === "refused" || (gap.why === "crashed" && this.stack.restartProviders())) return undefined;
-      throw new ProviderLost(gap);
-    }
-
-    const step = answer.value;
-    if (before.op === "same" || step.op === "same") return step;
-    const isNew = (paths: readonly Path[], earlier: readonly Path[]) =>
-      paths.some((found) => overlaps(path, found) || !earlier.some((other) => overlaps(other, found)));
-    if (step.op === "replace" && isNew(step.forcing, before.forcing)) return step;
-    return { ...step, op: step.changed.length === 0 || isNew(step.changed, before.changed) ? "update" : "same" };
-  }
-
-  private ask(inputs: Bag, ignoreChanges: readonly string[]): Promise<Answer<ProviderStep>> {
-    return askProvider(this.stack.oracle(), this.old, { ...asGoal(this.old), inputs, ignoreChanges }, this.provider);
-  }
-
-  /** SDKs copy the schema's `replaceOnChanges` into the option, and those hold for every resource of the type. */
-  private async isOwnOption(path: Path): Promise<boolean> {
-    const schema = valueOf(await this.stack.oracle().schema(this.old.type, this.provider));
-    return covering(schema?.replaceOnChanges ?? [], (entry) => overlaps(entry, path)).length === 0;
   }
 }
 

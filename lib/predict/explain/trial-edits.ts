@@ -9,6 +9,7 @@ import {
   isSecret,
   own,
   secret,
+  strings,
   UNKNOWN,
   unwrap,
   type Bag,
@@ -16,26 +17,35 @@ import {
 } from "../../properties/value";
 import { MAX_MEMBERS_TRIED, NEW_KEY, type Input } from "./inputs";
 
+/** Makes one edit in a resource's inputs, or in its outputs. */
+export type TrialEdit = (properties: Bag) => Bag;
+
 export interface TrialEdits {
-  /** The resource's inputs, each time with another value for this one, or with none. */
-  readonly known: readonly Bag[];
-  /** The same with a value that is not known yet, which a provider must take for any value at all. */
-  readonly unknown?: Bag;
-  /** The same with a list's members in another order. */
-  readonly reordered?: Bag;
+  /** Each gives the input another value, or none. */
+  readonly known: readonly TrialEdit[];
+  /** Gives it a value that is not known yet, which a provider must take for any value at all. */
+  readonly unknown?: TrialEdit;
+  /** Puts a list's members in another order. */
+  readonly reordered?: TrialEdit;
 }
 
 const MAX_CHOICES_TRIED = 4;
 const MAX_KEYS_TRIED = 8;
 
 export function trialEdits(old: Prior, input: Input, types: InputTypes): TrialEdits {
-  const { places, type, isSet, isOptional, scope } = input;
-  const edited = (place: Path, value: Value | undefined) => withEdit(old.inputs, place, value) as Bag;
+  const { path, places, type, isSet, isOptional, scope } = input;
+  const edited =
+    (place: Path, value: Value | undefined): TrialEdit =>
+    (properties) =>
+      withEdit(withRequiredFields(properties, place, old.type, types), place, value) as Bag;
+  // A provider's Check puts these back if the program leaves them out, so its Diff never sees them missing.
+  const filledByCheck = ["name", ...strings(old.inputs.__defaults)];
+  const isRemovable = isOptional && !filledByCheck.includes(String(path.at(-1)));
 
   function valuesFor(place: Path): (Value | undefined)[] {
     const value = valueAt(old.inputs, place) ?? null;
     if (scope === "members") return resized(value, type, types);
-    if (isSet) return [...variants(value, type, types), ...(isOptional ? [undefined] : [])];
+    if (isSet) return [...variants(value, type, types), ...(isRemovable ? [undefined] : [])];
     // What the cloud filled in shows the form that a value takes.
     const filled = valueAt(old.outputs, place);
     return filled && typeof filled !== "object" ? variants(filled, type, types) : samples(type, types);
@@ -43,14 +53,27 @@ export function trialEdits(old: Prior, input: Input, types: InputTypes): TrialEd
 
   const [first = []] = places;
   const list = valueAt(old.inputs, first);
+  const canReorder = isList(list) && new Set(list.map((member) => JSON.stringify(member))).size > 1;
   return {
     known: places.flatMap((place) => valuesFor(place).map((value) => edited(place, value))),
     unknown: scope === "members" ? undefined : edited(first, UNKNOWN),
-    reordered:
-      isList(list) && new Set(list.map((member) => JSON.stringify(member))).size > 1
-        ? edited(first, [...list.slice(1), ...list.slice(0, 1)])
-        : undefined,
+    reordered: canReorder ? edited(first, [...list.slice(1), ...list.slice(0, 1)]) : undefined,
   };
+}
+
+/** Makes the objects above `place` that are missing, with the fields that a provider counts on finding in them. */
+function withRequiredFields(properties: Bag, place: Path, resourceType: string, types: InputTypes): Value | undefined {
+  let result: Value | undefined = properties;
+  let type: InputType = { kind: "object", token: resourceType };
+  for (const [depth, segment] of place.slice(0, -1).entries()) {
+    type = typeBelow(type, String(segment), types);
+    const above = place.slice(0, depth + 1);
+    const object = type.kind === "object" ? own(types, type.token) : undefined;
+    if (!object || (valueAt(result, above) ?? null) !== null) continue;
+    const fields = object.required.map((key) => [key, samples(own(object.fields, key) ?? ANY, types)[0] ?? null]);
+    result = withEdit(result, above, Object.fromEntries(fields) as Bag);
+  }
+  return result;
 }
 
 /** Sets or removes what lies at `path`, and makes the lists and objects on the way to it. */

@@ -1,0 +1,140 @@
+import { cached } from "../../util/memo";
+import type { Effect, InputEffect } from "../../model/explanation";
+import type { Answer, Gap, Oracle } from "../../model/oracle";
+import { asGoal, type Prior } from "../../model/resource";
+import type { InputTypes } from "../../properties/input-types";
+import { covers, overlaps, parsePath, type Path } from "../../properties/path";
+import { filterBag, type Bag } from "../../properties/value";
+import { askProvider, type ProviderStep } from "../provider-step";
+import type { Input } from "./inputs";
+import { trialEdits, type TrialEdit } from "./trial-edits";
+
+export interface Providers {
+  oracle(): Oracle;
+  /** Makes `oracle` give one that starts its providers anew. */
+  restartProviders(): void;
+}
+
+/** Ends an explanation: the provider can answer nothing more. */
+export class ProviderLost extends Error {
+  constructor(readonly gap: Gap) {
+    super();
+  }
+}
+
+export function valueOf<T>(answer: Answer<T>): T {
+  if ("gap" in answer) throw new ProviderLost(answer.gap);
+  return answer.value;
+}
+
+const covering = (entries: readonly string[], test: (entry: Path) => boolean) =>
+  entries.filter((entry) => {
+    const path = parsePath(entry);
+    return path !== undefined && test(path);
+  });
+
+/**
+ * `forward` edits the new inputs. A provider may refuse those, as DynamoDB does a key that no attribute declares.
+ * `backward` edits the old state instead, and asks about the way back to the real inputs, which are valid.
+ * `unknown` is forward, to a value that is not known yet.
+ */
+type Way = "forward" | "backward" | "unknown";
+
+/** The Terraform bridge's record of how the outputs map to its own state. It refuses outputs that no longer fit it. */
+const RAW_STATE_DELTA = "__pulumi_raw_state_delta";
+
+/** Puts edits of one resource to its provider, one at a time, so that a crash is known to come from the edit in hand. */
+export class Trials {
+  private readonly baselines = new Map<string, Promise<Answer<ProviderStep>>>();
+  /** The top-level inputs that have crashed the provider, with the way. A start is too slow to risk one for each field below them. */
+  private readonly crashing = new Set<string>();
+
+  constructor(
+    private readonly providers: Providers,
+    private readonly old: Prior,
+    private readonly provider: Prior | undefined,
+  ) {}
+
+  unedited(ignoreChanges: readonly string[]): Promise<Answer<ProviderStep>> {
+    const ask = () => this.ask(this.old, this.old.inputs, ignoreChanges);
+    return cached(this.baselines, JSON.stringify(ignoreChanges), ask);
+  }
+
+  async effectOf(input: Input, types: InputTypes): Promise<InputEffect> {
+    const { path, isSet, scope } = input;
+    const edits = trialEdits(this.old, input, types);
+    const stepsFor = async (list: readonly (TrialEdit | undefined)[], way: Way) => {
+      const found = [];
+      for (const edit of list) found.push(edit && (await this.stepFor(edit, path, way)));
+      return found.filter((step) => step !== undefined);
+    };
+    const known = await stepsFor(edits.known, "forward");
+    if (known.length < edits.known.length && known.every(({ op }) => op === "same")) {
+      // No change on the way back proves nothing: a provider keeps what the cloud filled in for an input that is not set.
+      known.push(...(await stepsFor(edits.known, "backward")).filter(({ op }) => op !== "same"));
+    }
+    const steps = [...known, ...(await stepsFor([edits.unknown], "unknown"))];
+    const [reordered] = await stepsFor([edits.reordered], "forward");
+
+    const replaces = steps.filter(({ op }) => op === "replace");
+    // Some providers put off their verdict on an unknown value, so only a known one shows that an edit can be in place.
+    const canUpdate = known.some(({ op }) => op === "update");
+    let effect: Effect = steps.length > 0 ? "in-place" : "not-known";
+    if (replaces.length > 0) effect = canUpdate ? "depends-on-value" : "replaces";
+    return {
+      path,
+      effect,
+      isSet,
+      scope,
+      deleteFirst: replaces.some(({ deleteFirst }) => deleteFirst),
+      byOption: replaces.length > 0 && replaces.every(({ byOption }) => byOption) && (await this.isOwnOption(path)),
+      isIgnored: covering(this.old.ignoreChanges, (entry) => covers(entry, path)).length > 0,
+      isUnnoticed: steps.length > 0 && steps.every(({ op }) => op === "same"),
+      isUnordered: reordered?.op === "same" && steps.some(({ op }) => op !== "same"),
+    };
+  }
+
+  /** What an edit at `path` adds to the step that the provider plans anyway. Undefined if it gives no answer. */
+  private async stepFor(edit: TrialEdit, path: Path, way: Way): Promise<ProviderStep | undefined> {
+    const attempt = `${way} ${path[0] ?? ""}`;
+    if (this.crashing.has(attempt)) return undefined;
+    const { old } = this;
+    const lifted = covering(old.ignoreChanges, (entry) => overlaps(entry, path));
+    const ignoreChanges = old.ignoreChanges.filter((entry) => !lifted.includes(entry));
+    const before = valueOf(await this.unedited(ignoreChanges));
+    const editedState = () => {
+      const outputs = filterBag(old.outputs, (key) => key !== RAW_STATE_DELTA);
+      return { ...old, inputs: edit(old.inputs), outputs: edit(outputs) };
+    };
+    const answer = await (way === "backward"
+      ? this.ask(editedState(), old.inputs, ignoreChanges)
+      : this.ask(old, edit(old.inputs), ignoreChanges));
+    if ("value" in answer) return beyond(before, answer.value, path);
+
+    // A made-up value has not been through the provider's Check, so it may be refused or may crash the provider.
+    if (answer.gap.why === "crashed") {
+      this.crashing.add(attempt);
+      this.providers.restartProviders();
+    } else if (answer.gap.why !== "refused") throw new ProviderLost(answer.gap);
+    return undefined;
+  }
+
+  private ask(old: Prior, inputs: Bag, ignoreChanges: readonly string[]): Promise<Answer<ProviderStep>> {
+    return askProvider(this.providers.oracle(), old, { ...asGoal(old), inputs, ignoreChanges }, this.provider);
+  }
+
+  /** SDKs copy the schema's `replaceOnChanges` into the option, and those hold for every resource of the type. */
+  private async isOwnOption(path: Path): Promise<boolean> {
+    const schema = valueOf(await this.providers.oracle().schema(this.old.type, this.provider));
+    return covering(schema?.replaceOnChanges ?? [], (entry) => overlaps(entry, path)).length === 0;
+  }
+}
+
+/** The step for an edit at `path`, less what the provider wants with no edit at all, as after drift. */
+function beyond(unedited: ProviderStep, step: ProviderStep, path: Path): ProviderStep {
+  if (unedited.op === "same" || step.op === "same") return step;
+  const isNew = (paths: readonly Path[], earlier: readonly Path[]) =>
+    paths.some((found) => overlaps(path, found) || !earlier.some((other) => overlaps(other, found)));
+  if (step.op === "replace" && isNew(step.forcing, unedited.forcing)) return step;
+  return { ...step, op: step.changed.length === 0 || isNew(step.changed, unedited.changed) ? "update" : "same" };
+}
