@@ -44,7 +44,7 @@ const idOf = (ancestor: Ancestor | undefined) => ancestor && `${ancestor.pid} ${
 const MAX_ANCESTORS = 12;
 
 export function findCliProcess(table = systemProcesses()): CliProcess | undefined {
-  const ancestors = ifAllowed(() => table.ancestors()[Symbol.iterator]());
+  const ancestors = ifAllowed(() => table.ancestors(process.ppid)[Symbol.iterator]());
   const nextAncestor = () => ifAllowed(() => ancestors?.next().value as Ancestor | undefined);
 
   let childArgs: readonly string[] = process.argv;

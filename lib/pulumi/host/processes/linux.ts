@@ -7,8 +7,8 @@ const read = (pid: number, file: string) => readFileSync(`/proc/${pid}/${file}`,
 const STAT = { parent: 1, startTime: 19 };
 
 export const linuxProcesses: ProcessTable = {
-  *ancestors() {
-    for (let pid = process.ppid; pid > 0;) {
+  *ancestors(first) {
+    for (let pid = first; pid > 0;) {
       const stat = read(pid, "stat")
         .replace(/^.*\) /s, "")
         .split(" ");

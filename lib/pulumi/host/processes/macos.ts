@@ -9,8 +9,8 @@ export function macosProcesses(run: RunTool = SYSTEM_TOOLS): ProcessTable {
   const openFile = (pid: number, kind: string) =>
     ifAllowed(() => /^n(.+)$/m.exec(run("lsof", "-a", "-p", `${pid}`, "-d", kind, "-Fn"))?.[1]);
   return {
-    *ancestors() {
-      for (let pid = process.ppid; pid > 0; pid = Number(ps(pid, "ppid"))) {
+    *ancestors(first) {
+      for (let pid = first; pid > 0; pid = Number(ps(pid, "ppid"))) {
         const [executable, line] = [ps(pid, "comm"), ps(pid, "args")];
         const words = line.slice(line.startsWith(executable) ? executable.length : 0).split(" ");
         yield { pid, executable, args: words.slice(1), startTime: ps(pid, "lstart") };

@@ -21,8 +21,8 @@ export interface ProcessDetails {
 
 /** One system's way to look at other processes. */
 export interface ProcessTable {
-  /** The nearest first. Throws on reaching one that the system hides. */
-  ancestors(): Iterable<Ancestor>;
+  /** The process `first` and its ancestors, the nearest first. Throws on reaching one that the system hides. */
+  ancestors(first: number): Iterable<Ancestor>;
   details(ancestor: Ancestor): ProcessDetails;
 }
 

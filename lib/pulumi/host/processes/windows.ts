@@ -61,8 +61,8 @@ export function windowsProcesses(run: RunTool = runTool(process.env)): ProcessTa
   const shell = win32.join(process.env.SystemRoot ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe");
   const powershell = (script: string) => run(shell, "-NoProfile", "-NonInteractive", "-Command", script);
   return {
-    ancestors: () =>
-      (JSON.parse(powershell(listAncestors(process.ppid))) as Listed[]).map(({ pid, path, line, start }) => ({
+    ancestors: (first) =>
+      (JSON.parse(powershell(listAncestors(first))) as Listed[]).map(({ pid, path, line, start }) => ({
         pid,
         executable: path ?? "",
         args: splitWindowsCommandLine(line ?? "").slice(1),
