@@ -4,13 +4,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { FakeCloud } from "../testbed/cloud";
 import { assertPassed, assertStopped, findingOn, packAfter, packCalls } from "../testbed/expect";
-import { TestStack } from "../testbed/stack";
+import { secret, TestStack } from "../testbed/stack";
 
 const DB = "aws:rds/instance:Instance";
 const REPLACE = "no-guarded-replace";
 const script = { types: { [DB]: { forceNew: ["engine"] } } };
 const program = (engine) => [
-  { name: "db", type: DB, inputs: { engine } },
+  { name: "db", type: DB, inputs: { engine, password: secret("hunter2") } },
   { name: "topic", type: "aws:sns/topic:Topic" },
 ];
 

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { status } from "@grpc/grpc-js";
 import { hostOf } from "../../lib/pulumi/host/host";
 import { Connection } from "../../lib/pulumi/providers/connection";
 import { METHODS } from "../../lib/pulumi/providers/messages";
@@ -79,8 +78,8 @@ describe("finding a plugin as the engine does", () => {
 });
 
 describe("an error over a kubeconfig", () => {
-  const error = { code: status.UNKNOWN, details: "json: cannot unmarshal string into Go value of type struct {}" };
-  const running = { client: { makeUnaryRequest: (...given) => given.at(-1)(error) } };
+  const error = { code: 2, details: "json: cannot unmarshal string into Go value of type struct {}" };
+  const running = { client: { call: async () => ({ failure: error }) } };
   const call = (plugin, method) => new Connection(running, plugin).call(method, () => ({}));
 
   it("is excused in the DiffConfig of Kubernetes alone, as the engine excuses it", async () => {

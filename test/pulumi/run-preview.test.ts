@@ -75,7 +75,7 @@ describe("the command for the pack's own preview", () => {
   });
 
   it("gives the document of a preview that fails", async () => {
-    const answer = await previewFor(["up"], { body: 'console.log(\'{"steps": []}\'); process.exitCode = 255;' });
+    const answer = await previewFor(["up"], { body: "console.log('{\"steps\": []}'); process.exitCode = 255;" });
     assert.deepEqual(answer, { value: { steps: [] } });
   });
 

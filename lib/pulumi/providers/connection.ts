@@ -1,6 +1,7 @@
-import { status, type ServiceError } from "@grpc/grpc-js";
 import type { Answer, Gap, ProviderFailure } from "../../model/oracle";
 import { deadlineMs } from "../host/child";
+import { STATUS } from "../wire/grpc";
+import type { CallFailure } from "../wire/grpc-client";
 import type { Running } from "./launch";
 import type { Method } from "./messages";
 
@@ -33,35 +34,32 @@ export class Connection {
     }
   }
 
-  private send<Request, Response>(method: Method<Request, Response>, request: Partial<Request>, patience: number) {
-    const options = { deadline: Date.now() + deadlineMs() * patience };
-    return new Promise<Answer<Response | undefined>>((resolve) => {
-      this.running.client.makeUnaryRequest(
-        method.path,
-        method.request.encode,
-        method.response.decode,
-        request,
-        options,
-        (error, value) => {
-          resolve(
-            error && !this.meansUnimplemented(error, method.name)
-              ? { gap: this.gapFrom(error, method.name) }
-              : { value },
-          );
-        },
-      );
-    });
+  private async send<Request, Response>(
+    method: Method<Request, Response>,
+    request: Partial<Request>,
+    patience: number,
+  ): Promise<Answer<Response | undefined>> {
+    const result = await this.running.client.call(method.path, method.request.encode(request), deadlineMs() * patience);
+    if ("failure" in result)
+      return this.meansUnimplemented(result.failure, method.name)
+        ? { value: undefined }
+        : { gap: this.gapFrom(result.failure, method.name) };
+    try {
+      return { value: method.response.decode(result.response) };
+    } catch {
+      return { gap: this.gapFrom({ code: STATUS.internal, details: "" }, method.name) };
+    }
   }
 
   /** The engine's `DiffConfig` excuses two errors of the Kubernetes provider: an old release's, and one over a kubeconfig. */
-  private meansUnimplemented({ code, details }: ServiceError, call: string): boolean {
+  private meansUnimplemented({ code, details }: CallFailure, call: string): boolean {
     const isExcused = /Unimplemented|cannot unmarshal string into Go value of type struct/.test(details);
-    return code === status.UNIMPLEMENTED || (this.plugin === "kubernetes" && call === "DiffConfig" && isExcused);
+    return code === STATUS.unimplemented || (this.plugin === "kubernetes" && call === "DiffConfig" && isExcused);
   }
 
-  private gapFrom({ code }: ServiceError, call: string): Gap {
-    const isGone = code === status.UNAVAILABLE || code === status.CANCELLED;
-    const why: ProviderFailure = code === status.DEADLINE_EXCEEDED ? "timeout" : isGone ? "crashed" : "refused";
+  private gapFrom({ code }: CallFailure, call: string): Gap {
+    const isGone = code === STATUS.unavailable || code === STATUS.cancelled;
+    const why: ProviderFailure = code === STATUS.deadlineExceeded ? "timeout" : isGone ? "crashed" : "refused";
     const gap: Gap = { kind: "provider", why, plugin: this.plugin, call };
     if (why === "refused") return this.broken ?? gap;
     this.running.stop();

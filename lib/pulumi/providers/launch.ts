@@ -1,46 +1,30 @@
 import { dirname } from "node:path";
 import type { Readable } from "node:stream";
-import { Client, credentials, Server, ServerCredentials, type sendUnaryData } from "@grpc/grpc-js";
 import { lazy } from "../../util/memo";
 import type { ProviderFailure } from "../../model/oracle";
 import type { Bag } from "../../properties/value";
 import { startChild, withDeadline, type Child, type Launch } from "../host/child";
 import { readManifest } from "../host/project";
 import type { Host } from "../host/host";
+import { GrpcClient } from "../wire/grpc-client";
+import { serveGrpc } from "../wire/grpc-server";
 import { encodeStruct } from "../wire/struct";
 import { METHODS } from "./messages";
 import { findLanguageHost, type PluginLocation } from "./plugin";
 
 export interface Running {
-  readonly client: Client;
+  readonly client: GrpcClient;
   readonly engineAddress: string;
   readonly directory?: string;
   stop(): void;
 }
 
 /** Providers log to the engine. Given the real one, each of their warnings would show twice. */
-const silentEngine = lazy(() => {
-  const server = new Server({ "grpc.enable_channelz": 0 });
-  const asIs = (bytes: Buffer) => bytes;
-  const acknowledge = (_call: unknown, reply: sendUnaryData<Buffer>) => {
-    reply(null, Buffer.alloc(0));
-  };
-  for (const name of ["Log", "RequirePulumiVersion"])
-    server.register(`/pulumirpc.Engine/${name}`, acknowledge, asIs, asIs, "unary");
-  return new Promise<string>((resolve) => {
-    server.bindAsync("127.0.0.1:0", ServerCredentials.createInsecure(), (_error, port) => {
-      resolve(`127.0.0.1:${port}`);
-    });
-  });
+const silentEngine = lazy(async () => {
+  const acknowledge = () => Buffer.alloc(0);
+  const methods = ["Log", "RequirePulumiVersion"].map((name) => [`/pulumirpc.Engine/${name}`, acknowledge] as const);
+  return `127.0.0.1:${await serveGrpc(new Map(methods))}`;
 });
-
-const connect = (port: string) =>
-  new Client(`127.0.0.1:${port}`, credentials.createInsecure(), {
-    "grpc.max_receive_message_length": 400 * 2 ** 20,
-    "grpc.enable_http_proxy": 0,
-    "grpc.enable_channelz": 0,
-    "grpc.enable_retries": 0,
-  });
 
 /** A plugin's first line is its port. The rest of its output is read and dropped. */
 async function portFrom(output: Readable): Promise<{ port: string } | ProviderFailure> {
@@ -68,7 +52,8 @@ export async function launchPlugin(
   host: Host,
 ): Promise<Running | ProviderFailure> {
   const engineAddress = await silentEngine();
-  if (location.kind === "attached") return { client: connect(location.port), engineAddress, stop: () => undefined };
+  if (location.kind === "attached")
+    return { client: new GrpcClient(location.port), engineAddress, stop: () => undefined };
 
   const directory = location.kind === "source" ? location.path : dirname(location.path);
   const manifest = location.kind === "source" ? readManifest(directory, "PulumiPlugin") : undefined;
@@ -81,7 +66,7 @@ export async function launchPlugin(
     const { path, request, response } = METHODS.runPlugin;
     const options = encodeStruct(manifest.runtimeOptions as Bag);
     const stdoutOf = (bytes: Buffer) => Buffer.from(response.decode(bytes).stdout ?? []);
-    const stream = connect(started.port).makeServerStreamRequest(path, request.encode, stdoutOf, {
+    const message = request.encode({
       name,
       kind: "resource",
       pwd: launch.cwd,
@@ -90,14 +75,14 @@ export async function launchPlugin(
       env: Object.entries(launch.env).flatMap(([key, value]) => (value === undefined ? [] : [`${key}=${value}`])),
       info: { rootDirectory: directory, programDirectory: directory, entryPoint: ".", options },
     });
-    started = await portFrom(stream);
+    started = await portFrom(new GrpcClient(started.port).callStreaming(path, message, stdoutOf));
   }
   if (typeof started === "string") {
     child.stop();
     return started;
   }
   return {
-    client: connect(started.port),
+    client: new GrpcClient(started.port),
     engineAddress,
     directory,
     stop: () => {
