@@ -76,7 +76,16 @@ function postponeArborist() {
   };
 }
 
+/** The SDK takes several stack traces for each resource. Mapping its own frames is slow, and JavaScript needs no map. */
+function skipSourceMaps() {
+  const load = Module._load;
+  Module._load = function (request) {
+    return request === "source-map-support/register" ? {} : load.apply(this, arguments);
+  };
+}
+
 if (process.env.TESTBED_CODE_CACHE) {
+  if (!process.env.PULUMI_NODEJS_TYPESCRIPT) skipSourceMaps();
   // The SDK sets this flag later, and V8 rejects code that was cached under other flags.
   v8.setFlagsFromString("--allow-natives-syntax");
   postponeArborist();
