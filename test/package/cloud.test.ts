@@ -87,6 +87,12 @@ describe("a pack that Pulumi Cloud requires", () => {
     assert.deepEqual(verdicts(run), ["advisory no-guarded-replace"]);
   });
 
+  it("is installed without the development tools", () => {
+    const installed = fs.readdirSync(path.join(stack.home, "policies"), { recursive: true, encoding: "utf8" });
+    const has = (name: string) => installed.some((file) => file.endsWith(path.join("node_modules", name)));
+    assert.deepEqual(["@pulumi/policy", "esbuild", "eslint", "mocha"].filter(has), ["@pulumi/policy"]);
+  });
+
   it("decrypts nothing for a preview without changes", async () => {
     await enable(shipped("enforce"));
     const [decryptions, requests] = [cloud.decryptions.length, cloud.requests.length];

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { FIRST_MINOR_WITH_FILE_PACKS } from "../../lib/pulumi/installation";
 import { TestStack, asset, checkout, secret } from "../testbed/stack";
 import { directory, repository, run, tarball } from "./clone";
 
@@ -46,10 +47,12 @@ new PolicyPack("company", {
 
 const TYPED_USE = `
 import { Finding, ReplaceGuard, ReplaceGuardOptions } from "replace-guard";
+import { guardedUp } from "replace-guard/automation";
 import { checkChange, secret, unknown } from "replace-guard/testing";
 
 const options: ReplaceGuardOptions = { all: "advisory", "guard-settings": { unguard: [{ stack: "pr-*" }] } };
 export const start = () => new ReplaceGuard({ name: "ours", ...options });
+export const deploy = (stack: Parameters<typeof guardedUp>[0]) => guardedUp(stack).then(({ summary }) => summary.result);
 // @ts-expect-error There is no such setting.
 export const wrong: ReplaceGuardOptions = { "guard-settings": { gaurd: [] } };
 export const findings: Promise<readonly Finding[]> = checkChange({
@@ -137,6 +140,32 @@ describe("the installed package", () => {
         const { status, stdout } = spawnSync(path.join(dir, "node_modules/.bin/replace-guard"), ["check", fixture]);
         assert.equal(status, 1);
         assert.match(stdout.toString(), /will be replaced/);
+      });
+
+      it("blocks a replace as --policy-pack node_modules/.bin/replace-guard", async function () {
+        if (stack.cli.minor < FIRST_MINOR_WITH_FILE_PACKS) this.skip();
+        const update = await stack.up({ pack: path.join(dir, "node_modules/.bin/replace-guard") });
+        assert.deepEqual(blockedNames(update), ["no-guarded-replace db"], update.output);
+        assert.ok(!update.replaced.includes("db"));
+      });
+
+      it("has Automation API helpers that block a replace", () => {
+        const use = `
+          const { LocalWorkspace } = require("@pulumi/pulumi/automation");
+          const { guardedUp } = require("replace-guard/automation");
+          LocalWorkspace.selectStack({ stackName: "dev", workDir: process.argv[1] })
+            .then((stack) => guardedUp(stack))
+            .catch((error) => console.log(error.findings?.map(({ policy, name }) => policy + " " + name).join() ?? error));`;
+        const options = { cwd: dir, env: stack.env, encoding: "utf8" } as const;
+        const earlierCalls = stack.calls().length;
+        const { stdout, stderr } = spawnSync("node", ["-e", use, stack.dir], options);
+        assert.equal(stdout.trim(), "no-guarded-replace db", stderr);
+        assert.ok(
+          stack
+            .calls()
+            .slice(earlierCalls)
+            .every(({ method }) => method !== "Delete"),
+        );
       });
 
       if (kind !== "tarball") return;
