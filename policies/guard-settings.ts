@@ -1,13 +1,17 @@
 import { definePolicy, type Report } from "../lib/findings/policy";
-import { APPROVAL_KEY } from "../lib/guard/waivers";
+import { onlyComponentsMatched, type SelectorFields } from "../lib/guard/selector";
+import type { ApprovalStatus } from "../lib/guard/waivers";
+import type { Resource } from "../lib/model/resource";
 import { GUARD_SETTINGS } from "../lib/settings/guard-settings";
-import { configCommand } from "../lib/wording/approvals";
-import { listed } from "../lib/wording/text";
+import { uniqueBy } from "../lib/util/collections";
+import { unusedApproval } from "../lib/wording/approvals";
+import { listed, names, quoted } from "../lib/wording/text";
 
 interface Data {
   mistakes: readonly string[];
   override: "active" | "forbidden" | "no-reason";
-  "unused-approvals": { inSettings: readonly string[]; inStack: readonly string[] };
+  "unused-approvals": readonly ApprovalStatus[];
+  "component-rule": { setting: string; components: readonly Resource[] };
   "ignored-approvals": readonly string[];
 }
 
@@ -17,7 +21,14 @@ const OVERRIDE = {
   "no-reason": "REPLACE_GUARD_OVERRIDE is ignored: it needs a real reason, in your own words.",
 };
 
-const MAX_MISTAKES = 20;
+const MAX_LINES = 20;
+
+const capped = (lines: readonly string[]) =>
+  lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), `And ${lines.length - MAX_LINES} more.`] : lines;
+
+/** A live approval is the one that can do harm, so it must not be among those cut off. */
+const liveFirst = (statuses: readonly ApprovalStatus[]) =>
+  statuses.toSorted((a, b) => Number(b.status === "live") - Number(a.status === "live"));
 
 export const guardSettings = definePolicy({
   ...GUARD_SETTINGS,
@@ -30,36 +41,47 @@ export const guardSettings = definePolicy({
   needsChange: false,
   messages: {
     mistakes: (mistakes: Data["mistakes"]) => ({
-      headline:
-        "The settings of replace-guard have a mistake. What it touches is ignored, and no guard is switched off.",
-      notes: [
-        ...mistakes.slice(0, MAX_MISTAKES),
-        ...(mistakes.length > MAX_MISTAKES ? [`And ${mistakes.length - MAX_MISTAKES} more.`] : []),
-      ],
+      headline: "The settings of replace-guard have a mistake. That setting is ignored, and all guards still apply.",
+      notes: capped(mistakes),
     }),
     override: (state: Data["override"]) => ({ headline: OVERRIDE[state] }),
-    "unused-approvals": ({ inSettings, inStack }: Data["unused-approvals"], context) => ({
-      headline: `No change in this run uses the approval ${listed([...new Set([...inSettings, ...inStack])], 20)}.`,
-      notes: [
-        ...(inSettings.length > 0
-          ? ['Once spent, remove it from "approvals". Until then it may be meant for another stack.']
-          : []),
-        ...inStack.slice(0, 5).map((id) => `Once spent: ${configCommand("rm", context, APPROVAL_KEY + id)}`),
-      ],
+    "unused-approvals": (unused: Data["unused-approvals"], context) => ({
+      headline: `No change in this run uses the approval ${listed([...new Set(unused.map(({ approval }) => approval.id))], 20)}.`,
+      notes: capped(liveFirst(unused).map((status) => unusedApproval(status, context))),
+    }),
+    "component-rule": ({ setting, components }: Data["component-rule"]) => ({
+      headline: `${setting} selects only the component ${names(components)}, so it does nothing in this stack.`,
+      cause: "a component holds nothing itself, and the rule does not reach the resources inside it",
+      fixes: [{ aim: "repair", text: `select those with {"component": ${quoted(components[0]?.name ?? "")}}.` }],
     }),
     "ignored-approvals": (ids: Data["ignored-approvals"]) => ({
       headline: `The approval ${listed(ids, 20)} in stack config is ignored: allowStackApprovals is false.`,
     }),
   },
-  check(plan, _options, { mistakes, override, waivers, ignoredStackApprovals }) {
-    const unused = plan.stack && plan.priors.length > 0 ? waivers.unused() : undefined;
+  check(plan, { allow, unguard }, { mistakes, override, waivers, ignoredStackApprovals }) {
+    // Only the whole stack shows that nothing uses an approval or a rule.
+    const { wholeStack = [] } = plan;
+    const deployed = wholeStack.length > 0 ? [...plan.priors, ...plan.leftOver] : [];
+    const unused =
+      deployed.length > 0 ? waivers.statuses(deployed, plan.isGuarded).filter(({ status }) => status !== "used") : [];
     const reports: Report<Data>[] = [];
     if (mistakes.length > 0) reports.push({ id: "mistakes", data: mistakes });
     if (override !== "none") reports.push({ id: "override", data: override, isNotice: true });
-    if (unused && unused.inSettings.length + unused.inStack.length > 0)
-      reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
+    if (unused.length > 0) reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
     if (ignoredStackApprovals.length > 0)
       reports.push({ id: "ignored-approvals", data: ignoredStackApprovals, atMost: "advisory" });
+    for (const [list, selectors] of Object.entries<readonly SelectorFields[]>({ allow, unguard })) {
+      for (const [position, selector] of selectors.entries()) {
+        // A selector for a whole stack, or for nothing in particular, is not meant for a component.
+        if (![selector.name, selector.type, selector.urn].some((glob) => glob !== undefined && glob !== "*")) continue;
+        const components = onlyComponentsMatched(selector, [...deployed, ...wholeStack]);
+        const data = {
+          setting: `guard-settings.${list}[${position}]`,
+          components: uniqueBy(components, ({ urn }) => urn),
+        };
+        if (components.length > 0) reports.push({ id: "component-rule", data, key: data.setting, atMost: "advisory" });
+      }
+    }
     return reports;
   },
 });

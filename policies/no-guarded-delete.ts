@@ -1,5 +1,5 @@
 import { definePolicy, type PolicyContext } from "../lib/findings/policy";
-import type { Delete } from "../lib/model/change";
+import type { Delete, Replace } from "../lib/model/change";
 import { lossOf } from "../lib/wording/loss";
 import type { Message } from "../lib/wording/message";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
@@ -33,6 +33,17 @@ const DESTROY_WORDING: Explanation = {
   fixes: [{ aim: "keep", text: "deploy it with protect, then destroy with --exclude-protected." }],
 };
 
+const withRootWording = ({ next }: Replace): Explanation => ({
+  cause: `${word(next.name)} is deleted first, and takes it along`,
+  explanation: ["Its replace is approved. But if it has left the program, it will not be made again, and that is not."],
+  fixes: [
+    {
+      aim: "none",
+      text: "If it is still in the program, use guardedUp, which can see that, or run a preview in the same process first.",
+    },
+  ],
+});
+
 function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
   const urn = shellWord(old.urn);
   const how = urn ? `: ${command("state unprotect", stack, urn)}` : ", with pulumi state unprotect.";
@@ -41,6 +52,7 @@ function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
 
 function explained(change: Delete, { language }: PolicyContext): Explanation {
   if (change.withStack) return DESTROY_WORDING;
+  if (change.withRoot) return withRootWording(change.withRoot);
   if (change.rename) return renameWording(change.rename, language, change.done, "guarded");
   return change.tie ? tieWording(change.tie, change, language) : removalWording(change);
 }
@@ -72,7 +84,9 @@ export const noGuardedDelete = definePolicy({
       ...explained(change, context),
       headline: `${label(change.old)} was deleted.`,
       loss: { what: lossOf(change.old, "delete"), when: "past" },
-      notes: ["Pulumi shows a policy a delete only afterwards. Run a preview before each update to stop the next one."],
+      notes: [
+        'Pulumi shows a policy a delete only afterwards. Run a preview before each update, or set "askEngine": "always", to stop the next one.',
+      ],
     }),
   },
   async check(plan) {

@@ -3,7 +3,6 @@ import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
 import { wayToKeep } from "../lib/wording/advice";
 import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
 import { lossOf } from "../lib/wording/loss";
-import { label } from "../lib/wording/text";
 
 const dropsProtect = ({ old, next, deletedWithRoot }: Replace) => old.protect && !next.protect && !deletedWithRoot;
 
@@ -18,9 +17,12 @@ export const noGuardedReplace = definePolicy({
   options: {},
   messages: {
     replaced: (change: Replace, { language }) => ({
-      headline: `${label(change.old)} will be replaced${
-        change.deleteFirst && !change.old.retainOnDelete ? ", and deleted first" : ""
-      }${restsOnUnknowns(change) ? ", unless the value comes back the same" : ""}.`,
+      headline: {
+        subject: change.old,
+        says: `will be replaced${change.deleteFirst && !change.old.retainOnDelete ? ", and deleted first" : ""}${
+          restsOnUnknowns(change) ? ", unless the value comes back the same" : ""
+        }.`,
+      },
       cause: causeOf(change),
       loss: { what: lossOf(change.old, "replace"), when: "certain" },
       notes: dropsProtect(change)
@@ -32,17 +34,31 @@ export const noGuardedReplace = definePolicy({
           : [],
       fixes: [wayToKeep(change, language)],
     }),
+    unfinished: (change: Replace) => ({
+      headline: {
+        subject: change.old,
+        says: "will be replaced: the new one exists, and this update deletes the old one.",
+      },
+      cause: "an update made the new one and has not deleted the old one yet, which state holds as pending deletion",
+      loss: { what: lossOf(change.old, "replace"), when: "certain" },
+      fixes: [
+        {
+          aim: "keep",
+          text: 'make Pulumi forget the old one: save pulumi stack export, remove its entry that has "delete": true, and run pulumi stack import. Reverting the code does not help.',
+        },
+      ],
+    }),
   },
   async check(plan) {
     return (await plan.guardedChanges())
       .filter((change): change is Replace => change.op === "replace" && change.sure)
       .map((change) => ({
-        id: "replaced" as const,
+        id: change.unfinished ? "unfinished" : "replaced",
         data: change,
         change,
         subject: change.next,
         paths: pathsOf(change),
-        about: aboutChain(change),
+        about: change.unfinished ? [] : aboutChain(change),
       }));
   },
 });

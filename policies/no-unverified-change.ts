@@ -1,17 +1,36 @@
-import { groupBy, uniqueBy } from "../lib/util/collections";
+import { definePolicy, type Report } from "../lib/findings/policy";
+import { resourcesOf } from "../lib/model/change";
+import { mildest, type Level } from "../lib/model/level";
 import type { Gap } from "../lib/model/oracle";
 import type { Prior } from "../lib/model/resource";
-import { definePolicy } from "../lib/findings/policy";
-import { mildest } from "../lib/model/level";
+import { groupBy, uniqueBy } from "../lib/util/collections";
 import { gapMessage } from "../lib/wording/gaps";
 import { label, names } from "../lib/wording/text";
 
+interface Data {
+  stack: Gap;
+  resources: { gap: Gap; subjects: readonly Prior[] };
+  plan: Gap;
+  /** Users' tools know this message by its id. */
+  swept: Gap;
+  flags: Gap;
+}
+
 const causeOf = (gap: Gap) => [gap.kind, gap.why, "plugin" in gap ? gap.plugin : ""].join();
+
+function omission(gap: Gap, strictest: Level): Report<Data> {
+  const advisory = mildest(strictest, "advisory");
+  // Most delete-first replaces take nothing along, and most runs have no such flags, so these two cannot block.
+  if (gap.why === "no-replacement-steps") return { id: "swept", data: gap, atMost: advisory };
+  if (gap.why === "unseen-flags") return { id: "flags", data: gap, atMost: advisory };
+  return { id: gap.kind === "engine" ? "plan" : "stack", data: gap, key: causeOf(gap), atMost: strictest };
+}
 
 export const noUnverifiedChange = definePolicy({
   name: "no-unverified-change",
   displayName: "No unverified change",
-  description: "A change must not pass merely because the state or a provider could not be consulted.",
+  description:
+    "A change must not pass merely because the state, a provider or the engine's plan could not be consulted.",
   remediation:
     "Follow the remedy in the finding. replace-guard doctor checks the state, the providers and the settings.",
   severity: "high",
@@ -19,46 +38,42 @@ export const noUnverifiedChange = definePolicy({
   needsChange: true,
   options: {},
   messages: {
-    stack: (gap: Gap, context) =>
-      gapMessage("Nothing in this stack could be checked for a replace or a delete.", gap, context.stack),
-    resources: ({ gap, subjects }: { gap: Gap; subjects: readonly Prior[] }, context) => {
+    stack: (gap: Gap, { stack }) =>
+      gapMessage("Nothing in this stack could be checked for a replace or a delete.", gap, stack),
+    resources: ({ gap, subjects }: Data["resources"], { stack }) => {
       const [only, second] = subjects;
-      return gapMessage(
-        `${only && !second ? label(only) : names(subjects, 10)} could not be checked.`,
-        gap,
-        context.stack,
-      );
+      return gapMessage(`${only && !second ? label(only) : names(subjects, 10)} could not be checked.`, gap, stack);
     },
-    swept: () => ({
-      headline: "This saved preview may not show every delete.",
-      cause: "a resource is deleted first, and what leaves the program along with it is not listed",
-      fixes: [{ aim: "repair", text: "run the preview with --show-replacement-steps." }],
-    }),
+    plan: (gap: Gap, { stack }) =>
+      gapMessage(
+        'Pulumi\'s own plan could not be read, as "askEngine": "always" demands, so a delete or replace could pass unseen.',
+        gap,
+        stack,
+      ),
+    swept: (gap: Gap, { stack }) => gapMessage("This saved preview may not show every delete.", gap, stack),
+    flags: (gap: Gap, { stack }) => gapMessage("This update could be checked only in part.", gap, stack),
   },
   async check(plan, _options, { levelOf }) {
+    // It is never stricter than the policies that it stands in for.
     const [replace, remove] = [levelOf("no-guarded-replace"), levelOf("no-guarded-delete")];
-    if (plan.gap) {
-      const atMost = mildest(replace, remove) === replace ? remove : replace;
-      return [{ id: "stack", data: plan.gap, key: causeOf(plan.gap), atMost }];
-    }
-    const unverified = (await plan.guardedChanges()).filter((change) => change.op === "unverified");
-    const reports = [...groupBy(unverified, ({ gap }) => causeOf(gap))].map(([key, changes]) => {
-      const { gap } = changes[0];
+    const strictest = mildest(replace, remove) === replace ? remove : replace;
+    if (plan.gap) return [omission(plan.gap, strictest)];
+
+    const unverified = (await plan.guardedChanges())
+      .filter((change) => change.op === "unverified")
+      .map((change) => {
+        const level = change.gap.why === "hidden-flags" ? strictest : replace;
+        return { ...change, level: resourcesOf(change).some(plan.isGuarded) ? level : mildest(level, "advisory") };
+      });
+    const byCause = groupBy(unverified, ({ gap, level }) => causeOf(gap) + level);
+    const reports = [...byCause].map(([key, changes]): Report<Data> => {
+      const { gap, level } = changes[0];
       const subjects = uniqueBy(
         changes.map(({ old }) => old),
         ({ urn }) => urn,
       );
-      return {
-        id: "resources" as const,
-        data: { gap, subjects },
-        key,
-        atMost: replace,
-        isLint: gap.kind === "secrets" && gap.why === "passphrase",
-      };
+      return { id: "resources", data: { gap, subjects }, key, atMost: level };
     });
-    // Most delete-first replaces take nothing along, so this cannot block.
-    return plan.omission
-      ? [...reports, { id: "swept", data: undefined, atMost: mildest(remove, "advisory") }]
-      : reports;
+    return [...reports, ...(await plan.omissions()).map((gap) => omission(gap, strictest))];
   },
 });

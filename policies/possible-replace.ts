@@ -1,13 +1,13 @@
 import { skipOption } from "../lib/settings/selectors";
-import { lineage, type Replace } from "../lib/model/change";
+import { rootOf, type Replace } from "../lib/model/change";
 import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
 import { causeOf } from "../lib/wording/causes";
 import { lossOf } from "../lib/wording/loss";
 import { label } from "../lib/wording/text";
 
 function outlook(change: Replace): string {
-  const root = lineage(change).at(-1) ?? change;
-  if (root.op === "replace" && root.causes.some((cause) => cause.kind === "forced")) {
+  const { root } = rootOf(change);
+  if (root.op === "replace" && root.causes.some((cause) => cause.kind === "forced" && cause.by === "unexplained")) {
     return "The update cannot tell either: look for a replace of it in the steps of this preview.";
   }
   const likelihood = root.op === "update" ? "This is probably harmless: such values seldom change. " : "";

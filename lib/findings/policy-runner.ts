@@ -1,4 +1,7 @@
-import { approvalId, isReason, Waivers } from "../guard/waivers";
+import { approvalId, approvalKey, isReason, parseApproval, type Approval } from "../guard/approvals";
+import { catalogueEntry } from "../guard/catalogue";
+import { Waivers } from "../guard/waivers";
+import { resourcesOf, type Delete, type Replace } from "../model/change";
 import type { Finding } from "../model/finding";
 import { mildest, type Level } from "../model/level";
 import type { Plan } from "../model/plan";
@@ -6,7 +9,8 @@ import { formatPath } from "../properties/path";
 import type { Config } from "../settings/config";
 import { readStackApprovals } from "../settings/stack-approvals";
 import { stackFrames } from "../util/stack-frames";
-import { howToApprove, OVERRIDDEN, ruleExpired, whyWaived } from "../wording/approvals";
+import { inferenceNote, laterEdition } from "../wording/evidence";
+import { approvalFallsShort, howToApprove, OVERRIDDEN, OWN_ID, ruleExpired, whyWaived } from "../wording/approvals";
 import type { Language } from "../wording/code";
 import { policyFailed } from "../wording/gaps";
 import { render, type Fix, type Message } from "../wording/message";
@@ -25,14 +29,16 @@ export interface RunSettings {
   readonly stackConfig: Readonly<Record<string, unknown>>;
   /** The value of REPLACE_GUARD_OVERRIDE. */
   readonly override?: string;
+  /** The plan lacks the creation times that approval ids are made from, so its ids are not those of the pack. */
+  readonly hasOwnApprovalIds?: boolean;
   /** Takes the lines that REPLACE_GUARD_DEBUG asks for. */
   readonly debug?: (line: string) => void;
 }
 
 /** What a block does at the moment when the policies are run. */
 export interface Enforcement {
-  /** A block stops only the step that the engine is about to take, so it is given again at each step that needs it. */
-  readonly repeatsBlocks?: boolean;
+  /** A block stops the step that the engine is about to take. It holds back no other, so each step that needs it gets it. */
+  readonly stopsAtBlock?: boolean;
   /** The strictest level for reports with `isLint`. */
   readonly lintAtMost?: Level;
 }
@@ -41,7 +47,6 @@ export interface Enforcement {
 export class PolicyRunner {
   readonly context: PolicyContext;
   private readonly given = new Set<string>();
-  private readonly sharedFixes = new Set<string>();
 
   constructor(
     private readonly policies: readonly Policy[],
@@ -49,7 +54,11 @@ export class PolicyRunner {
   ) {
     const { config, stack, configFile, language, stackConfig, override = "" } = settings;
     const { allow, approvals, allowStackApprovals, allowOverride } = config.guardSettings;
-    const { ids, mistakes } = readStackApprovals(stackConfig);
+    const { approvals: inStack, mistakes } = readStackApprovals(stackConfig);
+    const inSettings = Object.entries(approvals).flatMap(([key, reason]): Approval[] => {
+      const approval = parseApproval(key);
+      return approval ? [{ ...approval, reason, place: "settings" }] : [];
+    });
     const today = new Date().toISOString().slice(0, 10);
     this.context = {
       stack,
@@ -57,8 +66,8 @@ export class PolicyRunner {
       language,
       levelOf: config.levelOf,
       mistakes: [...config.mistakes, ...mistakes],
-      waivers: new Waivers({ allow, approvals, today, stackApprovals: allowStackApprovals ? ids : [] }),
-      ignoredStackApprovals: allowStackApprovals ? [] : ids,
+      waivers: new Waivers(allow, [...inSettings, ...(allowStackApprovals ? inStack : [])], today),
+      ignoredStackApprovals: allowStackApprovals ? [] : inStack.map(({ id }) => id),
       override: override === "" ? "none" : !allowOverride ? "forbidden" : isReason(override) ? "active" : "no-reason",
     };
   }
@@ -69,7 +78,7 @@ export class PolicyRunner {
       const rated = await this.reportsOf(policy, plan, enforcement);
       byPolicy.push(rated.filter((report) => this.isDue(report, enforcement)));
     }
-    return onePerCause(byPolicy).flatMap((report) => this.findingOf(report) ?? []);
+    return onePerCause(byPolicy).flatMap((report) => this.findingOf(report, plan) ?? []);
   }
 
   private async reportsOf(policy: Policy, plan: Plan, { lintAtMost = "mandatory" }: Enforcement): Promise<Rated[]> {
@@ -79,10 +88,12 @@ export class PolicyRunner {
     if (configured === "disabled" && (policy.needsChange || context.override === "none")) return [];
 
     const rate = (draft: Draft): Rated[] => {
-      const capped = mildest(mildest(configured, draft.atMost ?? configured), draft.isLint ? lintAtMost : configured);
-      const level = draft.isNotice ? "advisory" : capped;
+      const limits = [draft.atMost, draft.isLint && lintAtMost, isOfLaterEdition(draft, plan) && "advisory"] as const;
+      const level = draft.isNotice
+        ? "advisory"
+        : limits.reduce<Level>((soFar, limit) => mildest(soFar, limit || soFar), configured);
       if (level === "disabled") return [];
-      return [{ policy: policy.name, draft, level, waiver: draft.change && context.waivers.for(draft.change) }];
+      return [{ policy: policy.name, draft, level, waiver: draft.change && context.waivers.use(draft.change, plan) }];
     };
     try {
       return (await draftsUnlessSkipped(policy, plan, settings.config.optionsOf(policy), context)).flatMap(rate);
@@ -93,27 +104,36 @@ export class PolicyRunner {
     }
   }
 
-  private isDue({ policy, draft, level, waiver }: Rated, { repeatsBlocks = false }: Enforcement): boolean {
-    const topic = draft.key ?? draft.change?.old.urn ?? `${draft.id}\0${draft.subject?.urn ?? ""}`;
+  private isDue({ policy, draft, level, waiver }: Rated, { stopsAtBlock = false }: Enforcement): boolean {
+    const topic =
+      draft.key ??
+      (draft.change ? `${draft.change.old.urn}\0${draft.change.old.id}` : `${draft.id}\0${draft.subject?.urn ?? ""}`);
     const key = [policy, topic, level, waiver?.kind].join();
     const blocks = level === "mandatory" && !waiver && this.context.override !== "active";
     const isRepeat = this.given.has(key);
     this.given.add(key);
-    return !isRepeat || (repeatsBlocks && blocks);
+    return !isRepeat || (stopsAtBlock && blocks);
   }
 
-  private findingOf({ policy, draft, level, waiver, fixes }: Rated & { fixes: readonly Fix[] }): Finding | undefined {
+  private findingOf(report: Rated & { fixes: readonly Fix[] }, plan: Plan): Finding | undefined {
+    const { policy, draft, level, waiver, fixes } = report;
     if (waiver?.kind === "rotation") return undefined;
     const { id, subject, change, paths = [] } = draft;
-    const { headline, cause, obstacles } = draft.message;
+    const { headline, cause, notes = [], obstacles } = draft.message;
     const overridden = !waiver && level === "mandatory" && this.context.override === "active";
-    const message: Message = waiver
-      ? { headline, cause, notes: [whyWaived(waiver)], obstacles }
-      : {
-          ...draft.message,
-          fixes: fixes.map((fix) => this.shortenedIfRepeated(fix)),
-          approval: [...this.approvalLines(draft, level), ...(overridden ? [OVERRIDDEN] : [])],
-        };
+    const edition = isOfLaterEdition(draft, plan) ? catalogueEntry(change?.old.type ?? "")?.edition : undefined;
+    const message: Message =
+      waiver && change
+        ? { headline, cause, obstacles, approval: whyWaived(waiver, change) }
+        : {
+            ...draft.message,
+            notes: [...notes, ...(change ? inferenceNote(change) : []), ...(edition ? [laterEdition(edition)] : [])],
+            fixes,
+            approval: [
+              ...(change && !edition ? this.approvalLines(change, level, plan) : []),
+              ...(overridden ? [OVERRIDDEN] : []),
+            ],
+          };
     return {
       policy,
       id,
@@ -124,21 +144,25 @@ export class PolicyRunner {
       type: subject?.type,
       paths: paths.map(formatPath),
       approval: change && approvalId(change.old, change.op),
+      approvalKey: change && approvalKey(change),
       ...render(message),
     };
   }
 
-  private shortenedIfRepeated(fix: Fix): Fix {
-    if (!fix.shared) return fix;
-    const isRepeat = this.sharedFixes.has(fix.shared.key);
-    this.sharedFixes.add(fix.shared.key);
-    return isRepeat ? { ...fix, text: fix.shared.again } : fix;
-  }
-
-  private approvalLines({ change }: Draft, level: Level): string[] {
-    if (!change || (change.op === "delete" ? change.done : !change.sure && level !== "mandatory")) return [];
-    const target = this.settings.config.guardSettings.allowStackApprovals ? this.context : undefined;
-    const expiry = this.context.waivers.expiryOf(change);
-    return [...(expiry ? [ruleExpired(expiry)] : []), howToApprove(approvalId(change.old, change.op), target)];
+  private approvalLines(change: Replace | Delete, level: Level, plan: Plan): string[] {
+    if (change.op === "delete" ? change.done : !change.sure && level !== "mandatory") return [];
+    const { context, settings } = this;
+    const { waivers } = context;
+    const [stored] = waivers.approvalsOf(change);
+    const expiry = waivers.expiryOf(change, plan);
+    return [
+      ...(stored ? [approvalFallsShort(stored, !waivers.holds(stored))] : []),
+      ...(expiry ? [ruleExpired(expiry)] : []),
+      howToApprove(approvalKey(change), settings.config.guardSettings.allowStackApprovals ? context : undefined),
+      ...(settings.hasOwnApprovalIds ? [OWN_ID] : []),
+    ];
   }
 }
+
+const isOfLaterEdition = ({ change }: Draft, plan: Plan) =>
+  change !== undefined && !resourcesOf(change).some(plan.isGuarded);

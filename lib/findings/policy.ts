@@ -1,5 +1,5 @@
 import type { Waivers } from "../guard/waivers";
-import { lineage, pathOf, type Delete, type Moved, type Replace } from "../model/change";
+import { lineage, pathOf, rootOf, type Delete, type Moved, type Replace } from "../model/change";
 import type { Level } from "../model/level";
 import type { Plan } from "../model/plan";
 import type { Resource } from "../model/resource";
@@ -99,9 +99,12 @@ export const pathsOf = ({ causes }: Moved): Path[] => causes.map(pathOf).filter(
 export const aboutProperties = ({ urn }: Resource, paths: readonly Path[]): string[] =>
   paths.map(([key]) => `${urn}\0${key ?? ""}`);
 
-/** The `about` keys of a change and of everything that leads to it. */
+/** A finding further up a longer chain than this stands on its own, unless it is about the root. */
+const MAX_LINKS = 20;
+
+/** The `about` keys of a change and of what leads to it. */
 export function aboutChain(change: Moved): string[] {
-  return [change, ...lineage(change)].flatMap((link) =>
+  return [change, ...lineage(change, MAX_LINKS), rootOf(change).root].flatMap((link) =>
     link.op === "create" ? [] : [link.next.urn, ...aboutProperties(link.next, pathsOf(link))],
   );
 }

@@ -17,7 +17,8 @@ export async function draftsUnlessSkipped(
   const rules = ((options.skip ?? []) as readonly SkipRule[]).filter(({ path }) => path === undefined);
   if (rules.length === 0) return policy.drafts(plan, options, context);
 
-  const isKept = (resource: Resource) => !rules.some((rule) => matches(rule, resource));
+  const isKept = (resource: Resource) =>
+    !rules.some((rule) => matches(rule, resource, () => plan.componentsAbove(resource)));
   const kept = (changes: readonly Change[]) =>
     changes.filter((change) => isKept(change.op === "delete" || change.op === "unverified" ? change.old : change.next));
   const narrowed: Plan = {

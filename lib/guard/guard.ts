@@ -1,39 +1,59 @@
+import type { Program } from "../model/program";
+import { isCloudResource, type Resource } from "../model/resource";
 import { cached } from "../util/memo";
-import type { Resource } from "../model/resource";
-import { isProviderType, STACK_TYPE } from "../model/urn";
 import { catalogueEntry } from "./catalogue";
-import { matches, type Selectable, type SelectorFields } from "./selector";
+import { componentsAbove, matches, type Selectable, type SelectorFields } from "./selector";
 
 export interface GuardRules {
   readonly guard: readonly SelectorFields[];
   readonly unguard: readonly SelectorFields[];
+  /** The last edition of the catalogue that is enforced. */
+  readonly catalogue: number;
 }
 
 /** Says which resources are guarded. Components and providers never are: they hold nothing. */
 export function guardedBy(
-  { guard, unguard }: GuardRules,
+  { guard, unguard, catalogue }: GuardRules,
   parentOf: (resource: Resource) => Resource | undefined,
 ): (resource: Resource) => boolean {
-  // Like `protect`, a guard on a component covers what is inside it.
-  function isSelected(resource: Resource): boolean {
-    for (let at: Resource | undefined = resource; at && at.type !== STACK_TYPE; at = parentOf(at)) {
-      const candidate = at;
-      if ((at === resource || !at.custom) && guard.some((selector) => matches(selector, candidate))) return true;
-    }
-    return false;
-  }
-
   function isGuarded(resource: Resource): boolean {
-    if (!resource.custom || isProviderType(resource.type)) return false;
+    if (!isCloudResource(resource)) return false;
     if (resource.protect) return true;
-    const listed = (catalogueEntry(resource.type)?.class ?? "routine") !== "routine";
+    const selects = (selector: SelectorFields, one: Resource) =>
+      matches(selector, one, () => componentsAbove(one, parentOf));
+    const entry = catalogueEntry(resource.type);
+    const isListed = entry !== undefined && entry.edition <= catalogue;
+    // A class grows with each edition, so selecting one must not bring in the rows of a later edition.
+    const selectors = isListed ? guard : guard.filter((selector) => selector.class === undefined);
+    // Like `protect`, a guard on a component covers what is inside it.
+    const isSelected = (selector: SelectorFields) =>
+      selects(selector, resource) || componentsAbove(resource, parentOf).some((above) => selects(selector, above));
     return (
-      (listed || (guard.length > 0 && isSelected(resource))) && !unguard.some((selector) => matches(selector, resource))
+      ((isListed && entry.class !== "routine") || selectors.some(isSelected)) &&
+      !unguard.some((selector) => selects(selector, resource))
     );
   }
 
   const known = new Map<Resource, boolean>();
   return (resource) => cached(known, resource, () => isGuarded(resource));
+}
+
+/** The guard over the resources of one program and its state. */
+export interface Guard {
+  readonly isGuarded: (resource: Resource) => boolean;
+  /** Whether it would be guarded with the latest catalogue. Its loss is reported, if only as an advisory. */
+  readonly isWatched: (resource: Resource) => boolean;
+  readonly componentsAbove: (resource: Resource) => readonly Resource[];
+}
+
+export function guardOver(program: Program, rules: GuardRules): Guard {
+  const parentOf = (resource: Resource) =>
+    "id" in resource ? program.state.get(resource.parent) : program.parentOf(resource);
+  return {
+    isGuarded: guardedBy(rules, parentOf),
+    isWatched: guardedBy({ ...rules, catalogue: Infinity }, parentOf),
+    componentsAbove: (resource) => componentsAbove(resource, parentOf),
+  };
 }
 
 /** Whether `unguard` takes in the whole stack that `member` belongs to. */

@@ -1,25 +1,11 @@
-import { digest } from "../util/digest";
-import { pathOf, type Delete, type Replace } from "../model/change";
-import type { Prior } from "../model/resource";
+import { pathOf, resourcesOf, type Delete, type Replace } from "../model/change";
+import type { Prior, Resource } from "../model/resource";
 import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
+import { groupBy } from "../util/collections";
+import { approvalId, coversCauses, isFor, type Action, type Approval } from "./approvals";
+import type { Guard } from "./guard";
 import { matches, type SelectorFields } from "./selector";
-
-export type Action = "replace" | "delete";
-
-export const APPROVAL_ID = /^[0-9a-z]{9}$/;
-export const APPROVAL_KEY = "replace-guard:approve-";
-export const REASON_PLACEHOLDER = "<reason>";
-
-export const isReason = (text: string): boolean => !["", REASON_PLACEHOLDER].includes(text.trim().toLowerCase());
-
-/** Users store these ids, so the recipe can never change. */
-export function approvalId(old: Prior, action: Action): string {
-  // The instant and not its spelling, which changes when PowerShell rewrites a saved preview.
-  const incarnation = String(Date.parse(old.created ?? "") || old.id);
-  const hash = BigInt(`0x${digest(old.urn, action, incarnation).slice(0, 16)}`);
-  return hash.toString(36).padStart(9, "0").slice(-9);
-}
 
 export interface AllowRule extends SelectorFields {
   readonly action?: Action;
@@ -29,68 +15,114 @@ export interface AllowRule extends SelectorFields {
   readonly expires?: string;
 }
 
-interface WaiverRules {
-  readonly allow: readonly AllowRule[];
-  readonly approvals: Readonly<Record<string, string>>;
-  /** The ids approved in stack config. Their reasons are not kept: they may be secrets. */
-  readonly stackApprovals: readonly string[];
-  readonly today: string;
-}
-
 export type Waiver =
-  | { readonly kind: "approved"; readonly id: string; readonly reason?: string }
+  | { readonly kind: "approved"; readonly approval: Approval }
   | { readonly kind: "allowed"; readonly reason: string }
+  /** A `random` resource whose `keepers` change is meant to be replaced. */
   | { readonly kind: "rotation" };
+
+/** What has become of a stored approval. */
+export type ApprovalStatus = { readonly approval: Approval } &
+  /** No resource in the stack has its id: the change has been made, or the approval is for another stack. */
+  (
+    | { readonly status: "spent" }
+    | {
+        /** `live`: nothing uses it now, and it would let a later change through. `idle`: it can cover nothing. */
+        readonly status: "used" | "live" | "expired" | "idle";
+        readonly old: Prior;
+        readonly action: Action;
+      }
+  );
+
+type Ancestry = Pick<Guard, "componentsAbove">;
 
 /** Decides whether somebody has said that they mean a change. */
 export class Waivers {
-  private readonly used = new Set<string>();
+  private readonly byId: ReadonlyMap<string, readonly Approval[]>;
+  private readonly used = new Set<Approval>();
+  /** The ids of the changes that this run has reported. */
+  private readonly reported = new Set<string>();
 
-  constructor(private readonly rules: WaiverRules) {}
+  constructor(
+    private readonly allow: readonly AllowRule[],
+    private readonly approvals: readonly Approval[],
+    private readonly today: string,
+  ) {
+    this.byId = groupBy(approvals, ({ id }) => id);
+  }
 
-  for(change: Replace | Delete): Waiver | undefined {
-    const { approvals, stackApprovals, today } = this.rules;
-    // At the root of a chain it is not yet known whether a dependent is still in the program.
-    const actions: Action[] = change.op === "replace" && change.foreseen ? ["replace", "delete"] : [change.op];
-
-    const ids = actions.map((action) => approvalId(change.old, action));
-    const id = ids.find((id) => id in approvals || stackApprovals.includes(id));
-    if (id) {
-      this.used.add(id);
-      return { kind: "approved", id, reason: approvals[id] };
-    }
-    const rule = this.rulesFor(change, actions).find(({ expires = today }) => today <= expires);
+  for(change: Replace | Delete, ancestry: Ancestry): Waiver | undefined {
+    const approval = this.approvalsOf(change).find((found) => this.holds(found) && coversCauses(found, change));
+    if (approval) return { kind: "approved", approval };
+    const rule = this.rulesFor(change, ancestry).find((found) => this.holds(found));
     if (rule) return { kind: "allowed", reason: rule.reason };
-    return packageOf(change.old.type) === "random" && isOnlyAt([["keepers"]], change)
-      ? { kind: "rotation" }
-      : undefined;
+    const isRotation = packageOf(change.old.type) === "random" && isOnlyAt([["keepers"]], change);
+    return isRotation ? { kind: "rotation" } : undefined;
+  }
+
+  /** Like `for`, for a change that is reported. It counts towards `statuses`. */
+  use(change: Replace | Delete, ancestry: Ancestry): Waiver | undefined {
+    const waiver = this.for(change, ancestry);
+    if (waiver?.kind === "approved") this.used.add(waiver.approval);
+    if (this.approvals.length > 0) this.reported.add(approvalId(change.old, change.op));
+    return waiver;
+  }
+
+  /** The approvals of this action on this resource, whatever their causes and dates. */
+  approvalsOf(change: Replace | Delete): Approval[] {
+    if (this.approvals.length === 0) return [];
+    return actionsOf(change).flatMap((action) =>
+      (this.byId.get(approvalId(change.old, action)) ?? []).filter((found) => isFor(found, change.old, action)),
+    );
   }
 
   /** When a rule that would have allowed the change ran out. */
-  expiryOf(change: Replace | Delete): string | undefined {
-    return this.rulesFor(change, [change.op])[0]?.expires;
+  expiryOf(change: Replace | Delete, ancestry: Ancestry): string | undefined {
+    return this.rulesFor(change, ancestry)[0]?.expires;
   }
 
-  unused(): { inSettings: string[]; inStack: string[] } {
-    const isUnused = (id: string) => !this.used.has(id);
-    return {
-      inSettings: Object.keys(this.rules.approvals).filter(isUnused),
-      inStack: this.rules.stackApprovals.filter(isUnused),
-    };
+  holds({ expires = this.today }: { readonly expires?: string }): boolean {
+    return this.today <= expires;
   }
 
-  private rulesFor(change: Replace | Delete, actions: readonly Action[]): AllowRule[] {
-    const subjects = change.op === "replace" ? [change.old, change.next] : [change.old];
-    return this.rules.allow.filter(
+  /** Call it once every change has been reported. `stack` holds the resources in state. */
+  statuses(stack: readonly Prior[], isGuarded: (resource: Resource) => boolean): ApprovalStatus[] {
+    const targets = new Map<string, { old: Prior; action: Action }>();
+    for (const old of this.approvals.length > 0 ? stack : [])
+      for (const action of ["replace", "delete"] as const) targets.set(approvalId(old, action), { old, action });
+
+    return this.approvals.map((approval) => {
+      const target = targets.get(approval.id);
+      if (!target) return { approval, status: "spent" };
+      if (this.used.has(approval)) return { approval, status: "used", ...target };
+      if (!this.holds(approval)) return { approval, status: "expired", ...target };
+      const isLive =
+        isFor(approval, target.old, target.action) && isGuarded(target.old) && !this.reported.has(approval.id);
+      return { approval, status: isLive ? "live" : "idle", ...target };
+    });
+  }
+
+  private rulesFor(change: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
+    return this.allow.filter(
       (rule) =>
-        actions.includes(rule.action ?? "replace") &&
-        subjects.some((subject) => matches(rule, subject)) &&
+        actionsOf(change).includes(rule.action ?? "replace") &&
+        resourcesOf(change).some((subject) => matches(rule, subject, () => componentsAbove(subject))) &&
         (!rule.when || isOnlyAt(rule.when, change)),
     );
   }
 }
 
+/**
+ * At the root of a chain, a dependent that is presumed to be replaced may have left the program instead. If the root is
+ * created first, either waiver may release it: a dependent that stays is checked again at its own step.
+ */
+function actionsOf(change: Replace | Delete): Action[] {
+  return change.op === "replace" && change.foreseen && !change.deletedWithRoot ? ["replace", "delete"] : [change.op];
+}
+
 function isOnlyAt(patterns: readonly Path[], change: Replace | Delete): boolean {
-  const paths = change.op === "replace" ? change.causes.map(pathOf) : [];
+  // What goes with a delete-first root gets no step at which the program's own edits to it could be checked.
+  if (change.op === "delete" || (change.foreseen && change.deletedWithRoot)) return false;
+  const paths = change.causes.map(pathOf);
   return paths.length > 0 && paths.every((path) => path && patterns.some((pattern) => covers(pattern, path)));
 }

@@ -25,6 +25,9 @@ export const NO_FLAGS: Flags = {
 export class Scope {
   /** False where the system hides the command line. */
   readonly isKnown: boolean;
+  /** Whether `--target` or `--exclude` may leave something out. */
+  readonly isRestricted: boolean;
+  private readonly spreads: boolean;
   private readonly flags: Flags;
   private readonly isReplaced: (urn: string) => boolean;
   private readonly isListed: (urn: string) => boolean;
@@ -37,19 +40,26 @@ export class Scope {
     const targeting = flags.target.length > 0;
     this.isReplaced = urnMatcher(flags.replace);
     this.isListed = urnMatcher(targeting ? flags.target : flags.exclude);
-    const spreads = targeting ? flags.targetDependents : flags.excludeDependents;
+    this.isRestricted = targeting || flags.exclude.length > 0;
+    this.spreads = targeting ? flags.targetDependents : flags.excludeDependents;
     const edges = (old: Prior) => [...upstreamOf(old), ...old.dependencies, old.parent ?? ""];
-    this.dependents = spreads ? state.withDownstream((old) => this.isListed(old.urn), edges) : new Set();
+    this.dependents = this.spreads ? state.withDownstream((old) => this.isListed(old.urn), edges) : new Set();
   }
 
   includes(old: Prior, next: Resource = old): boolean {
     if (isProviderType(old.type) && next !== old) return true;
-    const listed = this.isListed(next.urn) || this.isListed(old.urn) || this.dependents.has(old.urn);
+    // In `isTargetedForUpdate` the engine takes dependents from the program. A policy is shown only these two edges.
+    const hasListedEdge = this.spreads && [next.provider, next.parent].some((urn) => urn && this.isListed(urn));
+    const listed = this.isListed(next.urn) || this.isListed(old.urn) || this.dependents.has(old.urn) || hasListedEdge;
     return this.flags.target.length > 0 ? listed : !listed;
   }
 
   forces(old: Prior, next: Goal): "taint" | "flag" | undefined {
     return old.taint ? "taint" : this.isReplaced(next.urn) ? "flag" : undefined;
+  }
+
+  get hasRefresh(): boolean {
+    return this.flags.refresh;
   }
 
   refreshes(old: Prior): boolean {

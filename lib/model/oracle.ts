@@ -6,7 +6,16 @@ export const MAX_STATE_MB = 256;
 
 export type StateFailure = "no-directory" | "wrong-project" | "failed" | "timeout" | "unreadable" | "too-large";
 export type ProviderFailure = "missing" | "no-directory" | "no-port" | "crashed" | "timeout" | "refused";
-export type PreviewFailure = "inline" | "hidden-flags" | "passphrase" | "failed" | "timeout" | "too-large";
+export type PreviewFailure =
+  | "switched-off"
+  | "stopped-at-protect"
+  | "no-replacement-steps"
+  | "inline"
+  | "hidden-flags"
+  | "passphrase"
+  | "failed"
+  | "timeout"
+  | "too-large";
 
 /** Why something could not be found out. It holds no text from another process, so no value can travel in it. */
 export type Gap =
@@ -14,7 +23,7 @@ export type Gap =
   | { readonly kind: "secrets"; readonly why: "passphrase" | "failed"; readonly paths?: readonly Path[] }
   | { readonly kind: "provider"; readonly why: ProviderFailure; readonly plugin: string; readonly call?: string }
   | { readonly kind: "engine"; readonly why: PreviewFailure }
-  | { readonly kind: "pack"; readonly why: "too-deep" | "hidden-flags" | "not-hooked" | "error" };
+  | { readonly kind: "pack"; readonly why: "too-deep" | "hidden-flags" | "unseen-flags" | "not-hooked" | "error" };
 
 export type Answer<T> = { readonly value: T } | { readonly gap: Gap };
 
@@ -56,4 +65,6 @@ export const SINCE = {
   providerSwitchAsksDiffConfig: 151,
   secretnessIsNoChange: 260,
   deletedWithReplaces: 260,
+  /** The earliest that was seen to do so. */
+  stackHookListsUntargeted: 277,
 } as const;

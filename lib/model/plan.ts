@@ -14,20 +14,26 @@ export interface Plan {
   readonly wholeStack?: readonly Goal[];
   /** The stack before this run. */
   readonly priors: readonly Prior[];
+  /** The copies that unfinished replaces have left in it. */
+  readonly leftOver: readonly Prior[];
   /** Why nothing is known of the past. */
   readonly gap?: Gap;
-  /** What the plan is known to leave out, although the rest of it holds. */
-  readonly omission?: "deletes-with-root";
-  /** What happens to guarded resources. */
+  /** Why the changes may not be all, although those that are listed hold. */
+  omissions(): Promise<readonly Gap[]>;
+  /** What happens to guarded resources, and to those that only a later edition of the catalogue guards. */
   guardedChanges(): Promise<readonly Change[]>;
   /** Those, with every delete, and the other changes that may have a cause which nobody meant. */
   changes(): Promise<readonly Change[]>;
   /** Its change, if that is among `guardedChanges`. */
   changeOf(goal: Goal): Promise<Change | undefined>;
+  /** The resource in state that it continues. */
+  priorOf(goal: Goal): Prior | undefined;
   isNew(goal: Goal): boolean;
   inputsChanged(goal: Goal): boolean;
   /** The inputs and outputs that the cloud resource last had. */
   deployed(goal: Goal): { readonly inputs: Bag; readonly outputs: Bag } | undefined;
-  isGuarded(resource: Resource): boolean;
+  readonly isGuarded: (resource: Resource) => boolean;
+  /** The components that it is inside, nearest first. */
+  readonly componentsAbove: (resource: Resource) => readonly Resource[];
   schemaOf(goal: Goal): Promise<ResourceSchema | undefined>;
 }

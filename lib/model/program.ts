@@ -42,6 +42,11 @@ export class Program {
     return (this.positions.get(a.urn) ?? Infinity) < (this.positions.get(b.urn) ?? Infinity);
   }
 
+  /** Those of `urns` that the engine reached before `goal`. */
+  reachedBefore(goal: Goal, urns: readonly (string | undefined)[]): Goal[] {
+    return urns.flatMap((urn) => this.get(urn) ?? []).filter((other) => this.precedes(other, goal));
+  }
+
   parentOf(goal: Goal): Goal | undefined {
     if (goal.parent !== undefined) return this.get(goal.parent);
     // Before CLI 3.157 the resource hook is told no parent, and the URN gives only its type.

@@ -1,6 +1,7 @@
 import { compareNames } from "../util/collections";
 import type { Path } from "../properties/path";
 import type { Bag } from "../properties/value";
+import { isProviderType } from "./urn";
 
 export interface Resource {
   readonly urn: string;
@@ -15,7 +16,13 @@ export interface Resource {
   readonly ignoreChanges: readonly string[];
   readonly inputs: Bag;
   readonly sourcePosition?: string;
+  /** For a resource inside a Terraform module, the module's URN. The engine only shows such a view, and sends no policy it. */
+  readonly viewOf?: string;
 }
+
+/** Components and providers hold nothing that could be lost. */
+export const isCloudResource = ({ custom, viewOf, type }: Resource): boolean =>
+  (custom || viewOf !== undefined) && !isProviderType(type);
 
 export type PropertyDependencies = Readonly<Record<string, readonly string[]>>;
 
@@ -46,22 +53,32 @@ export interface Goal extends Resource {
   readonly alias?: string;
   readonly deleteBeforeReplace?: boolean;
   readonly outcome?: Outcome;
+  /** Its outputs in a preview, which show something of the engine's plan. A function, since they are decoded on demand. */
+  readonly plannedOutputs?: () => Bag | undefined;
+  /** Its outputs once it has been deployed. */
+  readonly deployedOutputs?: () => Bag | undefined;
   readonly step?: EngineStep;
 }
 
 /** What the stack hook adds once the engine has been through a resource. */
 export interface Outcome {
+  /** Only a phase can tell what these mean. It hands them on as `plannedOutputs` or `deployedOutputs`. */
   readonly outputs?: Bag;
   readonly dependencies: readonly string[];
   readonly propertyDependencies: PropertyDependencies;
 }
 
-/** The engine's own decision, where a saved preview gives it. */
+/** The engine's own decision, with the options that it hides from policies. */
 export interface EngineStep {
   readonly op: "same" | "update" | "replace";
   readonly changed: readonly Path[];
   readonly forcing: readonly Path[];
   readonly deleteFirst: boolean;
+  /** The option whose new value forces the replace. */
+  readonly option?: "import" | "trigger";
+  readonly replaceOnChanges: readonly string[];
+  readonly replaceWith: readonly string[];
+  readonly deletedWith?: string;
 }
 
 /** The engine sends resources in no fixed order, and a finding must read the same in every run. */
@@ -71,6 +88,6 @@ export function inNameOrder<R extends Resource>(resources: readonly R[]): R[] {
 
 /** The goal that leaves a resource as it is. */
 export function asGoal(old: Prior): Goal {
-  const { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition } = old;
-  return { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition };
+  const { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition, viewOf } = old;
+  return { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition, viewOf };
 }

@@ -11,7 +11,11 @@ export function upstreamOf(old: Prior): string[] {
 export class State {
   private readonly positions: Map<string, number>;
 
-  constructor(readonly resources: readonly Prior[]) {
+  constructor(
+    readonly resources: readonly Prior[],
+    /** Copies marked `delete`: a replace has made their successors, and did not get to delete them. */
+    readonly leftOver: readonly Prior[] = [],
+  ) {
     this.positions = new Map(resources.map((old, position) => [old.urn, position]));
   }
 

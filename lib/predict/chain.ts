@@ -4,6 +4,7 @@ import { ignoring } from "../properties/reset";
 import { mapBag, own } from "../properties/value";
 import {
   isDeleteFirst,
+  isInDoubt,
   type Cause,
   type Change,
   type Edge,
@@ -11,7 +12,6 @@ import {
   type Replace,
   type Unverified,
 } from "../model/change";
-import { clearance } from "./clearance";
 import { valueAfter } from "./presumed-inputs";
 import { askProvider, reveal } from "./provider-step";
 import { SINCE, type Oracle } from "../model/oracle";
@@ -20,20 +20,17 @@ import type { Prior } from "../model/resource";
 import { isDefaultProvider } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
 
-/** What a replace of `root` will do to the resources in `relevant` that the engine has not reached yet. */
-export async function foresee(facts: StackFacts, root: Replace, relevant: ReadonlySet<string>): Promise<Change[]> {
-  const { state, program, scope, cleared } = facts;
-  const previewed = cleared.has(clearance.replaced(root.old));
+/** Presumes from state what a replace of `root` will do to `downstream`, which the engine has not reached yet. */
+export async function foresee(facts: StackFacts, root: Replace, downstream: readonly Prior[]): Promise<Change[]> {
   const moved = new Map<string, Moved>([[root.old.urn, root]]);
   const found: Change[] = [];
-  for (const old of state.downstream(root.old, (old) => relevant.has(old.urn) && !program.successorOf(old))) {
+  for (const old of downstream) {
     const change = await follow(facts, old, moved);
     if (!change) continue;
-    // A delete-first root sweeps by what state says, whatever the program or the flags want.
-    const deletedWithRoot = change.op === "replace" && change.deletedWithRoot && !old.retainOnDelete;
-    const spared = previewed && change.op !== "update" && cleared.has(clearance.spared(old));
-    if (!deletedWithRoot && (spared || !scope.includes(old))) continue;
-    const foreseen = change.op === "replace" ? { ...change, foreseen: true } : change;
+    // Before a delete-first replace, the engine deletes the dependents that state lists, even those outside `--target`.
+    const ignoresFlags = change.op === "replace" && change.deletedWithRoot && !old.retainOnDelete;
+    if (!ignoresFlags && !facts.scope.includes(old)) continue;
+    const foreseen: typeof change = change.op === "replace" ? { ...change, evidence: "hint", foreseen: true } : change;
     if (foreseen.op !== "unverified") moved.set(old.urn, foreseen);
     found.push(foreseen);
   }
@@ -56,13 +53,14 @@ export async function follow(
   if ("gap" in current) return { op: "unverified", old: stored, gap: current.gap };
   if (!current.value) return undefined;
   if (edge) {
-    const { sure, deleteFirst } = edge.source;
+    const { sure, deleteFirst, evidence } = edge.source;
     const deletedWithRoot = deleteFirst && !(edge.edge === "replaceWith" && edge.source.deletedWithRoot);
     return {
       op: "replace",
       old: stored,
       next: stored,
       causes: [edge],
+      evidence,
       sure,
       deleteFirst: deletedWithRoot,
       deletedWithRoot,
@@ -87,10 +85,11 @@ export async function follow(
     const sources = sourcesOf(String(path[0]));
     return { kind: "upstream", path, unknown: true, source: sources.find(isDeleteFirst) ?? sources[0] } as const;
   });
-  if (op === "update") return { op, old, next, causes };
+  if (op === "update") return { op, old, next, causes, evidence: "hint" };
+  const evidence = causes.some(({ source }) => !source || isInDoubt(source)) ? "hint" : "answer";
   const sure = causes.some(({ source }) => source?.op !== "replace" || source.sure);
   const deletedWithRoot = causes.some(({ source }) => source !== undefined && isDeleteFirst(source));
-  return { op, old, next, causes, sure, deleteFirst: deletedWithRoot || deleteFirst, deletedWithRoot };
+  return { op, old, next, causes, evidence, sure, deleteFirst: deletedWithRoot || deleteFirst, deletedWithRoot };
 }
 
 /** An edge other than an input along which a replace arrives. */

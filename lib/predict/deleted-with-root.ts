@@ -4,11 +4,14 @@ import { byOldUrn, isDeleteFirst, type Decide, type Replace, type Unverified } f
 import type { Goal, Prior } from "../model/resource";
 import type { StackFacts } from "./stack-facts";
 
-type Outcome = Replace | Unverified | undefined;
+type Fate = Replace | Unverified | undefined;
 
-/** A delete-first root takes its dependents with it, before the engine has read what the program wants of them. */
+/**
+ * Before a delete-first replace the engine deletes each dependent that would be replaced too, going by state alone:
+ * `calculateDependentReplacements`. It has not read yet what the program wants of them.
+ */
 export class DeletedWithRoot {
-  private readonly found = new Map<string, Promise<Outcome>>();
+  private readonly found = new Map<string, Promise<Fate>>();
 
   constructor(
     private readonly facts: StackFacts,
@@ -16,9 +19,9 @@ export class DeletedWithRoot {
   ) {}
 
   /** The replace of `old` by a root that the engine reaches before `reader`. */
-  of(old: Prior, reader: Goal): Promise<Outcome> {
+  of(old: Prior, reader: Goal): Promise<Fate> {
     const { state, program } = this.facts;
-    return cached(this.found, `${old.urn}\0${reader.urn}`, async () => {
+    return cached(this.found, `${old.urn}\0${reader.urn}`, async (): Promise<Fate> => {
       await Promise.resolve();
       const upstream = await Promise.all(
         state.upstream(old).map(async (source) => {
@@ -30,7 +33,7 @@ export class DeletedWithRoot {
       const change = roots.length > 0 ? await follow(this.facts, old, byOldUrn(roots)) : undefined;
       if (change?.op === "unverified" || (change?.op === "replace" && change.deletedWithRoot)) return change;
       const doubt = upstream.find((source) => source?.op === "unverified");
-      return doubt && { ...doubt, old };
+      return doubt && { op: "unverified", old, gap: doubt.gap };
     });
   }
 }

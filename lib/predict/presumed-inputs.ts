@@ -2,10 +2,10 @@ import { compareInputs } from "../properties/compare";
 import { edits } from "../properties/edits";
 import { valueAt } from "../properties/path";
 import { mapChildren, strings, UNKNOWN, unwrap, type Value } from "../properties/value";
-import { isDeleteFirst, type Moved } from "../model/change";
+import { isDeleteFirst, type Moved, type Replace } from "../model/change";
 import { automaticName, extendsLogicalName, physicalName } from "../model/physical-name";
 
-/** One input, with what its sources will hand it anew made unknown. */
+/** A guess at one input after its sources have changed: unknown wherever the old value looks like one that they lose. */
 export function valueAfter(value: Value, sources: readonly Moved[]): Value {
   if (sources.length === 0) return value;
   if (sources.some(isDeleteFirst)) return UNKNOWN;
@@ -22,6 +22,12 @@ export function valueAfter(value: Value, sources: readonly Moved[]): Value {
     Object.values(next.inputs).some((v) => compareInputs(v, value) === "equal"),
   );
   return recognised || copied || sources.every((source) => source.op === "update") ? value : UNKNOWN;
+}
+
+/** Whether `value` is exactly an input that `source` keeps. A provider with no preview support shows even those as unknown. */
+export function outlasts(value: Value | undefined, source: Replace): boolean {
+  const text = unwrap(value);
+  return typeof text === "string" && !source.deleteFirst && valuesOf(source).stable.includes(text);
 }
 
 export const isPartOf = (text: string) => (part: string) => text === part || (part.length >= 4 && text.includes(part));

@@ -10,7 +10,7 @@ import type { Goal, Prior } from "../model/resource";
 import { isDefaultProvider, isProviderType } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
 
-/** Why a resource's provider replaces it, whatever the resource's own `Diff` would say. */
+/** Why a resource's provider replaces it, whatever its own `Diff` would say: `providerChanged` in the engine. */
 export async function providerShift(
   facts: StackFacts,
   decide: Decide,
@@ -23,16 +23,13 @@ export async function providerShift(
   const shift = (why: ProviderShift, paths: Path[] = []) =>
     ({ kind: "provider", name: after.name, why, paths }) as const;
 
-  const unknownPaths = edits(before.inputs, after.inputs).flatMap(({ path }) =>
-    hasUnknown(valueAt(after.inputs, path)) ? [path] : [],
-  );
-  const otherwise = { value: unknownPaths.length > 0 ? shift("unknown", unknownPaths) : undefined };
+  const otherwise = { value: unknownProviderConfig(facts, old, next) };
 
   const continued = program.priorOf(after) === before;
   if (continued && after.urn !== before.urn) return otherwise;
   if (continued && (old.providerId ?? before.id) === before.id) {
     const source = await decide(after);
-    if ("gap" in source) return source;
+    if ("gap" in source) return { gap: source.gap };
     const replaces = source.op === "replace" && source.sure && (await takesResourcesAlong(oracle, source));
     return replaces ? { value: { kind: "edge", edge: "provider", source } } : otherwise;
   }
@@ -49,6 +46,16 @@ export async function providerShift(
       known.map((path) => publicPart(path, [before.inputs, after.inputs])),
     ),
   };
+}
+
+/** The cause to give where the config of a resource's provider is unknown, so that it may yet force a replace. */
+export function unknownProviderConfig({ state, program }: StackFacts, old: Prior, next: Goal): Cause | undefined {
+  const [before, after] = [state.get(old.provider), program.get(next.provider)];
+  if (isProviderType(next.type) || !before || !after) return undefined;
+  const paths = edits(before.inputs, after.inputs).flatMap(({ path }) =>
+    hasUnknown(valueAt(after.inputs, path)) ? [path] : [],
+  );
+  return paths.length > 0 ? { kind: "provider", name: after.name, why: "unknown", paths } : undefined;
 }
 
 export function isUpgraded({ state, program }: StackFacts, old: Prior, next: Goal): boolean {

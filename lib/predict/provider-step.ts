@@ -2,13 +2,22 @@ import { uniqueBy } from "../util/collections";
 import { compareInputs } from "../properties/compare";
 import { changedPaths, sealedPaths, unsealWith, withValueAt } from "../properties/leaves";
 import { covers, formatPath, overlaps, parsePath, type Path } from "../properties/path";
-import { hasSealed, isInternalKey, UNKNOWN, withoutSecrets, type Bag } from "../properties/value";
+import {
+  hasSealed,
+  isInternalKey,
+  isUnknown,
+  mapChildren,
+  UNKNOWN,
+  withoutSecrets,
+  type Bag,
+  type Value,
+} from "../properties/value";
 import { SINCE, type Answer, type Gap, type Oracle } from "../model/oracle";
 import type { Prior, EngineStep, Resource } from "../model/resource";
 import { isDynamicType, isProviderType } from "../model/urn";
 
-/** The step that the engine makes of a provider's verdict. */
-export interface ProviderStep extends EngineStep {
+/** The step that the engine makes of a provider's `Diff`: see `diffResource` and `applyReplaceOnChanges`. */
+export interface ProviderStep extends Pick<EngineStep, "op" | "changed" | "forcing" | "deleteFirst"> {
   readonly byOption: boolean;
   /** The old resource as it was compared, with its secrets in clear. */
   readonly old: Prior;
@@ -69,7 +78,8 @@ async function enginesOwnDiff(oracle: Oracle, old: Bag, next: Bag): Promise<Path
   return agree || (await oracle.engineAtLeast(SINCE.secretnessIsNoChange)) ? unwrapped : exact;
 }
 
-function coveredBy(entries: readonly string[], changed: readonly Path[]): Path[] {
+/** The changed paths that a `replaceOnChanges` list covers. */
+export function coveredBy(entries: readonly string[], changed: readonly Path[]): Path[] {
   const patterns = entries.map(parsePath).filter((pattern) => pattern !== undefined);
   const covered = changed.filter((path) => patterns.some((pattern) => covers(pattern, path)));
   return uniqueBy(covered, formatPath);
@@ -85,11 +95,10 @@ async function askWithoutSecrets(
 ): Promise<Answer<ProviderStep>> {
   if (gap.kind !== "secrets" || hasSealed(next.inputs)) return { gap };
   const hidden = sealedPaths(stored.inputs).filter(([key]) => !isInternalKey(String(key)));
-  const old = {
-    ...stored,
-    inputs: unsealWith(stored.inputs, next.inputs),
-    outputs: unsealWith(stored.outputs, next.inputs),
-  };
+  // An old secret was a known value, so it cannot be taken to equal an unknown one.
+  const known = (value: Value): Value => (isUnknown(value) ? "" : mapChildren(value, known));
+  const donor = known(next.inputs) as Bag;
+  const old = { ...stored, inputs: unsealWith(stored.inputs, donor), outputs: unsealWith(stored.outputs, donor) };
 
   const assumed = await askWithSecrets(oracle, old, next, provider);
   if ("gap" in assumed) return { gap };

@@ -1,8 +1,8 @@
 import { valueAt } from "../properties/path";
 import { hasUnknown, own, strings } from "../properties/value";
 import { inputEdits } from "./causes";
-import type { Cause, Decide, Replace, Source, Update } from "../model/change";
-import { isPartOf } from "./presumed-inputs";
+import { isInDoubt, type Cause, type Decide, type Replace, type Source, type Update } from "../model/change";
+import { isPartOf, outlasts } from "./presumed-inputs";
 import type { Goal, Prior } from "../model/resource";
 import type { StackFacts } from "./stack-facts";
 
@@ -17,9 +17,10 @@ export async function traceUpstream(
   if (cause.kind !== "input" || (cause.edit !== "value" && cause.edit !== "unknown")) return cause;
   const { path } = cause;
   const unknown = cause.edit === "unknown";
-  const dependencies = own(next.outcome?.propertyDependencies ?? old.propertyDependencies, String(path[0])) ?? [];
-  const goals = dependencies.flatMap((urn) => facts.program.get(urn) ?? []);
-  const changes = await Promise.all(goals.filter((goal) => facts.program.precedes(goal, next)).map(decide));
+  const [listed, stored] = [next.outcome, old].map((side) => side && own(side.propertyDependencies, String(path[0])));
+  // An unknown value always comes from somewhere, but the Automation API's events do not say where.
+  const dependencies = listed ?? (unknown || !next.outcome ? stored : undefined) ?? [];
+  const changes = await Promise.all(facts.program.reachedBefore(next, dependencies).map(decide));
 
   const before = strings(valueAt(old.inputs, path));
   const handsOn = ({ old: source }: { old: Prior }) =>
@@ -34,7 +35,10 @@ export async function traceUpstream(
   const updates = changes.filter((change) => change.op === "update");
   const relayed = await Promise.all(updates.map((update) => relaying(facts, decide, update, before)));
   const sources = [...replaced, ...changes.filter((change) => change.op === "create"), ...relayed];
-  return { kind: "upstream", path, unknown, source: sources.find(isCertain) ?? sources[0] };
+  const source = sources.find(isCertain) ?? sources[0];
+  const gap = changes.find((change) => change.op === "unverified")?.gap;
+  const mayStay = sources.length === 1 && source?.op === "replace" && outlasts(valueAt(old.inputs, path), source);
+  return { kind: "upstream", path, unknown, source, gap, mayStay };
 }
 
 /** An in-place update, with as its causes the unknown inputs that it passes on as `texts`. */
@@ -57,14 +61,31 @@ function isCertain(source: Source): boolean {
   return source.op === "create" || source.sure;
 }
 
-function isSureCause(cause: Cause): boolean {
-  if (cause.kind === "upstream") return !cause.unknown || (cause.source !== undefined && isCertain(cause.source));
+export function isSureCause(cause: Cause): boolean {
+  if (cause.kind === "upstream")
+    return !cause.unknown || (cause.source !== undefined && !cause.mayStay && isCertain(cause.source));
   if (cause.kind === "edge") return cause.source.sure;
   return !(cause.kind === "provider" && cause.why === "unknown");
+}
+
+/** Whether a cause rests on our reading of the flags, on outputs, or on an option as the last run had it. */
+function isHinted(cause: Cause): boolean {
+  if (cause.kind === "forced") return cause.by === "flag" || cause.by === "unexplained";
+  if (cause.kind === "edge" && cause.edge !== "provider") return true;
+  return "source" in cause && cause.source !== undefined && isInDoubt(cause.source);
 }
 
 /** A replace is sure unless each of its causes hangs on something unknown. */
 export function replaceOf(old: Prior, next: Goal, causes: readonly Cause[], providerDeletesFirst = false): Replace {
   const sure = causes.length === 0 || causes.some(isSureCause);
-  return { op: "replace", old, next, causes, sure, deleteFirst: next.deleteBeforeReplace ?? providerDeletesFirst };
+  const evidence = causes.some(isHinted) ? "hint" : "answer";
+  return {
+    op: "replace",
+    old,
+    next,
+    causes,
+    evidence,
+    sure,
+    deleteFirst: next.deleteBeforeReplace ?? providerDeletesFirst,
+  };
 }

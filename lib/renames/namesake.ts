@@ -6,14 +6,14 @@ import { valueAt, type Path } from "../properties/path";
 import { own, unwrap, withoutSecrets, type Bag } from "../properties/value";
 import { inputEdits } from "../predict/causes";
 import type { Delete } from "../model/change";
-import { clearance } from "../predict/clearance";
+import { isDestroyedByDelete } from "./deletes";
 import { askProvider, reveal } from "../predict/provider-step";
 import { addressOf, typeFamily } from "./likeness";
 import { isContainerPath, isScopePath, namePath, physicalName, sharesNames } from "../model/physical-name";
 import { refreshed } from "../predict/refresh";
 import { renameOf } from "./rename";
 import type { Goal, Prior, Resource } from "../model/resource";
-import { isDefaultProvider, isDynamicType, isProviderType, packageOf } from "../model/urn";
+import { isDefaultProvider, isDynamicType, packageOf } from "../model/urn";
 import type { StackFacts } from "../predict/stack-facts";
 
 /** Finds a rename before the whole program is known: a create with the physical name of a resource in state. */
@@ -22,8 +22,7 @@ export class Namesakes {
 
   constructor(private readonly facts: StackFacts) {
     for (const old of facts.state.resources) {
-      const isDeletable = old.custom && !old.external && !old.pendingReplacement && !old.retainOnDelete;
-      if (!isDeletable || isProviderType(old.type) || !namePath(old)) continue;
+      if (!old.custom || !isDestroyedByDelete(old) || !namePath(old)) continue;
       const name = physicalName(old)?.value;
       const keys = [old.inputs, old.outputs].map((bag) => keyOf(old, name, namespaceIn(bag)));
       for (const key of new Set(keys)) cached(this.byKey, key, () => []).push(old);
@@ -31,7 +30,7 @@ export class Namesakes {
   }
 
   /** Resources of the same type that have its physical name and namespace, or whose name is still encrypted. */
-  candidates(next: Goal): Prior[] {
+  private candidates(next: Goal): Prior[] {
     const name = physicalName(next)?.value;
     if (name === undefined) return [];
     return [name, undefined].flatMap((known) => this.byKey.get(keyOf(next, known, namespaceIn(next.inputs))) ?? []);
@@ -39,17 +38,14 @@ export class Namesakes {
 
   /** The delete that the new resource `next` implies, of one that is `wanted`. */
   async renamedAs(next: Goal, wanted: (old: Prior) => boolean): Promise<Delete[]> {
-    const { program, scope, cleared, previewing } = this.facts;
+    const { program, scope } = this.facts;
     if (!next.custom) return [];
     for (const old of this.candidates(next)) {
       if (!wanted(old) || program.successorOf(old) || !scope.includes(old)) continue;
-      if (cleared.size > 0 && cleared.has(clearance.stays(old))) continue;
       if (!(await this.isSameObject(old, next))) continue;
       const current = await refreshed(this.facts, old);
       if ("value" in current && !current.value) continue;
-      // The old one may yet come. If it does not, the engine fails the preview by itself.
-      const doubtful = previewing && inputEdits(old, next).some(({ kind }) => kind === "value");
-      return [{ op: "delete", old, done: false, doubtful, rename: renameOf(program, { old, next }) }];
+      return [{ op: "delete", old, evidence: "hint", done: false, rename: renameOf(program, { old, next }) }];
     }
     return [];
   }
@@ -92,9 +88,13 @@ function haveSameNamespace({ program }: StackFacts, old: Prior, next: Goal): boo
   return before === after || (before ?? namespaceIn(old.outputs) ?? fallback) === (after ?? fallback);
 }
 
-/** Outside the catalogue nothing is known of a type, so any input may be part of what identifies it. */
+/** Outside the catalogue's first edition too little is known of a type, so any input may be part of what identifies it. */
 function mayLocate(old: Prior, { path }: Edit): boolean {
-  return !catalogueEntry(old.type) || isScopePath(path) || !!own(old.propertyDependencies, String(path[0]))?.length;
+  return (
+    catalogueEntry(old.type)?.edition !== 1 ||
+    isScopePath(path) ||
+    !!own(old.propertyDependencies, String(path[0]))?.length
+  );
 }
 
 async function haveSameProvider({ state, program, oracle }: StackFacts, old: Prior, next: Goal): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { isReason } from "../guard/waivers";
+import { isReason } from "../guard/approvals";
 import { nearMisses } from "../util/near-miss";
 import { parsePath, type Path } from "../properties/path";
 import { isObject, own, type Bag } from "../properties/value";

@@ -1,5 +1,6 @@
-import { APPROVAL_ID, type AllowRule } from "../guard/waivers";
-import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from "./fields";
+import { APPROVAL_FORM } from "../guard/approvals";
+import type { AllowRule } from "../guard/waivers";
+import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason, type Field } from "./fields";
 import { checkSelects, selectorFields, selectors } from "./selectors";
 
 const allowRule = objectOf<AllowRule>(
@@ -13,11 +14,25 @@ const allowRule = objectOf<AllowRule>(
 
 const approvals = mapOf(
   {
-    pattern: APPROVAL_ID,
-    problem: 'which is no approval id. An id is the 9 characters after "approve-" in a finding.',
+    pattern: APPROVAL_FORM,
+    problem: 'which is no approval id. Copy what follows "approve-" in a finding.',
   },
   reason,
 );
+
+const ASK_ENGINE = ["never", "when-unsure", "always"] as const;
+export type AskEngine = (typeof ASK_ENGINE)[number];
+
+/** An edition that this release does not have yet is no mistake, since one config may serve two releases. */
+const edition: Field<number> = {
+  schema: { type: ["number", "string"] },
+  read(value, at, complain) {
+    if (value === "latest") return Infinity;
+    if (typeof value === "number" && Number.isInteger(value) && value >= 1) return value;
+    complain(at, 'must be the number of an edition, such as 1, or "latest".');
+    return undefined;
+  },
+};
 
 /** The settings that all policies share. Pulumi has no place for those, so they travel as one policy's options. */
 export const GUARD_SETTINGS = {
@@ -26,7 +41,19 @@ export const GUARD_SETTINGS = {
     guard: option("Resources to guard besides the built-in types: type globs, or objects of globs.", selectors, []),
     unguard: option("Resources not to guard, unless they have protect.", selectors, []),
     allow: option("Standing rules that let a replace or a delete through.", listOf(allowRule), []),
-    approvals: option("Approval ids from findings, each with its reason.", approvals, {}),
+    approvals: option("Approval keys from findings, each with its reason.", approvals, {}),
+    askEngine: option(
+      "When the pack runs a preview of its own, to read the engine's plan.",
+      oneOf(ASK_ENGINE),
+      "when-unsure",
+      "always",
+    ),
+    catalogue: option(
+      "The last edition of the built-in types that blocks. Later ones only warn.",
+      edition,
+      1,
+      Infinity,
+    ),
     allowStackApprovals: option("Whether a stack's own config may approve a change.", flag, true, false),
     allowOverride: option("Whether REPLACE_GUARD_OVERRIDE may switch blocking off for one run.", flag, true, false),
   },

@@ -22,7 +22,11 @@ export interface GuardSettings {
   guard?: readonly Selector[];
   unguard?: readonly Selector[];
   allow?: readonly AllowRule[];
-  /** Approval ids, each with its reason. */
+  /** When the pack runs a preview of its own. Default: `when-unsure`. */
+  askEngine?: "never" | "when-unsure" | "always";
+  /** The last edition of the built-in types that blocks. Default: 1. */
+  catalogue?: number | "latest";
+  /** Approval keys, each with its reason. */
   approvals?: Readonly<Record<string, string>>;
   allowStackApprovals?: boolean;
   allowOverride?: boolean;

@@ -1,19 +1,20 @@
-import { APPROVAL_ID, APPROVAL_KEY, isReason } from "../guard/waivers";
+import { APPROVAL_KEY, isReason, parseApproval, type Approval } from "../guard/approvals";
 import { quoted } from "../wording/text";
 
 /** The approvals in a stack's config. No value is kept or shown: a reason may be a secret. */
-export function readStackApprovals(config: Readonly<Record<string, unknown>>): { ids: string[]; mistakes: string[] } {
-  const ids: string[] = [];
+export function readStackApprovals(config: Readonly<Record<string, unknown>>): {
+  approvals: Approval[];
+  mistakes: string[];
+} {
+  const approvals: Approval[] = [];
   const mistakes: string[] = [];
   for (const [key, value] of Object.entries(config).filter(([key]) => /^replace-guard:ap+r/i.test(key))) {
-    const id = key.slice(APPROVAL_KEY.length);
-    if (!key.startsWith(APPROVAL_KEY) || !APPROVAL_ID.test(id)) {
-      mistakes.push(
-        `The stack config key ${quoted(key)} is no approval. One is "${APPROVAL_KEY}" and the 9 characters from a finding.`,
-      );
+    const approval = key.startsWith(APPROVAL_KEY) ? parseApproval(key.slice(APPROVAL_KEY.length)) : undefined;
+    if (!approval) {
+      mistakes.push(`The stack config key ${quoted(key)} is no approval. Copy the whole key from a finding.`);
     } else if (typeof value === "string" && !isReason(value)) {
       mistakes.push(`The stack config key ${key} needs a real reason, in your own words.`);
-    } else ids.push(id);
+    } else approvals.push({ ...approval, place: "stack" });
   }
-  return { ids, mistakes };
+  return { approvals, mistakes };
 }

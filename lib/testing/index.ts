@@ -8,9 +8,12 @@ import { readConfigFile, readJsonFile } from "../pulumi/json-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewSaved } from "../pulumi/preview/review-saved";
 import { readDeployment } from "../pulumi/state/deployment";
-import { Review } from "../phases/review";
+import type { StackRun } from "../phases/ask-engine";
+import { PreviewPhase } from "../phases/preview";
+import { UpdatePhase } from "../phases/update";
 import type { Language } from "../wording/code";
 import { checkAfter, checkScenario, checkSettings } from "./spec-mistakes";
+import { fakePlan } from "./fake-engine";
 import { fakeOracle, type ProviderRules } from "./fake-oracle";
 import { goalsFrom, specsFrom, stateFrom, type ResourceSpec } from "./specs";
 
@@ -71,18 +74,22 @@ export async function checkChange(scenario: Scenario): Promise<Result> {
     : { stack: scenario.stack ?? "dev", project: scenario.project ?? "project" };
   const state = exported ?? stateFrom(before as ResourceSpec[], place);
 
-  const review = new Review({
-    ...choicesOf(scenario),
-    stack: place.stack,
-    state: { value: state },
-    oracle: fakeOracle(scenario, !exported),
-    flags: NO_FLAGS,
-    mode,
-    stackConfig,
-  });
   const specs = typeof after === "function" ? after(specsFrom(state)) : after;
   checkAfter(specs);
-  return resultOf(await review.replay(goalsFrom(specs, state, place)));
+  const goals = goalsFrom(specs, state, place);
+  const oracle = fakeOracle(scenario, !exported);
+  const run: StackRun = {
+    ...choicesOf(scenario),
+    stack: place.stack,
+    stackConfig,
+    state,
+    oracle,
+    flags: NO_FLAGS,
+    previewInEngine: async () => ({
+      value: await fakePlan(state, goals, oracle, { hidesNewValues: mode === "update" }),
+    }),
+  };
+  return resultOf(await (mode === "update" ? new UpdatePhase(run) : new PreviewPhase(run)).replay(goals));
 }
 
 /** Runs the policies on the output of `pulumi preview --json`: a file or its content. */

@@ -1,4 +1,4 @@
-import { lineage, pathOf, type Cause, type Mismatch, type Replace } from "../model/change";
+import { pathOf, rootOf, type Cause, type Mismatch, type Replace } from "../model/change";
 import { isCosmeticCause } from "../predict/causes";
 import { isCosmetic } from "../properties/edits";
 import { ignoreChangesCode, type Language } from "./code";
@@ -29,7 +29,10 @@ function fix(cause: Cause, of: string): string {
       return isCosmetic(cause.held) ? `spell ${path} as the cloud does` : FIX[cause.why](path);
     case "forced":
       if (cause.by === "component") return `put the alias${of} on the resource inside the component`;
-      if (cause.by === "unexplained") return `undo the change to the options${of || " of the resource"}`;
+      if (cause.by === "import") return `remove the import option${of}, or give it the id exactly as state has it`;
+      if (cause.by === "trigger") return `give the replacementTrigger${of} the value that it had`;
+      if (cause.by === "unexplained" || cause.by === "option")
+        return `undo the change to the options${of || " of the resource"}`;
       return cause.by === "taint" ? `clear the taint${of} with pulumi state untaint` : `leave out the --replace${of}`;
     case "provider":
       return `go back to the provider and config${of} that it had`;
@@ -46,7 +49,7 @@ export const wayToKeep = (change: Replace, language: Language): Fix => ({
 });
 
 function keepText(change: Replace, language: Language): string {
-  const root = lineage(change).at(-1) ?? change;
+  const { root } = rootOf(change);
   const name = word(root.next.name);
   if (root.op === "create")
     return `go on using the resource that ${name} stands in for, with an alias if it was renamed.`;

@@ -1,5 +1,7 @@
-import { APPROVAL_KEY, REASON_PLACEHOLDER, type Waiver } from "../guard/waivers";
-import { command, quoted, shellWord } from "./text";
+import { APPROVAL_KEY, approvalKey, REASON_PLACEHOLDER, type Approval } from "../guard/approvals";
+import type { ApprovalStatus, Waiver } from "../guard/waivers";
+import type { Delete, Replace } from "../model/change";
+import { command, listed, quoted, shellWord, word } from "./text";
 
 export interface ConfigTarget {
   readonly stack: string;
@@ -12,21 +14,64 @@ export function configCommand(verb: "set" | "rm", { stack, configFile }: ConfigT
   return command(`config ${verb}`, stack, ...file, ...rest);
 }
 
+/** Under a key with one of these words, `pulumi config set` refuses a value that looks random, unless told it is none. */
+const TAKEN_FOR_SECRET = /pass|pwd|secret|token/i;
+
 /** `target` is undefined where a stack's config may not approve. */
 export function howToApprove(key: string, target: ConfigTarget | undefined): string {
+  const flags = TAKEN_FOR_SECRET.test(key) ? ["--plaintext"] : [];
   const how = target
-    ? configCommand("set", target, APPROVAL_KEY + key, `"${REASON_PLACEHOLDER}"`)
+    ? configCommand("set", target, APPROVAL_KEY + key, `"${REASON_PLACEHOLDER}"`, ...flags)
     : `have "${key}": "${REASON_PLACEHOLDER}" added to "approvals" in the pack's guard-settings.`;
   return `If you mean it: ${how}`;
 }
 
-export function whyWaived(waiver: Exclude<Waiver, { kind: "rotation" }>): string {
-  if (waiver.kind === "allowed") return `Allowed by a rule: ${quoted(waiver.reason)}`;
-  return waiver.reason
-    ? `Approved as ${waiver.id}: ${quoted(waiver.reason)}`
-    : `Approved as ${waiver.id} in stack config.`;
+export function whyWaived(waiver: Exclude<Waiver, { kind: "rotation" }>, change: Replace | Delete): string[] {
+  if (waiver.kind === "allowed") return [`Allowed by a rule: ${quoted(waiver.reason)}`];
+  const { id, reason, scope } = waiver.approval;
+  const approved = reason ? `Approved as ${id}: ${quoted(reason)}` : `Approved as ${id} in stack config.`;
+  if (scope || change.op === "delete" || change.unfinished) return [approved];
+  const narrower = `That approval passes a replace for any cause. To narrow it to this one, change ${id} in its key to ${approvalKey(change)}`;
+  return [approved, narrower];
 }
+
+const causesOf = ({ scope }: Approval) => listed(scope?.causes.map((path) => path.join(".")) ?? []);
+
+/** Why an approval of the same action on the same resource does not let this change through. */
+export const approvalFallsShort = (approval: Approval, hasExpired: boolean): string =>
+  hasExpired
+    ? `An approval covered this until it expired on ${approval.expires ?? ""}.`
+    : `The stored approval covers only a replace over ${causesOf(approval)}.`;
 
 export const ruleExpired = (day: string): string => `An allow rule covered this until it expired on ${day}.`;
 
+export const OWN_ID = "This id holds for check only. With a Pulumi CLI this old, the pack prints another.";
+
 export const OVERRIDDEN = "Not blocked, because REPLACE_GUARD_OVERRIDE is set.";
+
+function standing(found: ApprovalStatus): string {
+  const { approval } = found;
+  if (found.status === "spent") {
+    return approval.place === "stack"
+      ? "is spent: the resource that it was for is gone"
+      : "matches no resource in this stack: it is spent, or is for another stack";
+  }
+  if (found.status === "expired") return `covers nothing any more: it expired on ${approval.expires ?? ""}`;
+  const change = `a ${found.action} of ${word(found.old.name)}`;
+  if (found.status === "idle") return `is not what decides ${change}, so it covers nothing`;
+  const causes = found.action === "delete" ? "" : approval.scope ? ` over ${causesOf(approval)}` : ", for any cause,";
+  return `is live: it would let ${change}${causes} through`;
+}
+
+/** What has become of an approval that this run does not use, and how to remove it. */
+export function unusedApproval(found: ApprovalStatus, target: ConfigTarget): string {
+  const { id, key, place } = found.approval;
+  const isInDoubt = found.status === "live" || (found.status === "spent" && place === "settings");
+  const lead = !isInDoubt
+    ? "Remove it"
+    : found.status === "live"
+      ? "If that is off, remove it"
+      : "Once spent, remove it";
+  const how = place === "stack" ? `: ${configCommand("rm", target, APPROVAL_KEY + key)}` : ' from "approvals".';
+  return `${id} ${standing(found)}. ${lead}${how}`;
+}

@@ -1,4 +1,4 @@
-import { lineage, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../model/change";
+import { lineage, rootOf, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../model/change";
 import { isCosmeticCause } from "../predict/causes";
 import { isCosmetic, type CosmeticKind, type EditKind } from "../properties/edits";
 import { listed, pathText, word } from "./text";
@@ -38,6 +38,9 @@ const FORCED = {
   taint: "it is tainted",
   flag: "the command line asks for it with --replace",
   component: "a component takes over its URN, through an alias or the same type and name",
+  import: "its import option names another id than the one in state, so Pulumi imports that and deletes this one",
+  trigger: "its replacementTrigger changes, or is unknown in the preview",
+  option: "Pulumi plans it and names no property, as it does for a changed replacementTrigger or import id",
   unexplained:
     "the preview drops its old outputs, although no input forces that. Policies cannot see a changed " +
     "replacementTrigger or import id, or a new replaceOnChanges or replaceWith",
@@ -66,7 +69,8 @@ function causeText(cause: Cause): string {
     case "upstream": {
       const path = pathText(cause.path);
       if (!cause.source) return `${path} is unknown in this preview: it comes from a read or an apply`;
-      const verb = cause.source.op === "update" ? "is unknown in this preview" : "changes";
+      const verb =
+        cause.unknown && (cause.source.op === "update" || cause.mayStay) ? "is unknown in this preview" : "changes";
       return `${path} ${verb}, because ${sourceText(cause.source)}`;
     }
   }
@@ -76,15 +80,11 @@ function causeText(cause: Cause): string {
 function sourceText(source: Source): string {
   const fate = (link: Source) =>
     `${word(link.next.name)} ${link.op === "replace" && !link.sure ? "may be replaced" : VERB[link.op]}`;
-  const chain = lineage(source);
-  const root = chain.at(-1) ?? source;
+  const { root, distance } = rootOf(source);
+  const links = lineage(source, Math.min(distance - 1, 3)).map(({ next }) => word(next.name));
+  const unnamed = distance - 1 - links.length;
   const between =
-    chain.length > 1
-      ? `, by way of ${listed(
-          chain.slice(0, -1).map(({ next }) => word(next.name)),
-          3,
-        )},`
-      : ",";
+    links.length > 0 ? `, by way of ${listed(unnamed > 0 ? [...links, `${unnamed} more`] : links)},` : ",";
   const text = root === source ? fate(root) : `${fate(source)}${between} because ${fate(root)}`;
   const [first] = root.op === "replace" ? root.causes : [];
   if (!first) return text;

@@ -45,20 +45,32 @@ function providerGap(why: ProviderFailure, plugin: string, call = "a call"): Cau
 }
 
 const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
+  "switched-off": ['askEngine is "never"', 'set askEngine to "when-unsure"'],
+  "stopped-at-protect": [
+    "Pulumi's preview stops at a protected resource that would be deleted, and plans nothing after it",
+    "keep that resource, or unprotect it in an update of its own",
+  ],
+  "no-replacement-steps": [
+    "a resource is deleted first, and what leaves the program along with it is not listed",
+    "run the preview with --show-replacement-steps",
+  ],
   inline: [
     "the program is inline, so the pack cannot preview it",
     'call guardedUp or guardedPreview from replace-guard/automation, or set askEngine to "when-unsure"',
   ],
   "hidden-flags": [
     "this system hides the flags of the Pulumi command, so the pack cannot run a preview like it",
-    `run it through replace-guard up or replace-guard preview, or ${SET_DIRECTORY} and pass the flags as PULUMI_OPTION_ variables`,
+    "run it as replace-guard up or replace-guard preview, which tell the pack their flags",
   ],
   passphrase: [
     "the pack's own preview needs the passphrase, and one typed at the prompt does not reach a policy",
     "set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE",
   ],
   failed: ["the pack's own preview failed", "run pulumi preview with the same flags to see why"],
-  timeout: ["the pack's own preview did not finish in time", RAISE_TIMEOUT],
+  timeout: [
+    "the pack's own preview did not finish in time",
+    "run again, or give it more seconds with REPLACE_GUARD_PREVIEW_TIMEOUT",
+  ],
   "too-large": [`the pack's own preview printed more than the limit of ${MAX_STATE_MB} MB`, "split the stack"],
 };
 
@@ -71,9 +83,13 @@ const PACK_GAPS: Record<Extract<Gap, { kind: "pack" }>["why"], CauseAndRemedy> =
     "it has left the program, and this system hides whether --target keeps it or --refresh only makes it look kept",
     "run without those flags, or pass them as PULUMI_OPTION_TARGET and PULUMI_OPTION_REFRESH",
   ],
+  "unseen-flags": [
+    "this system hides the flags of the Pulumi command, so a replace by --replace or --refresh would not be seen",
+    "run it as replace-guard up, or pass those flags as PULUMI_OPTION_REPLACE and PULUMI_OPTION_REFRESH",
+  ],
   "not-hooked": [
-    "the policies are served by a copy of @pulumi/policy that replace-guard could not find",
-    "run npm dedupe in the pack, so that there is one copy",
+    "@pulumi/policy does not show replace-guard the engine's requests. The pack may have two copies of it, or a version that is too new",
+    "run npm dedupe in the pack. If that does not help, upgrade replace-guard or pin @pulumi/policy to 1.21.0",
   ],
   error: [
     "replace-guard met an error of its own",

@@ -82,7 +82,7 @@ describe("replaces and deletes in an update", () => {
     const next = await stack.program(withEdits()).preview();
     assert.notEqual(approvalIn(findingOn(next, "r8", REPLACE)), approvalIn(message));
     const note = next.findings.find((note) => note.message.includes(`uses the approval ${approvalIn(message)}`));
-    assertPassed(await stack.pulumi(/Once spent: pulumi (.*)/.exec(note.message)[1].split(" ")));
+    assertPassed(await stack.pulumi(/is spent.*Remove it: pulumi (.*)/.exec(note.message)[1].split(" ")));
     assert.doesNotMatch((await stack.pulumi(["config"])).output, /approve-/);
   });
 

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import catalogue from "../../lib/guard/catalogue.json";
 import { catalogueEntry, CLASSES } from "../../lib/guard/catalogue";
 import { matches } from "../../lib/guard/selector";
-import { approvalId } from "../../lib/guard/waivers";
+import { approvalId } from "../../lib/guard/approvals";
 
 describe("the catalogue", () => {
   it("finds each type and each of its other spellings", () => {

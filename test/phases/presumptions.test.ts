@@ -1,44 +1,7 @@
-// What the harness has no words for: refreshes, stored options, and an update that follows a preview.
 import assert from "node:assert/strict";
-import { configOf } from "../../policies";
-import { NO_FLAGS } from "../../lib/model/flags";
-import { State } from "../../lib/model/state";
 import { providerDiffFrom } from "../../lib/pulumi/providers/diff-response";
-import { Review } from "../../lib/phases/review";
 import { unknown } from "../../lib/testing";
-import { fakeOracle } from "../../lib/testing/fake-oracle";
-import { goalsFrom, stateFrom } from "../../lib/testing/specs";
-
-const DB = "aws:rds/instance:Instance";
-const place = { stack: "dev", project: "shop" };
-const rules = { replaceOn: { "*": ["key"] }, deleteFirst: ["acme:index:First"] };
-
-async function run(
-  mode,
-  { before, after, stored = {}, flags = {}, oracle = {}, options = {}, previewed = false },
-  cleared?,
-) {
-  const state = new State(stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] })));
-  const review = new Review({
-    ...{ mode, cleared, previewed, stack: "dev", language: "nodejs", stackConfig: {}, state: { value: state } },
-    config: configOf(options),
-    flags: { ...NO_FLAGS, ...flags },
-    oracle: { ...fakeOracle(rules, true), ...oracle },
-  });
-  const findings = await review.replay(goalsFrom(after, state, place));
-  const blocked = findings.filter(({ level }) => level === "mandatory").map(({ name }) => name);
-  return { blocked, cleared: new Set(await review.clearances()) };
-}
-
-const root = (key) => ({ type: "acme:index:Root", name: "root", inputs: { key } });
-const below = (type, name, source, key, more = {}) => ({
-  type,
-  name,
-  inputs: { key },
-  inputsFrom: { key: source },
-  ...more,
-});
-const database = (name, more = {}) => ({ type: DB, name, inputs: { identifier: "orders" }, ...more });
+import { below, database, DB, INLINE, root, runPhase as run } from "./run-phase";
 
 describe("an update after a preview that passed", () => {
   const chain = (key, handed, more) => [
@@ -58,11 +21,16 @@ describe("an update after a preview that passed", () => {
     },
     "a namesake that registers later": { before: [database("db")], after: [database("second"), database("db")] },
   })) {
-    it(`passes ${title}, which it stops on its own`, async () => {
+    it(`passes ${title} on its notes or on the engine's plan, and else stops it as an inference`, async () => {
       const preview = await run("preview", scenario);
       assert.deepEqual(preview.blocked, []);
-      assert.deepEqual((await run("update", scenario, preview.cleared)).blocked, []);
-      assert.deepEqual((await run("update", scenario)).blocked, ["db"]);
+      const noted = await run("update", scenario, { notes: preview.notes });
+      assert.deepEqual([noted.blocked, noted.asked], [[], []]);
+      const alone = await run("update", scenario);
+      assert.deepEqual([alone.blocked, alone.asked.length], [[], 1]);
+      const inline = await run("update", { ...scenario, engine: INLINE });
+      assert.deepEqual(inline.blocked, ["db"]);
+      assert.match(inline.findings.at(-1).message, /This is an inference.*the program is inline/);
     });
   }
 });
@@ -83,7 +51,9 @@ describe("replaces that only state or flags show", () => {
     it(`blocks ${title}`, async () => {
       const program = [part, database("db")];
       for (const mode of ["preview", "update"])
-        assert.deepEqual((await run(mode, { before: program, after: program, ...scenario })).blocked, ["db"]);
+        assert.deepEqual((await run(mode, { before: program, after: program, engine: INLINE, ...scenario })).blocked, [
+          "db",
+        ]);
     });
   }
 });
@@ -94,13 +64,13 @@ describe("what must not block", () => {
   it("computed outputs that drifted", async () => {
     const oracle = { read: (old) => Promise.resolve({ value: { ...old, outputs: { ...old.outputs, etag: "2" } } }) };
     const [before, after] = ["1", "2"].map((etag) => [database("db", { outputs: { etag } })]);
-    assert.deepEqual((await run("preview", { before, after, flags, oracle })).blocked, []);
+    assert.deepEqual((await run("preview", { before, after, flags, oracle, engine: INLINE })).blocked, []);
   });
 
   it("a new name for a resource that is gone", async () => {
     const oracle = { read: () => Promise.resolve({ value: undefined }) };
-    const scenario = { before: [database("db")], after: [database("db2")], flags, oracle };
-    assert.deepEqual((await run("update", scenario, (await run("preview", scenario)).cleared)).blocked, []);
+    const scenario = { before: [database("db")], after: [database("db2")], flags, oracle, engine: INLINE };
+    assert.deepEqual((await run("update", scenario, { notes: (await run("preview", scenario)).notes })).blocked, []);
   });
 
   it("a second resource with other inputs, ahead of its protected namesake", async () => {
@@ -129,7 +99,7 @@ describe("an update after its own preview", () => {
     it(`is not stopped halfway by ${title}, as one without a preview is`, async () => {
       const scenario = { before: [], after, options };
       assert.deepEqual((await run("update", scenario)).blocked, ["pool"]);
-      assert.deepEqual((await run("update", { ...scenario, previewed: true })).blocked, []);
+      assert.deepEqual((await run("update", scenario, { followsOwnPreview: true })).blocked, []);
     });
   }
 });

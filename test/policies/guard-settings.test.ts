@@ -126,7 +126,7 @@ describe("guard-settings", () => {
     assert.equal(blocked, false);
     assert.match(
       findings.find(({ id }) => id === "unused-approvals")!.message,
-      /the approval k3f9a1c07\.\nOnce spent, remove it from "approvals"[^\n]*$/,
+      /the approval k3f9a1c07\.\nk3f9a1c07 matches no resource.*remove it from "approvals"[^\n]*$/,
     );
   });
 });

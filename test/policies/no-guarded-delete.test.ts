@@ -42,7 +42,7 @@ const store = (name: string, rest = {}, type?: string) => [
 ];
 
 describe("no-guarded-delete", () => {
-  describe("R12: outputs that a preview does not know", () => {
+  describe("outputs that a preview does not know", () => {
     const source = (name, arn) => ({ type: "acme:index:Source", name, outputs: { arn } });
     const vanishing = (names, rest = {}) => ({
       before: [...names.map((name) => source(name, "known")), { ...bucket("logs"), ...rest }],
@@ -85,7 +85,7 @@ describe("no-guarded-delete", () => {
         found: removed("www"),
         says: ["pulumi state unprotect"],
       },
-      "N1: a new logical name for the same Kubernetes object": {
+      "a new logical name for the same Kubernetes object": {
         before: [claim("data", "shop")],
         after: [claim("orders-data", "shop")],
         found: renamed("data"),
@@ -94,45 +94,45 @@ describe("no-guarded-delete", () => {
           "the create adopts the object or fails, and the delete then",
         ],
       },
-      "N2: moved under a component": {
+      "moved under a component": {
         before: [db("db", ORDERS)],
         after: [component("store"), db("db", ORDERS, { parent: "store" })],
         found: renamed("db"),
         says: ["aliases: [{ parent: pulumi.rootStackResource }]"],
       },
-      "N2: moved out of a component": {
+      "moved out of a component": {
         before: [component("store"), db("db", ORDERS, { parent: "store" })],
         after: [component("store"), db("db", ORDERS)],
         found: renamed("db"),
         says: ['parent: "urn:pulumi:" + pulumi.getStack() + "::project::acme:index:Store::store"'],
       },
-      "N2: a renamed component gets one alias, at the top": {
+      "a renamed component gets one alias, at the top": {
         before: store("a"),
         after: store("b"),
         found: renamed("a-data-db", "a-data-dumps"),
-        says: ['options of b: aliases: [{ name: "a" }]', "the same alias on b covers this one too"],
-        omits: [/aliases:[^]*aliases:/],
+        says: ['options of b: aliases: [{ name: "a" }]'],
+        omits: ["options of b-"],
       },
-      "N2: a component's type changes": {
+      "a component's type changes": {
         before: store("a"),
         after: store("a", {}, "acme:storage:Store"),
         found: renamed("a-data-db", "a-data-dumps"),
         says: ['options of a: aliases: [{ type: "acme:index:Store" }]'],
-        omits: [/aliases:[^]*aliases:/],
+        omits: ["options of a-"],
       },
-      "N3: only the API version changes": {
+      "only the API version changes": {
         before: [of("azure-native:storage/v20210401:StorageAccount")("files", { accountName: "files" })],
         after: [of("azure-native:storage:StorageAccount")("files", { accountName: "files" })],
         found: renamed("files"),
         says: ['aliases: [{ type: "azure-native:storage/v20210401:StorageAccount" }]'],
       },
-      "N4: an alias that matches nothing": {
+      "an alias that matches nothing": {
         before: [db("db", ORDERS)],
         after: [db("main", ORDERS, { aliases: [{ name: "database" }] })],
         found: renamed("db"),
         says: ["no alias matches", 'aliases: [{ name: "db" }]'],
       },
-      "N5: two old resources match one new one": {
+      "two old resources match one new one": {
         before: [bucket("logs"), bucket("dumps")],
         after: [bucket("files")],
         found: renamed("dumps", "logs"),
@@ -353,8 +353,13 @@ describe("no-guarded-delete", () => {
         says: ["was deleted", "You lost", "Run a preview"],
         omits: ["approve-", "To keep it"],
       },
-      "so is the rename of an automatically named resource, with the alias for the other stacks": {
+      "stops the rename of an automatically named resource, by asking the engine": renaming(
+        db("a", { identifier: "a1a2b3c4" }),
+        db("b", { identifier: "b9f8e7d6" }),
+      ),
+      "reports that rename afterwards if the engine is never asked, with the alias for the other stacks": {
         mode,
+        config: { "guard-settings": { askEngine: "never" } },
         before: [db("a", { identifier: "a1a2b3c4" })],
         after: [db("b", { identifier: "b9f8e7d6" })],
         found: ["no-guarded-delete/deleted a"],

@@ -1,40 +1,26 @@
 import assert from "node:assert/strict";
+import { UnreadableStatePhase } from "../../lib/phases/without-state";
+import { State } from "../../lib/model/state";
+import { goalsFrom } from "../../lib/testing/specs";
 import { configOf } from "../../policies";
-import { OFFLINE } from "../../lib/model/oracle";
-import { Review } from "../../lib/phases/review";
-import { goalsFrom, stateFrom } from "../../lib/testing/specs";
+import { DB, INLINE, place, runPhase } from "../phases/run-phase";
 
-const DB = "aws:rds/instance:Instance";
-const place = { stack: "dev", project: "shop" };
 const crashed = { gap: { kind: "provider", why: "crashed", plugin: "aws", call: "Diff" } };
-const unreadable = { gap: { kind: "state", why: "failed" } };
+const unreadable = { kind: "state", why: "failed" };
+const twoDatabases = ["a", "b"].map((name) => ({ type: DB, name }));
 
-// The harness's providers never fail, so this drives the Review beneath it.
-async function review({
-  specs = [
-    { type: DB, name: "a" },
-    { type: DB, name: "b" },
-  ],
-  options = {},
-  failing = () => true,
-  ...setting
-}) {
-  const state = stateFrom(specs, place);
-  const oracle = {
-    ...OFFLINE,
-    diff: (old, ...rest) => (failing(old) ? Promise.resolve(crashed) : OFFLINE.diff(old, ...rest)),
-  };
-  const config = configOf(options);
-  const findings = await new Review({
-    config,
-    oracle,
-    state: { value: state },
-    mode: "preview",
-    stack: "dev",
-    language: "nodejs",
-    stackConfig: {},
-    ...setting,
-  }).replay(goalsFrom(specs, state, place));
+// The harness's providers never fail, so this drives the phases beneath it.
+async function review({ specs = twoDatabases, options = {}, failing = () => true, mode = "preview", state, ...rest }) {
+  const wrap = (answers) => ({
+    ...answers,
+    diff: (old, ...more) => (failing(old) ? Promise.resolve(crashed) : answers.diff(old, ...more)),
+  });
+  const settings = { config: configOf(options), stack: "dev", language: "nodejs", stackConfig: {} };
+  const findings = state
+    ? await new UnreadableStatePhase(settings, state, { isUpdate: false }).replay(
+        goalsFrom(specs, new State([]), place),
+      )
+    : (await runPhase(mode, { before: specs, after: specs, options, wrap, engine: INLINE, ...rest })).findings;
   return findings.map(({ id, level }) => `${id} ${level}`);
 }
 
@@ -57,6 +43,24 @@ describe("no-unverified-change", () => {
       "stops at an unguarded root that it cannot check",
       { specs: chain, mode: "update", failing: ({ name }) => name === "vpc" },
       ["resources mandatory"],
+    ],
+    ...["preview", "update"].flatMap((mode) => [
+      [
+        `covers a resource that gains protect in the same ${mode}`,
+        { mode, specs: [chain[0]], after: [{ ...chain[0], protect: true, inputs: { key: "new" } }] },
+        ["resources mandatory"],
+      ],
+      [`lets the engine's plan stand in for a provider in a ${mode}`, { mode, engine: undefined }, []],
+      [
+        `reports in a ${mode} that the engine must be asked and cannot be`,
+        { mode, failing: () => false, options: { "guard-settings": { askEngine: "always" } } },
+        ["plan mandatory"],
+      ],
+    ]),
+    [
+      "says once that an update's flags are hidden",
+      { mode: "update", failing: () => false, flags: null },
+      ["flags advisory"],
     ],
     ["reports an unreadable state once", { state: unreadable }, ["stack mandatory"]],
     [

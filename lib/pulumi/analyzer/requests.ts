@@ -4,7 +4,7 @@ import { isProviderType } from "../../model/urn";
 import type { Level } from "../../model/level";
 import { child } from "../../properties/path";
 import { isBag, isInternalKey, mapChildren, unwrap, type Bag, type Value } from "../../properties/value";
-import type { Ended } from "../../phases/review";
+import type { Ended } from "../../phases/phase";
 import type { StackIdentity } from "../host/host";
 import { identityFromEnvironment } from "../open-stack";
 import { decodeStruct } from "../wire/struct";
@@ -70,12 +70,12 @@ export function policyConfigsFrom(request: Uint8Array): Map<string, PolicyConfig
   return new Map(entries.filter(([name]) => name !== "all").sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-export interface StackRun extends StackIdentity {
+export interface CliRun extends StackIdentity {
   readonly dryRun: boolean;
   readonly config: Readonly<Record<string, unknown>>;
 }
 
-export function stackRunFrom(request: Uint8Array): StackRun {
+export function stackRunFrom(request: Uint8Array): CliRun {
   const { stack, project, organization, dryRun, config } = configureStackMessage.decode(request);
   return {
     stack,
@@ -87,12 +87,12 @@ export function stackRunFrom(request: Uint8Array): StackRun {
 }
 
 /** All that an older CLI tells, and what a newer one tells before its first request. */
-export function stackRunFromEnvironment(): StackRun {
+export function stackRunFromEnvironment(): CliRun {
   const { env } = process;
   const identity = identityFromEnvironment();
   return {
     ...identity,
     dryRun: env.PULUMI_NODEJS_DRY_RUN === "true",
-    config: (JSON.parse((identity.stack && env.PULUMI_CONFIG) || "null") as StackRun["config"] | null) ?? {},
+    config: (JSON.parse((identity.stack && env.PULUMI_CONFIG) || "null") as CliRun["config"] | null) ?? {},
   };
 }

@@ -1,20 +1,19 @@
 import { POLICIES } from "../../../policies";
-import { lazy, startEarly } from "../../util/memo";
-import { Config, type PolicyConfig } from "../../settings/config";
 import type { Finding } from "../../model/finding";
-import { OFFLINE } from "../../model/oracle";
-import { State } from "../../model/state";
-import { Review } from "../../phases/review";
-import { languageOf } from "../../wording/code";
-import { readClearances, writeClearances } from "../clearances";
-import { LiveOracle } from "../live-oracle";
-import { openStack, standsDown } from "../open-stack";
+import type { Gap } from "../../model/oracle";
+import { Config, type PolicyConfig } from "../../settings/config";
+import { lazy, startEarly } from "../../util/memo";
+import { stackFrames } from "../../util/stack-frames";
+import { debugLog } from "../debug";
+import { openPhase, type OpenPhase } from "../open-phase";
 import type { Listener } from "./intercept";
 import { infoMessage, type ResourceMessage } from "./messages";
 import { Outbox } from "./outbox";
 import { endedFrom, goalFrom, policyConfigsFrom, stackRunFrom, stackRunFromEnvironment } from "./requests";
 
-/** One phase of one CLI run: pairs the raw requests with the SDK's calls, and hands them to a Review. */
+const NOT_HOOKED: Gap = { kind: "pack", why: "not-hooked" };
+
+/** One phase of one CLI run: pairs the raw requests with the SDK's calls, and hands them to a Phase. */
 export class Session implements Listener {
   configs?: ReadonlyMap<string, PolicyConfig>;
   private run = stackRunFromEnvironment();
@@ -22,7 +21,7 @@ export class Session implements Listener {
   private remediated?: ResourceMessage;
   private readonly requests = new Map<string, { analyzed: ResourceMessage; remediated?: ResourceMessage }>();
   private stackRequest?: Uint8Array;
-  private review = lazy(() => this.open());
+  private opened = lazy(() => this.open());
   private readonly outbox = new Outbox(
     () => `${this.run.dryRun ? "Preview" : "Update"} of ${this.run.project}/${this.run.stack}`,
   );
@@ -42,9 +41,9 @@ export class Session implements Listener {
 
   configure(request: Uint8Array): void {
     this.configs = policyConfigsFrom(request);
-    this.review = lazy(() => this.open());
+    this.opened = lazy(() => this.open());
     // The program has yet to start, and that time is free.
-    startEarly(async () => (await this.review())?.prepare());
+    startEarly(async () => (await this.opened())?.phase.prepare());
   }
 
   configureStack(request: Uint8Array): void {
@@ -63,64 +62,39 @@ export class Session implements Listener {
     this.stackRequest = request;
   }
 
-  /** All findings for a resource. Only the first of the policies that ask gets them. */
+  /** Call it once for each `Analyze`. A call whose raw request was not heard is a finding. */
   resourceFindings(urn: string): Promise<Finding[]> {
     const request = this.requests.get(urn);
     this.requests.delete(urn);
-    return this.report(false, (review) => {
-      if (!request) return this.configs ? Promise.resolve([]) : review.failed({ kind: "pack", why: "not-hooked" });
-      return review.resource(goalFrom(request.analyzed, request.remediated));
-    });
+    return this.report(false, ({ phase }) =>
+      request ? phase.resource(goalFrom(request.analyzed, request.remediated)) : phase.failed(NOT_HOOKED),
+    );
   }
 
   stackFindings(): Promise<Finding[]> {
     const request = this.stackRequest;
     this.stackRequest = undefined;
-    return this.report(true, async (review) => {
-      if (!request) return [];
-      const findings = await review.stack(endedFrom(request));
-      if (this.hasStack && this.run.dryRun) writeClearances(openStack(this.run).host, await review.clearances());
+    return this.report(true, async ({ phase, close }) => {
+      if (!request) return phase.failed(NOT_HOOKED);
+      const findings = await phase.stack(endedFrom(request));
+      await close?.();
       return findings;
     });
   }
 
-  private async report(isLast: boolean, find: (review: Review) => Promise<Finding[]>): Promise<Finding[]> {
-    const review = await this.review();
-    if (!review) return [];
-    // An error's own text may quote a value, so it is never shown.
-    const found = await Promise.resolve(review)
+  private async report(isLast: boolean, find: (opened: OpenPhase) => Promise<Finding[]>): Promise<Finding[]> {
+    const opened = await this.opened();
+    if (!opened) return [];
+    const found = await Promise.resolve(opened)
       .then(find)
-      .catch(() => review.failed({ kind: "pack", why: "error" }));
+      .catch((error: unknown) => {
+        debugLog()?.(`A hook threw ${stackFrames(error)}`);
+        return opened.phase.failed({ kind: "pack", why: "error" });
+      });
     return this.outbox.send(found, isLast);
   }
 
-  private async open(): Promise<Review | undefined> {
-    const { run } = this;
-    const config = new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies);
-    const shared = { config, stackConfig: run.config, override: process.env.REPLACE_GUARD_OVERRIDE };
-    if (!this.hasStack) {
-      return new Review({
-        ...shared,
-        mode: "analyze",
-        stack: "",
-        language: "nodejs",
-        state: { value: new State([]) },
-        oracle: OFFLINE,
-      });
-    }
-    const { host, exports } = openStack(run);
-    if (standsDown(host)) return undefined;
-    const { flags, previews } = host.commandLine;
-    return new Review({
-      ...shared,
-      mode: run.dryRun ? "preview" : "update",
-      stack: host.stackName,
-      language: languageOf(host.project?.runtime),
-      flags,
-      previewed: previews && !run.dryRun,
-      cleared: run.dryRun ? undefined : readClearances(host),
-      oracle: new LiveOracle(host, exports, run.config),
-      state: await exports.state(),
-    });
+  private open(): Promise<OpenPhase | undefined> {
+    return openPhase(this.run, new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies));
   }
 }

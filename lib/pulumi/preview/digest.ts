@@ -33,7 +33,17 @@ export const isDecisive = (op: string): boolean => NEEDS_OLD.includes(op) || NEE
 
 export const errorsOf = ({ diagnostics }: Digest) => diagnostics.filter(({ severity }) => severity === "error");
 
-/** Refuses anything but the whole plan of an update or a destroy. */
+// The engine has no error codes, so these are told apart by its words.
+const FAILED_BY_POLICY = /^error: preview failed\s*$/;
+const PROTECTED_REPLACE = /^error: unable to replace resource "[^\n]*"\nas it is currently marked for protection/;
+const PROTECTED_DELETE =
+  /^error: (Preview failed: )?(resource "[^\n]*" cannot be deleted\s+because it is protected|unable to replace resource "[^\n]*" as part of replacing)/;
+
+/** A policy's block and the replace of a protected resource leave the plan whole. The delete of one ends it. */
+export const endedEarly = (digest: Digest): boolean =>
+  errorsOf(digest).some(({ message = "" }) => PROTECTED_DELETE.test(message));
+
+/** Refuses anything but the plan of an update or a destroy that failed on `protect` or a policy at most. */
 export function readDigest(document: unknown): Digest {
   const digest = wellFormed(document);
   refuseIncomplete(digest);
@@ -77,9 +87,10 @@ function wellFormed(document: unknown): Digest {
 function refuseIncomplete(digest: Digest): void {
   const { steps, changeSummary } = digest;
   const errors = errorsOf(digest);
-  // A policy's block leaves this one line, and the plan whole.
-  const failures = errors.filter(({ message }) => message?.trim() !== "error: preview failed");
-  if (failures.length > 0 || (!changeSummary && (errors.length > 0 || steps.length > 0))) {
+  const isRefusal = (text: string) =>
+    [FAILED_BY_POLICY, PROTECTED_REPLACE, PROTECTED_DELETE].some((form) => form.test(text));
+  const failures = errors.filter(({ message = "" }) => !isRefusal(message));
+  if (failures.length > 0 || (!changeSummary && !endedEarly(digest) && (errors.length > 0 || steps.length > 0))) {
     const at = listed([...new Set(failures.flatMap(({ urn }) => (urn ? [word(parseUrn(urn).name)] : [])))]);
     throw new InputError(
       `This preview failed${at && ` at ${at}`}, so its plan is not whole. Run it without --json to see why.`,

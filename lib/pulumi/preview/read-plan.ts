@@ -4,21 +4,18 @@ import { asGoal, type Goal, type Prior, type EngineStep } from "../../model/reso
 import { State } from "../../model/state";
 import { formatUrn, parseUrn } from "../../model/urn";
 import { mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
-import { errorsOf, isDecisive, readDigest, type Step } from "./digest";
+import type { EnginePlan } from "../../model/engine-plan";
+import { endedEarly, errorsOf, isDecisive, readDigest, type Step } from "./digest";
 import { mostPrecise } from "../providers/diff-response";
 import { isStoredResource, priorFrom, type StoredResource } from "../state/deployment";
 
 /** What `pulumi preview --json` recorded. */
-export interface SavedPreview {
-  readonly state: State;
-  readonly goals: readonly Goal[];
-  /** By URN, what a refresh in the same run made of the resources in `state`. */
-  readonly refreshed: ReadonlyMap<string, Prior>;
+export interface SavedPreview extends EnginePlan {
   readonly stackConfig: Readonly<Record<string, unknown>>;
   /** Unchanged resources are left out. */
   readonly partial: boolean;
-  /** A policy pack failed it. The plan is whole all the same. */
-  readonly failedByPolicy: boolean;
+  /** A policy pack or `protect` failed it. */
+  readonly failed: boolean;
   /** A resource that left the program, and goes with a delete-first root, would not be in it. */
   readonly mayHideDeletes: boolean;
   /** A component further up than a parent is known by its type only. */
@@ -30,8 +27,7 @@ export interface SavedPreview {
 export function readSavedPreview(document: unknown): SavedPreview {
   const digest = readDigest(document);
   const { config = {}, changeSummary } = digest;
-  // A copy marked for deletion has been replaced already, in this run or in one that failed.
-  const steps = digest.steps.filter(({ op, oldState }) => !(op.startsWith("delete") && oldState?.delete));
+  const steps = withImportsAsReplaces(digest.steps.filter((step) => !deletesOldCopy(step)));
   const showsParts = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
   // Steps run in parallel, so what goes with a delete-first root may be listed before it.
@@ -44,6 +40,7 @@ export function readSavedPreview(document: unknown): SavedPreview {
   const refreshed = new Map<string, Prior>();
   const priors: Prior[] = [];
   const goals: Goal[] = [];
+  const deleted = new Set<string>();
   for (const step of logicalSteps(steps)) {
     const { op, oldState, newState } = step;
     if (oldState && op !== "create") {
@@ -57,22 +54,49 @@ export function readSavedPreview(document: unknown): SavedPreview {
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
       const outcome = { ...next, outputs: newState.outputs && next.outputs };
-      goals.push({ ...asGoal(next), alias: oldState?.urn, step: engineStep(step), outcome });
-    }
+      const plannedOutputs = () => outcome.outputs;
+      goals.push({ ...asGoal(next), alias: oldState?.urn, step: engineStep(step), outcome, plannedOutputs });
+    } else if (oldState) deleted.add(oldState.urn);
   }
 
   const parents = unlistedAncestors([...priors, ...goals]);
   return {
-    state: new State([...parents, ...priors]),
+    state: new State([...parents, ...priors], leftOverIn(digest.steps)),
     goals: [...parents.map(asGoal), ...goals],
+    deleted,
+    read: new Set(steps.flatMap(({ op, urn }) => (op === "read" ? [urn] : []))),
+    listed: new Set(steps.flatMap(({ urn, oldState }) => [urn, oldState?.urn ?? urn])),
     refreshed,
+    endedEarly: endedEarly(digest),
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
-    failedByPolicy: errorsOf(digest).length > 0,
+    failed: errorsOf(digest).length > 0,
     mayHideDeletes: hasDeleteFirstRoot && !showsParts,
     hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
+}
+
+const deletesOldCopy = ({ op, oldState }: Step) => op.startsWith("delete") && oldState?.delete === true;
+
+/** The copies marked for deletion that no replace in this plan has marked: an earlier update left them. */
+function leftOverIn(steps: readonly Step[]): Prior[] {
+  const identityOf = ({ oldState }: Step) => `${oldState?.urn ?? ""}\0${oldState?.id ?? ""}`;
+  const replacedNow = new Set(steps.filter(({ op }) => op === "replace").map(identityOf));
+  return steps.flatMap((step) =>
+    step.oldState && deletesOldCopy(step) && !replacedNow.has(identityOf(step)) ? [resourceFrom(step.oldState)] : [],
+  );
+}
+
+/** A resource that is deleted along with a root, and then imported, has no `replace` step. */
+function withImportsAsReplaces(steps: readonly Step[]): Step[] {
+  const deletedFirst = new Map(
+    steps.flatMap(({ op, urn, oldState }) => (op === "delete-replaced" ? [[urn, oldState]] : [])),
+  );
+  return steps.map((step) => {
+    const old = step.op === "import" ? deletedFirst.get(step.urn) : undefined;
+    return old ? { ...step, op: "replace", oldState: { ...old, pendingReplacement: true } } : step;
+  });
 }
 
 /** One step for each resource. A replace outweighs what follows it: the update of an import that took its place. */
@@ -85,12 +109,19 @@ function logicalSteps(steps: readonly Step[]): Step[] {
 }
 
 function isDeleteFirstRoot(step: Step): boolean {
-  const { deleteFirst, forcing } = engineStep(step);
-  const isTriggered = !isDeepStrictEqual(step.oldState?.replacementTrigger, step.newState?.replacementTrigger);
-  return deleteFirst && (forcing.length > 0 || isTriggered);
+  const { deleteFirst, forcing, option } = engineStep(step);
+  return deleteFirst && (forcing.length > 0 || option === "trigger");
 }
 
-function engineStep({ op, oldState, diffReasons, replaceReasons, detailedDiff }: Step): EngineStep {
+/** The tests of `continueStepsFromRefresh` and `shouldTriggerReplace` in the engine. */
+function forcingOption({ oldState, newState }: Step): EngineStep["option"] {
+  if (newState?.importID && newState.importID !== (oldState?.importID || oldState?.id)) return "import";
+  const triggers = [oldState, newState].map((side) => side?.replacementTrigger ?? null);
+  return triggers.includes(null) || isDeepStrictEqual(triggers[0], triggers[1]) ? undefined : "trigger";
+}
+
+function engineStep(step: Step): EngineStep {
+  const { op, oldState, newState, diffReasons, replaceReasons, detailedDiff } = step;
   const detailed = Object.entries(detailedDiff ?? {});
   const replacing = detailed.filter(([, { kind }]) => kind.endsWith("replace"));
   return {
@@ -104,6 +135,10 @@ function engineStep({ op, oldState, diffReasons, replaceReasons, detailedDiff }:
       replaceReasons ?? [],
     ),
     deleteFirst: op === "replace" && oldState?.pendingReplacement === true,
+    option: op === "replace" ? forcingOption(step) : undefined,
+    replaceOnChanges: newState?.replaceOnChanges ?? [],
+    replaceWith: newState?.replaceWith ?? [],
+    deletedWith: newState?.deletedWith,
   };
 }
 

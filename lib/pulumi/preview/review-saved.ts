@@ -1,45 +1,54 @@
-import { isBlocking, type Finding } from "../../model/finding";
-import { InputError } from "../../util/input-error";
-import { OFFLINE, type Oracle } from "../../model/oracle";
-import { NO_FLAGS } from "../../model/flags";
-import { parseUrn } from "../../model/urn";
-import { Review } from "../../phases/review";
 import type { RunSettings } from "../../findings/policy-runner";
+import type { ApprovalStatus } from "../../guard/waivers";
+import { withExportedState } from "../../model/engine-plan";
+import { isBlocking, type Finding } from "../../model/finding";
+import { OFFLINE, type Gap, type Oracle } from "../../model/oracle";
+import type { State } from "../../model/state";
+import { packageOf, parseUrn } from "../../model/urn";
+import { reviewEnginePlan } from "../../phases/engine-plan";
+import { InputError } from "../../util/input-error";
+import { debugLog } from "../debug";
 import type { SavedPreview } from "./read-plan";
 
 type Choices = Pick<RunSettings, "config" | "configFile" | "language" | "override"> & {
   readonly stack?: string;
+  /** The stack's export. It supplies what steps may lack, such as the creation times that approval ids are made from. */
+  readonly state?: State;
+  /** Only its schemas are used. */
   readonly oracle?: Oracle;
 };
 
-export async function reviewSaved(
+export async function reviewSaved(preview: SavedPreview, choices: Choices): Promise<Finding[]> {
+  return (await reviewWithApprovals(preview, choices)).findings;
+}
+
+/** Also says what has become of each stored approval. That needs `state`, or a preview with `--show-sames`. */
+export async function reviewWithApprovals(
   preview: SavedPreview,
-  { stack, oracle = OFFLINE, ...choices }: Choices,
-): Promise<Finding[]> {
-  const { state, goals, refreshed, stackConfig, partial, mayHideDeletes, failedByPolicy } = preview;
-  const review = new Review({
-    ...choices,
-    stack: stack ?? parseUrn((state.resources[0] ?? goals[0])?.urn ?? "").stack,
-    mode: "preview",
-    state: { value: state },
-    flags: NO_FLAGS,
-    oracle: { ...oracle, read: (old) => Promise.resolve({ value: refreshed.get(old.urn) ?? old }) },
-    stackConfig,
-    partial,
-    mayHideDeletes,
-  });
-  const findings = await review.replay(goals);
-  if (failedByPolicy && !isBlocking(findings)) {
+  { stack, state, oracle = OFFLINE, ...choices }: Choices,
+): Promise<{ findings: Finding[]; approvals: ApprovalStatus[] }> {
+  const plan = state ? withExportedState(preview, state) : preview;
+  const omissions: Gap[] = preview.mayHideDeletes ? [{ kind: "engine", why: "no-replacement-steps" }] : [];
+  const { findings, approvals } = await reviewEnginePlan(
+    plan,
+    { listsUnchanged: !preview.partial, omissions },
+    {
+      ...choices,
+      stack: stack ?? parseUrn((plan.state.resources[0] ?? plan.goals[0])?.urn ?? "").stack,
+      stackConfig: preview.stackConfig,
+      debug: debugLog(),
+      hasOwnApprovalIds: preview.hasOwnIds && !state,
+      oracle: {
+        ...OFFLINE,
+        schema: oracle.schema.bind(oracle),
+        diff: (old) => Promise.resolve({ gap: { kind: "provider", why: "missing", plugin: packageOf(old.type) } }),
+      },
+    },
+  );
+  if (preview.failed && !isBlocking(findings)) {
     throw new InputError(
       "This preview failed, and these policies are not the reason. Run it without --json to see why.",
     );
   }
-  return preview.hasOwnIds ? findings.map(withIdCaveat) : findings;
-}
-
-function withIdCaveat(finding: Finding): Finding {
-  const { approval, waived, level, message } = finding;
-  if (!approval || waived || level !== "mandatory") return finding;
-  const caveat = "This id holds for check only. With a Pulumi CLI this old, the pack prints another.";
-  return { ...finding, message: `${message}\n${caveat}` };
+  return { findings, approvals };
 }

@@ -26,6 +26,7 @@ export interface StoredResource {
   readonly importID?: string;
   readonly sourcePosition?: string;
   readonly deletedWith?: string;
+  readonly viewOf?: string;
   readonly replacementTrigger?: unknown;
   readonly aliases?: readonly string[];
   readonly initErrors?: readonly string[];
@@ -50,7 +51,8 @@ export function priorFrom(stored: StoredResource): Prior {
     urn: stored.urn,
     type: stored.type,
     name: parseUrn(stored.urn).name,
-    id: stored.id ?? "",
+    // A view has no id of its own, and an approval needs one to be spent by.
+    id: stored.id || (stored.viewOf && typeof stored.inputs?.id === "string" ? stored.inputs.id : ""),
     parent: stored.parent,
     custom: stored.custom ?? false,
     provider: stored.provider?.slice(0, split),
@@ -69,6 +71,7 @@ export function priorFrom(stored: StoredResource): Prior {
     created: stored.created,
     sourcePosition: stored.sourcePosition,
     deletedWith: stored.deletedWith,
+    viewOf: stored.viewOf || undefined,
     dependencies: stored.dependencies ?? NONE,
     replaceWith: stored.replaceWith ?? NONE,
     ignoreChanges: stored.ignoreChanges ?? NONE,
@@ -94,8 +97,10 @@ export function readDeployment(document: unknown): Deployment {
   }
   const secrets = isObject(deployment) ? deployment.secrets_providers : undefined;
   return {
-    // A copy marked for deletion has been replaced already.
-    state: new State(resources.filter((stored) => !stored.delete).map(priorFrom)),
+    state: new State(
+      resources.filter((stored) => !stored.delete).map(priorFrom),
+      resources.filter((stored) => stored.delete).map(priorFrom),
+    ),
     usesPassphrase: isObject(secrets) && secrets.type === "passphrase",
   };
 }

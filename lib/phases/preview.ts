@@ -1,0 +1,153 @@
+// A preview changes nothing, so judgement can wait for the stack hook, when the whole program is known.
+import { isInDoubt, type Change, type Delete } from "../model/change";
+import type { Finding } from "../model/finding";
+import type { Gap } from "../model/oracle";
+import { Program } from "../model/program";
+import { inNameOrder, type Goal, type Prior } from "../model/resource";
+import { inputEdits } from "../predict/causes";
+import { unfinishedReplaces } from "../predict/left-over";
+import { Planner } from "../predict/planner";
+import { refreshed } from "../predict/refresh";
+import { compareInputs } from "../properties/compare";
+import { describeDeletes } from "../renames/deletes";
+import { Lookalikes } from "../renames/lookalikes";
+import { Namesakes } from "../renames/namesake";
+import { lazy, startEarly } from "../util/memo";
+import { ALWAYS_ASKED, doubtAbout, mayBeRenamed } from "../wording/evidence";
+import { Engine, type StackRun } from "./ask-engine";
+import { PlannedChanges } from "./engine-plan";
+import { absences, finished, isDestroyOrRefresh } from "./finished-program";
+import { Phase, type Ended } from "./phase";
+import { factsOf, guardedGoals, holdsGuarded, isGuardedChange, planOf, type Found, type GuardedFacts } from "./plan-of";
+import { notesOn, type PreviewNotes } from "./preview-notes";
+
+const isProtected = (old: Prior) => old.protect;
+
+export class PreviewPhase extends Phase {
+  private readonly engine: Engine;
+  /** Knows the resources registered so far. The stack hook makes a planner of its own. */
+  private readonly early: Planner<GuardedFacts>;
+  private readonly namesakes = lazy(() => new Namesakes(this.early.facts));
+  private readonly lookalikes = lazy(() => new Lookalikes(this.early.facts, isProtected));
+  private hasGivenPlan = false;
+  private writeNotes?: () => Promise<PreviewNotes | undefined>;
+
+  constructor(private readonly run: StackRun) {
+    super(run);
+    this.engine = new Engine(run, this.runner.context);
+    this.early = new Planner(factsOf(new Program(run.state), run));
+  }
+
+  /** The engine ends a preview at the delete of a protected resource, with no stack hook. Only that is judged here. */
+  async resource(goal: Goal): Promise<Finding[]> {
+    const { facts } = this.early;
+    const { program, oracle } = facts;
+    const isFirst = program.goals.length === 0;
+    program.add(goal);
+    const old = program.priorOf(goal);
+    // A provider takes seconds to start, and can do so while the engine is busy.
+    if (old && guardedGoals(facts, [goal]).length > 0 && compareInputs(old.inputs, goal.inputs) === "different")
+      oracle.expect?.(program.providerOf(goal));
+
+    if (!isFirst && old) return [];
+    const find = () => (isFirst ? this.atFirstResource() : this.atNewResource(goal));
+    return this.review(planOf(this.early, { goals: [], find }));
+  }
+
+  async stack(ended: readonly Ended[]): Promise<Finding[]> {
+    const whole = finished(this.early.facts.program, ended, "plannedOutputs");
+    if (!this.run.flags && isDestroyOrRefresh(whole)) return [];
+    const planner = new Planner(factsOf(whole.program, this.run));
+    const goals = inNameOrder(whole.program.goals);
+    const find = lazy(async () => this.settled(planner, await predicted(planner, goals, whole.notAnalyzed)));
+    this.writeNotes = async () => noted(planner, await find());
+    return this.review(planOf(planner, { goals, stack: goals, find }));
+  }
+
+  /** For the update of the same program. Undefined unless the stack hook has run and nothing was blocked. */
+  async notes(): Promise<PreviewNotes | undefined> {
+    return this.blocked ? undefined : this.writeNotes?.();
+  }
+
+  private async atFirstResource(): Promise<Found> {
+    const { state, guard } = this.early.facts;
+    if (!this.engine.isAlwaysAsked || !holdsGuarded(this.early.facts)) return { changes: [] };
+    startEarly(() => this.engine.ask(ALWAYS_ASKED));
+    // With nothing protected the stack hook is sure to come, so the two previews can run side by side.
+    const mayEndEarly = state.resources.some((old) => old.protect && guard.isGuarded(old));
+    return { changes: mayEndEarly ? await this.ifEndingEarly() : [] };
+  }
+
+  private async atNewResource(goal: Goal): Promise<Found> {
+    const presumed = await this.namesakes().renamedAs(goal, isProtected);
+    const former = presumed[0]?.old ?? this.lookalikes().of(goal);
+    if (!former) return { changes: [] };
+    const answer = await this.engine.ask(mayBeRenamed(former, goal));
+    if ("value" in answer) return { changes: await this.ifEndingEarly() };
+
+    // With other inputs it may be a second resource. If it is not, the engine fails the preview by itself.
+    const isDoubtful = ({ old }: Delete) => inputEdits(old, goal).some(({ kind }) => kind === "value");
+    return { changes: presumed.map((change) => ({ ...change, doubtful: isDoubtful(change), unsettled: answer.gap })) };
+  }
+
+  private async ifEndingEarly(): Promise<Change[]> {
+    const plan = await this.engine.knownPlan();
+    if (!plan?.endedEarly || this.hasGivenPlan) return [];
+    this.hasGivenPlan = true;
+    return new PlannedChanges(plan, this.run).all();
+  }
+
+  /** Asks the engine if there is a doubt. Where there is a plan, it takes the place of every prediction. */
+  private async settled({ facts }: Planner<GuardedFacts>, changes: readonly Change[]): Promise<Settled> {
+    const isOpen = (change: Change) =>
+      isInDoubt(change) && isGuardedChange(facts, change) && !this.isWaived(change, facts.guard);
+    const doubt = changes.find(isOpen);
+    const mustAsk = this.engine.isAlwaysAsked && holdsGuarded(facts);
+    const reason = mustAsk ? ALWAYS_ASKED : doubt && doubtAbout(doubt);
+    const answer = reason === undefined ? undefined : await this.engine.ask(reason);
+    const plan = await this.engine.knownPlan();
+
+    const planned = plan && new PlannedChanges(plan, this.run, facts.program.goals);
+    const gap: Gap = answer && "gap" in answer ? answer.gap : { kind: "engine", why: "stopped-at-protect" };
+    const remaining = changes
+      .filter((change) => !("old" in change && planned?.decides(change.old)))
+      .filter((change) => !(change.op === "replace" && change.unfinished) || facts.scope.includes(change.old))
+      .map((change) => (isOpen(change) ? { ...change, unsettled: gap } : change));
+    return {
+      changes: [...((await planned?.all()) ?? []), ...remaining],
+      omissions: mustAsk && !planned ? [gap] : [],
+      planned,
+    };
+  }
+}
+
+interface Settled extends Found {
+  readonly planned?: PlannedChanges;
+}
+
+async function predicted(planner: Planner, goals: readonly Goal[], notAnalyzed: ReadonlySet<string>) {
+  const { facts } = planner;
+  const [changes, { gone, doubts }] = await Promise.all([
+    Promise.all(guardedGoals(facts, goals).map(planner.change)),
+    absences(facts, notAnalyzed),
+  ]);
+  const deletes = describeDeletes(facts, gone, "hint").map(async (change): Promise<Change[]> => {
+    // The engine only forgets what a refresh finds gone already.
+    const current = facts.isGuarded(change.old) ? await refreshed(facts, change.old) : undefined;
+    return current && "value" in current && !current.value ? [] : [change];
+  });
+  const unfinished = unfinishedReplaces(facts, facts.scope.isRestricted ? "hint" : "answer");
+  return [...changes, ...unfinished, ...(await Promise.all(deletes)).flat(), ...doubts];
+}
+
+/** The update also needs the changes of the unguarded resources whose replace can reach a guarded one. */
+async function noted(planner: Planner, { changes, planned }: Settled): Promise<PreviewNotes> {
+  const { state, program, isGuarded } = planner.facts;
+  const relevantUrns = state.withUpstream(isGuarded);
+  const relevant = state.resources.filter(({ urn }) => relevantUrns.has(urn));
+  const upstream = relevant.map(async (old) => {
+    const goal = program.successorOf(old);
+    return isGuarded(old) || !goal ? [] : [(await planned?.changeOf(old)) ?? (await planner.change(goal))];
+  });
+  return notesOn(program, [...(await Promise.all(upstream)).flat(), ...changes], planned !== undefined);
+}

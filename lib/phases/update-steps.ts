@@ -1,0 +1,203 @@
+// An update shows a policy one resource at a time, just before its step. This decides what that step will do to
+// guarded resources, from the best evidence there is: the engine's plan, the notes of a preview, or a prediction.
+import { isInDoubt, lineage, type Change, type Replace } from "../model/change";
+import type { Gap } from "../model/oracle";
+import type { Goal, Prior } from "../model/resource";
+import { isDefaultProvider, isProviderType } from "../model/urn";
+import { foresee } from "../predict/chain";
+import { Planner } from "../predict/planner";
+import { Lookalikes } from "../renames/lookalikes";
+import { Namesakes } from "../renames/namesake";
+import { lazy } from "../util/memo";
+import { doubtAbout, hasGuardedDependent, mayBeRenamed } from "../wording/evidence";
+import type { Engine, StackRun } from "./ask-engine";
+import { asItCameTrue } from "./came-true";
+import { PlannedChanges } from "./engine-plan";
+import { isGuardedChange, type GuardedFacts } from "./plan-of";
+import { notedFate, type PreviewNotes } from "./preview-notes";
+
+export class UpdateSteps {
+  readonly planner: Planner<GuardedFacts>;
+  /** Guarded resources, and all whose replace can reach one. */
+  readonly relevant = lazy(() => this.facts.state.withUpstream(this.facts.isGuarded));
+  /** The URNs whose replace has been judged at its own step. */
+  readonly replaced = new Set<string>();
+  /** The replaces that an earlier root's look ahead has covered, with whether they delete first. */
+  private readonly lookedAhead = new Map<string, boolean>();
+  private readonly namesakes = lazy(() => new Namesakes(this.facts));
+  private readonly lookalikes = lazy(
+    () => new Lookalikes(this.facts, (old) => this.facts.isGuarded(old) && !notedFate(this.notes, old)),
+  );
+  private plannedChanges?: PlannedChanges;
+
+  constructor(
+    private readonly facts: GuardedFacts,
+    private readonly run: StackRun,
+    private readonly engine: Engine,
+    private readonly notes: PreviewNotes | undefined,
+    private readonly isWaived: (change: Change) => boolean,
+  ) {
+    this.planner = new Planner(facts, (predicted) => this.settle(predicted));
+  }
+
+  /** The engine's plan, if it has been asked for it. */
+  async planned(): Promise<PlannedChanges | undefined> {
+    const plan = await this.engine.knownPlan();
+    const isDefault = ({ type, urn }: Goal) => isProviderType(type) && isDefaultProvider(urn);
+    return (
+      plan && (this.plannedChanges ??= new PlannedChanges(plan, this.run, this.facts.program.goals.filter(isDefault)))
+    );
+  }
+
+  /** What the step for `goal` sets in motion. The changes that the engine's plan is sure of are not repeated here. */
+  async before(goal: Goal): Promise<Change[]> {
+    const old = this.facts.program.priorOf(goal);
+    if (!old) return this.renamedAs(goal);
+    if (!this.matters(old, goal)) return [];
+    const change = await this.planner.change(goal);
+    if (change.op === "unverified") {
+      const below = this.downstream(old).filter(this.facts.isGuarded);
+      return [change, ...below.map((dependent): Change => ({ op: "unverified", old: dependent, gap: change.gap }))];
+    }
+    if (change.op !== "replace") return [change];
+    this.replaced.add(old.urn);
+    // Blocking what is already deleted would only keep it from coming back.
+    return change.deletedWithRoot ? [] : [change, ...(await this.dependentsOf(change))];
+  }
+
+  private matters(old: Prior, goal: Goal): boolean {
+    return this.relevant().has(old.urn) || this.facts.isGuarded(goal);
+  }
+
+  private async settle(predicted: Change): Promise<Change> {
+    if (predicted.op === "create" || predicted.op === "delete") return predicted;
+    const { old, next } = predicted;
+    if (!next || !this.matters(old, next)) return predicted;
+    const isDoubt = isInDoubt(predicted);
+    if (predicted.op === "replace" && (predicted.deletedWithRoot || !isDoubt)) return predicted;
+
+    let gap: Gap | undefined;
+    if (!(await this.planned())) {
+      const fate = notedFate(this.notes, old);
+      if ((fate === "kept" || fate === "unregistered") && isDoubt && this.sourcesAreNoted(predicted))
+        return unchanged(old, next);
+      if (fate === "replaced" && predicted.op === "replace") return { ...predicted, evidence: "answer" };
+      const isWaived = isGuardedChange(this.facts, predicted) && this.isWaived(predicted);
+      if ((isDoubt && !isWaived) || (fate === "possible-by-option" && predicted.op !== "replace")) {
+        const answer = await this.engine.ask(doubtAbout(predicted));
+        gap = "gap" in answer ? answer.gap : undefined;
+      }
+    }
+
+    const planned = await (await this.planned())?.changeOf(old);
+    if (!planned || planned.op === "unverified")
+      return isDoubt && predicted.op !== "unverified" ? { ...predicted, unsettled: gap } : predicted;
+    if (planned.op === "replace") return asItCameTrue(this.planner, planned, predicted, next);
+    return isDoubt && (await this.sourcesArePlanned(predicted)) ? unchanged(old, next) : predicted;
+  }
+
+  /** A preview vouches for a dependent only if it saw the same replaces upstream. */
+  private sourcesAreNoted(change: Change): boolean {
+    return replacedSources(change).every((old) => ![undefined, "kept"].includes(notedFate(this.notes, old)));
+  }
+
+  private async sourcesArePlanned(change: Change): Promise<boolean> {
+    const planned = await this.planned();
+    const changes = await Promise.all(replacedSources(change).map(async (old) => planned?.changeOf(old)));
+    return changes.every((source) => source?.op === "replace");
+  }
+
+  /** A create may be a rename, whose delete the engine would carry out unseen. */
+  private async renamedAs(goal: Goal): Promise<Change[]> {
+    const fate = (old: Prior) => notedFate(this.notes, old);
+    const known = await this.planned();
+    const presumed = await this.namesakes().renamedAs(
+      goal,
+      (old) => (fate(old) ?? "deleted") === "deleted" && !known?.decides(old),
+    );
+    const isOpen = (old: Prior) => this.facts.isGuarded(old) && fate(old) === undefined;
+    const former = presumed.map(({ old }) => old).find(isOpen) ?? this.lookalikes().of(goal);
+    const answer = former && (await this.engine.ask(mayBeRenamed(former, goal)));
+    const plan = await this.engine.knownPlan();
+    return presumed.flatMap((change): Change[] => {
+      if (plan?.deleted.has(change.old.urn)) return [{ ...change, evidence: "engine-plan" }];
+      if (plan && !plan.endedEarly) return [];
+      if (fate(change.old) === "deleted") return [{ ...change, evidence: "answer" }];
+      return [{ ...change, unsettled: answer && "gap" in answer ? answer.gap : undefined }];
+    });
+  }
+
+  /** The update must stop here if it is to stop at all: a replace cannot be taken back by reverting the code. */
+  private async dependentsOf(root: Replace): Promise<readonly Change[]> {
+    const known = await this.planned();
+    if (isSureReplace(await known?.changeOf(root.old)) || this.lookedAhead.get(root.old.urn) === root.deleteFirst)
+      return [];
+    const downstream = this.downstream(root.old);
+    const guarded = downstream.filter(this.facts.isGuarded);
+    const [first] = guarded;
+    if (!first) return [];
+    if (!known && this.notesCover(root, guarded)) return this.asNoted(root, downstream);
+
+    const answer = await this.engine.ask(hasGuardedDependent(root.old, first));
+    const planned = await this.planned();
+    const step = await planned?.changeOf(root.old);
+    if (planned && step?.op === "replace" && guarded.every((old) => planned.decides(old)))
+      return step.sure ? [] : this.covering((await planned.given(root, downstream)).filter(isSureReplace));
+
+    // A plan that did not replace the root says nothing of what that does to its dependents.
+    const unsettled = "gap" in answer ? answer.gap : undefined;
+    const presumed = this.covering(await foresee(this.facts, root, downstream));
+    return presumed.flatMap((change) =>
+      change.op === "replace" ? this.orDeleted({ ...change, unsettled }, root) : [change],
+    );
+  }
+
+  private notesCover(root: Replace, guarded: readonly Prior[]): boolean {
+    const fate = notedFate(this.notes, root.old);
+    const fates = guarded.map((old) => notedFate(this.notes, old));
+    if (fate === undefined || fate === "kept" || fates.includes(undefined)) return false;
+    return fate === "replaced" || !fates.some((other) => other?.startsWith("possible"));
+  }
+
+  /** Each dependent is checked again at its own step, except those that a delete-first root takes along. */
+  private async asNoted(root: Replace, downstream: readonly Prior[]): Promise<Change[]> {
+    for (const old of downstream) if (notedFate(this.notes, old) === "replaced") this.lookedAhead.set(old.urn, false);
+    const presumed = root.deleteFirst ? this.covering(await foresee(this.facts, root, downstream)) : [];
+    return presumed.flatMap((change): Change[] => {
+      if (change.op !== "replace" || !change.deletedWithRoot) return [];
+      const { old } = change;
+      const fate = notedFate(this.notes, old);
+      if (fate === "deleted") return [{ op: "delete", old, evidence: "answer", done: false }];
+      if (fate === "replaced") return [{ ...change, evidence: "answer", foreseen: false }];
+      return old.retainOnDelete ? [] : this.orDeleted(change, root);
+    });
+  }
+
+  /** Looking ahead again from each link of a chain would cost the square of its length. */
+  private covering(changes: readonly Change[]): readonly Change[] {
+    for (const change of changes) if (change.op === "replace") this.lookedAhead.set(change.old.urn, change.deleteFirst);
+    return changes;
+  }
+
+  /** A waiver covers one action, and whether the program still holds what goes with `root` is not known. */
+  private orDeleted(change: Replace, root: Replace): Change[] {
+    if (!change.deletedWithRoot || change.old.retainOnDelete || !this.isWaived(change)) return [change];
+    const { old, unsettled } = change;
+    return [change, { op: "delete", old, evidence: "hint", unsettled, done: false, withRoot: root }];
+  }
+
+  /** The relevant resources below `old` that the engine has not reached yet. */
+  private downstream(old: Prior): Prior[] {
+    const { state, program } = this.facts;
+    return state.downstream(old, (below) => this.relevant().has(below.urn) && !program.successorOf(below));
+  }
+}
+
+const unchanged = (old: Prior, next: Goal): Change => ({ op: "update", old, next, causes: [], evidence: "answer" });
+
+const isSureReplace = (change: Change | undefined): change is Replace => change?.op === "replace" && change.sure;
+
+function replacedSources(change: Change): Prior[] {
+  const [source] = change.op === "replace" ? lineage(change, 1) : [];
+  return source?.op === "replace" ? [source.old] : [];
+}

@@ -1,0 +1,39 @@
+import { pathOf, type Cause, type Decide, type Replace } from "../model/change";
+import { automaticName } from "../model/physical-name";
+import { unsealWith } from "../properties/leaves";
+import { formatPath, overlaps } from "../properties/path";
+import { ignoring } from "../properties/reset";
+import { explain, inputEdits } from "./causes";
+import { askProvider, reveal } from "./provider-step";
+import type { StackFacts } from "./stack-facts";
+import { isSureCause, traceUpstream } from "./upstream";
+
+/**
+ * Once the engine has a reason to replace, such as a taint, it does not ask the provider about the inputs. An approval
+ * covers only the causes that it names, so this adds the edits that would have forced the replace too.
+ */
+export async function withOtherCauses(facts: StackFacts, decide: Decide, change: Replace): Promise<Replace> {
+  const { old: stored, next: goal } = change;
+  if (!facts.isGuarded(stored) && !facts.isGuarded(goal)) return change;
+  if (inputEdits(stored, goal).length === 0) return change;
+
+  const revealed = await reveal(facts.oracle, stored);
+  const old = "gap" in revealed ? stored : revealed.value;
+  // The engine's plan masks secrets, and holds the automatic name that it has made for the new resource.
+  const renewedName = automaticName(old) && automaticName(goal);
+  const unchanged = [...goal.ignoreChanges, ...(renewedName ? [formatPath(renewedName.path)] : [])];
+  const next = { ...goal, inputs: ignoring(unchanged, old.inputs, unsealWith(goal.inputs, old.inputs)) };
+  const edited = inputEdits(old, next).flatMap(({ kind, path }) => (kind === "opaque" ? [] : [path]));
+  if (edited.length === 0) return change;
+
+  // With no provider to ask, any of the edits may be forcing.
+  const answer = await askProvider(facts.oracle, old, next, facts.program.providerOf(next));
+  const forcing = "gap" in answer ? edited : answer.value.forcing;
+  if (forcing.length === 0) return change;
+
+  const named = change.causes.map(pathOf).filter((path) => path !== undefined);
+  const isNew = (cause: Cause) => cause.kind === "input" && !named.some((path) => overlaps(path, cause.path));
+  const found = explain(forcing, { stored: old, current: old, next, upgraded: false }).filter(isNew);
+  const others = await Promise.all(found.map((cause) => traceUpstream(facts, decide, old, goal, cause)));
+  return { ...change, causes: [...change.causes, ...others], sure: change.sure || others.some(isSureCause) };
+}

@@ -1,0 +1,43 @@
+// `pulumi up` starts the pack once for its preview and again for its update, so the notes go through a file.
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { PreviewNotes } from "../../phases/preview-notes";
+import { CacheFile } from "../cache";
+import type { Host } from "../host/host";
+
+const FOLDER = "previews";
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+
+/** Only the process that holds the same program can find the file: one CLI, or the host of an inline program. */
+function fileOf({ pulumiHome, identity, programId }: Host): CacheFile<PreviewNotes> | undefined {
+  const { organization, project, stack } = identity;
+  return programId === undefined
+    ? undefined
+    : new CacheFile(pulumiHome, FOLDER, [programId, organization, project, stack]);
+}
+
+/** Whether an update of the same program can follow this preview. */
+export const mayBeFollowed = ({ commandLine }: Host): boolean => commandLine.previews || commandLine.isInline === true;
+
+export function leaveNotes(host: Host, notes: PreviewNotes | undefined): void {
+  fileOf(host)?.write(notes);
+  if (notes) removeAbandoned(join(host.pulumiHome, "replace-guard", FOLDER));
+}
+
+/** Notes serve one update. */
+export function takeNotes(host: Host): PreviewNotes | undefined {
+  const file = fileOf(host);
+  const notes = file?.read();
+  file?.write(undefined);
+  return notes;
+}
+
+/** Notes stay behind when the user declines the update. */
+function removeAbandoned(folder: string): void {
+  try {
+    for (const path of readdirSync(folder).map((name) => join(folder, name)))
+      if (Date.now() - statSync(path).mtimeMs > ABANDONED_AFTER_MS) rmSync(path);
+  } catch {
+    // Another run is doing the same, or the folder is read-only.
+  }
+}
