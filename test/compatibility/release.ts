@@ -68,6 +68,7 @@ export class Release {
       for (const [name, content] of Object.entries(files))
         fs.writeFileSync(path.join(cwd, name), JSON.stringify(content));
       const command = path.join(this.root, this.manifest.bin["replace-guard"]);
+      if (!fs.existsSync(command)) throw new Error(`${command} is not built. Run npm run build.`);
       const input = stdin ? JSON.stringify(files[stdin]) : "";
       return spawnSync(process.execPath, [command, ...args], { cwd, env, input, encoding: "utf8" });
     } finally {
