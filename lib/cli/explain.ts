@@ -36,6 +36,10 @@ function resourcesNamed(name: string, state: State): Prior[] {
   const [first] = found;
   if (found.some(isManaged)) return found.filter(isManaged);
   if (first?.external) throw new InputError(`${word(first.name)} is only read by this stack, so no edit replaces it.`);
+  if (first?.viewOf !== undefined)
+    throw new InputError(
+      `${word(first.name)} is inside a Terraform module, whose provider cannot be asked about it alone.`,
+    );
   if (first) {
     const inside = selectFrom(state.resources)({ component: first.name }).filter(isManaged);
     const advice = inside.length > 0 ? ` Name what is inside it: ${names(inside, 10, "or")}.` : "";

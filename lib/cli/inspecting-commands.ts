@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { audit, type AuditOptions } from "./audit";
 import { explain, type ExplainOptions } from "./explain";
 import { finish } from "./formats";
 import { formatOption, takeSettings } from "./options";
@@ -17,6 +18,17 @@ const formatAmong = (...formats: string[]) =>
 
 /** The commands that look at stacks as they stand, with no change to judge. */
 export function addInspectingCommands(program: Command): void {
+  takeSettings(program.command("audit"))
+    .description("show what is guarded, unprotected or waiting to be deleted, across stacks")
+    .argument("[export...]", "files from pulumi stack export, or - for standard input")
+    .option("-s, --stack <name>", "a stack of the backend, or a glob for full names; may be repeated", collect)
+    .addOption(new Option("--all", "every stack of the backend").conflicts("stack"))
+    .option("-p, --parallel <count>", "how many exports to run at a time", wholeNumber(1, 64), 8)
+    .addOption(formatAmong("text", "markdown", "json"))
+    .action(async (files: string[], options: AuditOptions) => {
+      finish(await audit(files, options));
+    });
+
   takeSettings(program.command("explain"))
     .description("ask the provider which inputs of a deployed resource force a replace")
     .argument("<name...>", "the resource's name in the program, its URN, or a glob for either")

@@ -1,6 +1,6 @@
 import { escape, Minimatch } from "minimatch";
 import { cached, lazy } from "../util/memo";
-import type { Resource } from "../model/resource";
+import { isCloudResource, type Resource } from "../model/resource";
 import { parseUrn, STACK_TYPE } from "../model/urn";
 import { catalogueEntry } from "./catalogue";
 
@@ -28,7 +28,8 @@ export function matches(selector: SelectorFields, resource: Selectable, ancestor
   });
 }
 
-const isComponent = ({ custom, type }: Resource) => !custom && type !== STACK_TYPE;
+export const isComponent = ({ custom, viewOf, type }: Resource) =>
+  !custom && viewOf === undefined && type !== STACK_TYPE;
 
 /** The components above `resource`, nearest first. A parent that is a cloud resource is passed over. */
 export function componentsAbove(
@@ -55,7 +56,7 @@ export function selectFrom<R extends Resource>(resources: readonly R[]): (select
  */
 export function onlyComponentsMatched(selector: SelectorFields, resources: readonly Resource[]): Resource[] {
   const matched = selectFrom(resources)(selector);
-  return matched.some(({ custom }) => custom) ? [] : matched.filter(isComponent);
+  return matched.some(isCloudResource) ? [] : matched.filter(isComponent);
 }
 
 /** People copy types from the CLI's output, which shows `aws:s3/bucket:Bucket` as `aws:s3:Bucket`. */

@@ -1,0 +1,60 @@
+/** A resource as an audit keeps it: with no properties, so that a fleet of them takes little memory. */
+export interface AuditedResource {
+  readonly urn: string;
+  readonly guarded: boolean;
+  readonly protected: boolean;
+  /** The next update replaces it, whatever the program says. */
+  readonly tainted: boolean;
+  /** The actions that an `allow` rule lets through, whatever causes them. */
+  readonly allowed: readonly ("replace" | "delete")[];
+}
+
+export interface StackCounts {
+  /** Cloud resources that the stack manages: no components, providers or `.get()`s. */
+  readonly resources: number;
+  readonly guarded: number;
+  /** Guarded, and without `protect`. */
+  readonly unprotected: number;
+  /** Old copies that a failed replace left in state. The next update deletes them. */
+  readonly waitingToBeDeleted: number;
+}
+
+export interface AuditedStack {
+  readonly name: string;
+  readonly file?: string;
+  readonly counts: StackCounts;
+  readonly guarded: readonly AuditedResource[];
+  readonly waitingToBeDeleted: readonly AuditedResource[];
+}
+
+export interface UnreadStack {
+  readonly name: string;
+  readonly file?: string;
+  readonly error: string;
+}
+
+export interface UnguardedType {
+  readonly type: string;
+  /** Why a type of the catalogue is not guarded. Absent for other types. */
+  readonly why?: "unguard" | "routine" | "later-edition";
+  readonly resources: number;
+  readonly stacks: number;
+}
+
+export interface SelectorUse {
+  /** Where it stands in the settings, as in `guard-settings.unguard[0]`. */
+  readonly setting: string;
+  readonly selector: Readonly<Record<string, string>>;
+  readonly resources: number;
+  readonly stacks: number;
+  /** Why it does nothing, if it does nothing. */
+  readonly idle?: "matches-nothing" | "only-components" | "expired";
+}
+
+export interface Audit {
+  readonly stacks: readonly (AuditedStack | UnreadStack)[];
+  readonly totals: StackCounts & { readonly stacks: number; readonly unread: number };
+  /** The commonest first. */
+  readonly unguardedTypes: readonly UnguardedType[];
+  readonly selectors: readonly SelectorUse[];
+}

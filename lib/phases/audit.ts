@@ -1,0 +1,158 @@
+// An audit knows each stack's state and the settings. It has no program and no provider, and decrypts nothing.
+import { POLICIES } from "../../policies";
+import { compareNames, groupBy } from "../util/collections";
+import { cached } from "../util/memo";
+import { catalogueEntry } from "../guard/catalogue";
+import { guardedBy, type GuardRules } from "../guard/guard";
+import { isComponent, SELECTOR_KEYS, selectFrom, type SelectorFields } from "../guard/selector";
+import type { Audit, AuditedResource, AuditedStack, SelectorUse, UnguardedType, UnreadStack } from "../model/audit";
+import { inNameOrder, isCloudResource, type Prior } from "../model/resource";
+import type { State } from "../model/state";
+import { isObject } from "../properties/value";
+import type { Config } from "../settings/config";
+
+interface Tally {
+  resources: number;
+  stacks: number;
+}
+
+interface SelectorTally extends Tally {
+  readonly setting: string;
+  readonly rule: SelectorFields & { readonly expires?: string };
+  /** `allow` and `unguard` do nothing to a component that they match. */
+  readonly needsCloudResource: boolean;
+  matchesComponent: boolean;
+}
+
+function count(tally: Tally, resources: number): void {
+  tally.resources += resources;
+  if (resources > 0) tally.stacks++;
+}
+
+const isManaged = (old: Prior) => isCloudResource(old) && !old.external;
+
+const isSelector = (value: unknown): value is SelectorFields =>
+  isObject(value) && SELECTOR_KEYS.some((key) => key in value);
+
+/** Every selector in the settings, under whichever policy and option. */
+function selectorsIn(config: Config): SelectorTally[] {
+  const options = POLICIES.flatMap((policy) =>
+    Object.entries(config.optionsOf(policy)).map(([key, value]) => ({ policy: policy.name, key, value })),
+  );
+  return options.flatMap(({ policy, key, value }) =>
+    (Array.isArray(value) ? value : []).filter(isSelector).map((rule, position) => ({
+      setting: `${policy}.${key}[${position}]`,
+      rule,
+      needsCloudResource: key === "allow" || key === "unguard",
+      matchesComponent: false,
+      resources: 0,
+      stacks: 0,
+    })),
+  );
+}
+
+/** Takes in stacks one at a time, in any order, and keeps none of their states. */
+export class FleetAudit {
+  private readonly stacks: (AuditedStack | UnreadStack)[] = [];
+  private readonly unguardedTypes = new Map<string, Tally & Pick<UnguardedType, "type" | "why">>();
+  private readonly selectors: SelectorTally[];
+
+  /** `today` is the date in UTC, as YYYY-MM-DD. */
+  constructor(
+    private readonly config: Config,
+    private readonly today: string,
+  ) {
+    this.selectors = selectorsIn(config);
+  }
+
+  addUnread(stack: UnreadStack): void {
+    this.stacks.push(stack);
+  }
+
+  add(source: Pick<AuditedStack, "name" | "file">, state: State): void {
+    const settings = this.config.guardSettings;
+    const isGuarded = guardedBy(settings, ({ parent }) => state.get(parent));
+    const select = selectFrom([...state.resources, ...state.leftOver]);
+    const allowedFor = (action: "replace" | "delete") =>
+      new Set(
+        settings.allow
+          .filter((rule) => (rule.action ?? "replace") === action && !rule.when && !this.hasExpired(rule))
+          .flatMap(select),
+      );
+    const allowed = { replace: allowedFor("replace"), delete: allowedFor("delete") };
+    const audited = (old: Prior): AuditedResource => ({
+      urn: old.urn,
+      guarded: isGuarded(old),
+      protected: old.protect,
+      tainted: old.taint,
+      allowed: (["replace", "delete"] as const).filter((action) => allowed[action].has(old)),
+    });
+
+    const managed = state.resources.filter(isManaged);
+    const guarded = inNameOrder(managed.filter(isGuarded)).map(audited);
+    const waitingToBeDeleted = inNameOrder(state.leftOver.filter(isManaged)).map(audited);
+    const counts = {
+      resources: managed.length,
+      guarded: guarded.length,
+      unprotected: guarded.filter((resource) => !resource.protected).length,
+      waitingToBeDeleted: waitingToBeDeleted.length,
+    };
+    this.stacks.push({ ...source, counts, guarded, waitingToBeDeleted });
+
+    this.countUnguarded(
+      managed.filter((old) => !isGuarded(old)),
+      state,
+    );
+    for (const tally of this.selectors) {
+      const matched = select(tally.rule);
+      count(tally, (tally.needsCloudResource ? matched.filter(isCloudResource) : matched).length);
+      tally.matchesComponent ||= matched.some(isComponent);
+    }
+  }
+
+  result(): Audit {
+    const read = this.stacks.filter((stack) => "counts" in stack);
+    const sum = (key: keyof AuditedStack["counts"]) => read.reduce((total, { counts }) => total + counts[key], 0);
+    return {
+      stacks: this.stacks.toSorted((a, b) => compareNames(a.name, b.name) || compareNames(a.file ?? "", b.file ?? "")),
+      totals: {
+        stacks: this.stacks.length,
+        unread: this.stacks.length - read.length,
+        resources: sum("resources"),
+        guarded: sum("guarded"),
+        unprotected: sum("unprotected"),
+        waitingToBeDeleted: sum("waitingToBeDeleted"),
+      },
+      unguardedTypes: [...this.unguardedTypes.values()].sort(
+        (a, b) => b.resources - a.resources || compareNames(a.type, b.type) || compareNames(a.why ?? "", b.why ?? ""),
+      ),
+      selectors: this.selectors.map((tally) => this.useOf(tally)),
+    };
+  }
+
+  private hasExpired({ expires = this.today }: { readonly expires?: string }): boolean {
+    return expires < this.today;
+  }
+
+  private countUnguarded(unguarded: readonly Prior[], state: State): void {
+    const guardedWith = (change: Partial<GuardRules>) =>
+      guardedBy({ ...this.config.guardSettings, ...change }, ({ parent }) => state.get(parent));
+    const [withLatestEdition, withoutUnguard] = [guardedWith({ catalogue: Infinity }), guardedWith({ unguard: [] })];
+    const whyOf = (old: Prior): UnguardedType["why"] => {
+      if (withLatestEdition(old)) return "later-edition";
+      if (withoutUnguard(old)) return "unguard";
+      return catalogueEntry(old.type)?.class === "routine" ? "routine" : undefined;
+    };
+    for (const [key, group] of groupBy(unguarded, (old) => `${old.type} ${whyOf(old) ?? ""}`)) {
+      const fresh = () => ({ type: group[0].type, why: whyOf(group[0]), resources: 0, stacks: 0 });
+      count(cached(this.unguardedTypes, key, fresh), group.length);
+    }
+  }
+
+  private useOf({ setting, rule, resources, stacks, matchesComponent }: SelectorTally): SelectorUse {
+    const globs = SELECTOR_KEYS.flatMap((key) => (rule[key] === undefined ? [] : [[key, rule[key]] as const]));
+    const unmatched = matchesComponent ? "only-components" : "matches-nothing";
+    const idle = this.hasExpired(rule) ? "expired" : resources === 0 ? unmatched : undefined;
+    return { setting, selector: Object.fromEntries(globs), resources, stacks, idle };
+  }
+}

@@ -1,0 +1,65 @@
+// Reaches any stack of the backend that the CLI is logged in to, with no checkout of its project.
+import { readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, sep } from "node:path";
+import { InputError } from "../../util/input-error";
+import { MAX_STATE_MB, type StateFailure } from "../../model/oracle";
+import type { State } from "../../model/state";
+import { childEnvironment, runToEnd } from "../host/child";
+import { readDeployment } from "./deployment";
+
+const COMMAND_NOT_FOUND = 127;
+
+/** Listing reads every stack of a self-managed backend, so it gets longer than one export does. */
+const LISTING_TIMEOUT_MS = 30 * 60 * 1000;
+
+async function run(args: readonly string[], timeoutMs?: number) {
+  // The environment has no PULUMI_OPTION_SHOW_SECRETS, so nothing is decrypted.
+  const launch = { cwd: process.cwd(), env: childEnvironment() };
+  const limits = { maxBytes: MAX_STATE_MB * 2 ** 20, timeoutMs };
+  const ended = await runToEnd("pulumi", [...args, "--non-interactive"], launch, limits);
+  if (typeof ended !== "string" && ended.code === COMMAND_NOT_FOUND) throw new InputError("pulumi is not on PATH.");
+  return ended;
+}
+
+export async function exportStack(name: string): Promise<State | StateFailure | "not-found"> {
+  const ended = await run(["stack", "export", `--stack=${name}`]);
+  if (typeof ended === "string") return ended;
+  if (ended.code !== 0) return ended.errorOutput.includes("no stack named") ? "not-found" : "failed";
+  try {
+    return readDeployment(JSON.parse(ended.output.toString())).state;
+  } catch {
+    return "unreadable";
+  }
+}
+
+async function jsonOf(args: readonly string[], timeoutMs?: number): Promise<unknown> {
+  const ended = await run([...args, "--json"], timeoutMs);
+  return typeof ended === "string" || ended.code !== 0 ? undefined : JSON.parse(ended.output.toString());
+}
+
+/** The full name of every stack. */
+export async function listStacks(): Promise<string[]> {
+  const listed = await jsonOf(["stack", "ls", "--all", "--fully-qualify-stack-names"], LISTING_TIMEOUT_MS);
+  if (Array.isArray(listed)) return (listed as { name: string }[]).map(({ name }) => name);
+
+  // One damaged state file fails the whole listing of a self-managed backend. A directory can be listed without it.
+  const { url = "" } = ((await jsonOf(["whoami"])) ?? {}) as { url?: string };
+  const found = url.startsWith("file://") ? stacksInDirectory(url) : [];
+  if (found.length > 0) return found;
+  throw new InputError(
+    "Pulumi cannot list the stacks. Run pulumi stack ls --all to see why, or name each stack with --stack.",
+  );
+}
+
+/** State lies in `.pulumi/stacks/PROJECT/STACK.json`, or in the oldest layout in `.pulumi/stacks/STACK.json`. */
+function stacksInDirectory(url: string): string[] {
+  const root = url.replace(/^file:\/\/|\?.*$/g, "").replace(/^~/, homedir());
+  try {
+    const files = readdirSync(join(root, ".pulumi", "stacks"), { recursive: true, encoding: "utf8" });
+    const names = files.flatMap((file) => /^(.+)\.json(?:\.gz|\.zst)?$/.exec(file)?.[1]?.replace(sep, "/") ?? []);
+    return [...new Set(names)].map((name) => (name.includes("/") ? `organization/${name}` : name));
+  } catch {
+    return [];
+  }
+}

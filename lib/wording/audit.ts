@@ -1,0 +1,182 @@
+import { groupBy } from "../util/collections";
+import type { Audit, AuditedResource, AuditedStack, SelectorUse, StackCounts, UnguardedType } from "../model/audit";
+import { parseUrn } from "../model/urn";
+import { counted, inert, inertJson, names, word } from "./text";
+
+const TYPES_SHOWN = 10;
+const NAMES_SHOWN = 5;
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MAX_MARKDOWN = 60_000;
+
+const COLUMNS: readonly (readonly [heading: string, key: keyof StackCounts])[] = [
+  ["Resources", "resources"],
+  ["Guarded", "guarded"],
+  ["Unprotected", "unprotected"],
+  ["To be deleted", "waitingToBeDeleted"],
+];
+
+interface Section {
+  readonly heading: string;
+  readonly lines: readonly string[];
+}
+
+type Row = Audit["stacks"][number];
+
+const readStacks = ({ stacks }: Audit) => stacks.filter((stack) => "counts" in stack);
+
+/** A stack is known by its name, and by its file too where several files hold it. */
+function titlesOf({ stacks }: Audit): (stack: Row) => string {
+  const byName = groupBy(stacks, ({ name }) => name);
+  return ({ name, file }) =>
+    file !== undefined && (byName.get(name)?.length ?? 0) > 1 ? `${word(name)} in ${word(file)}` : word(name);
+}
+
+const cellsOf = (counts: StackCounts | undefined) =>
+  COLUMNS.map(([, key], position) => (counts ? String(counts[key]) : position === 0 ? "not read" : ""));
+
+function summary({ totals }: Audit): string {
+  const { stacks, unread, resources, guarded, unprotected, waitingToBeDeleted } = totals;
+  return [
+    `${guarded} of ${counted(resources, "resource")} guarded in ${counted(stacks - unread, "stack")}`,
+    `${unprotected} unprotected`,
+    ...(waitingToBeDeleted > 0 ? [`${waitingToBeDeleted} waiting to be deleted`] : []),
+    ...(unread > 0 ? [`${counted(unread, "stack")} not read`] : []),
+  ].join(", ");
+}
+
+function resourceText({ urn }: AuditedResource): string {
+  const { name, type } = parseUrn(urn);
+  return `${word(name)} (${word(type)})`;
+}
+
+const spread = ({ resources, stacks }: { resources: number; stacks: number }) =>
+  `${counted(resources, "resource")} in ${counted(stacks, "stack")}`;
+
+const WHY_UNGUARDED = { unguard: " (selected by unguard)", routine: " (class routine)", "later-edition": "" };
+
+function typeLines(types: readonly UnguardedType[]): string[] {
+  const lines = types.map(
+    (entry) => `${word(entry.type)}: ${spread(entry)}${entry.why ? WHY_UNGUARDED[entry.why] : ""}`,
+  );
+  const more = lines.length - TYPES_SHOWN;
+  return more > 0 ? [...lines.slice(0, TYPES_SHOWN), `and ${more} more, which --format json lists`] : lines;
+}
+
+function selectorText(use: SelectorUse, everywhere: string): string {
+  const states = {
+    "matches-nothing": `matches nothing in ${everywhere}`,
+    "only-components": 'matches only components, so it does nothing. For what is inside one, write {"component": NAME}',
+    expired: "has expired",
+  };
+  return `${use.setting} ${inert(JSON.stringify(use.selector))} ${use.idle ? states[use.idle] : `matches ${spread(use)}`}`;
+}
+
+/** What concerns the whole fleet, the most urgent first. */
+function fleetSections(audit: Audit): Section[] {
+  const { stacks, totals, unguardedTypes, selectors } = audit;
+  const title = titlesOf(audit);
+  const inEachStack = (linesOf: (stack: AuditedStack) => string[]) =>
+    readStacks(audit).flatMap((stack) => linesOf(stack).map((line) => `${title(stack)}: ${line}`));
+  const everywhere = totals.unread > 0 ? "the stacks that were read" : "any of these stacks";
+  const selectorLines = (isIdle: boolean) =>
+    selectors.filter(({ idle }) => Boolean(idle) === isIdle).map((use) => selectorText(use, everywhere));
+  const isLater = ({ why }: UnguardedType) => why === "later-edition";
+
+  return [
+    { heading: "Not read", lines: stacks.flatMap((row) => ("error" in row ? [`${title(row)}: ${row.error}`] : [])) },
+    {
+      heading: "Waiting to be deleted: old copies that an unfinished replace left in state",
+      lines: inEachStack(({ waitingToBeDeleted }) =>
+        waitingToBeDeleted.map((old) => `${resourceText(old)}${old.guarded ? ", guarded" : ""}`),
+      ),
+    },
+    {
+      heading: "Guarded and tainted: the next update plans a replace",
+      lines: inEachStack(({ guarded }) => guarded.filter(({ tainted }) => tainted).map(resourceText)),
+    },
+    { heading: "Selectors that do nothing", lines: selectorLines(true) },
+    { heading: "Selectors in use", lines: selectorLines(false) },
+    { heading: 'Only warned about, until "catalogue" is "latest"', lines: typeLines(unguardedTypes.filter(isLater)) },
+    {
+      heading: "Commonest types that are not guarded",
+      lines: typeLines(unguardedTypes.filter((entry) => !isLater(entry))),
+    },
+  ].filter(({ lines }) => lines.length > 0);
+}
+
+/** A line for each type and standing. The audit of one stack names every resource. */
+function stackSections(audit: Audit): Section[] {
+  const title = titlesOf(audit);
+  const most = audit.stacks.length === 1 ? Infinity : NAMES_SHOWN;
+  const standing = ({ protected: isProtected, allowed, urn }: AuditedResource) =>
+    `${isProtected ? "protected  " : "unprotected"}  ${word(parseUrn(urn).type)}` +
+    (allowed.length > 0 ? ` (a rule allows any ${allowed.join(" or ")})` : "");
+  return readStacks(audit)
+    .filter(({ guarded }) => guarded.length > 0)
+    .map((stack) => ({
+      heading: `Guarded in ${title(stack)}`,
+      lines: [...groupBy(stack.guarded, standing)]
+        .sort(([a, [first]], [b, [second]]) => Number(first.protected) - Number(second.protected) || (a < b ? -1 : 1))
+        .map(
+          ([start, group]) =>
+            `${start}: ${names(
+              group.map(({ urn }) => parseUrn(urn)),
+              most,
+            )}`,
+        ),
+    }));
+}
+
+const indented = ({ heading, lines }: Section) => [heading, ...lines.map((line) => `  ${line}`)].join("\n");
+
+function auditText(audit: Audit): string {
+  const title = titlesOf(audit);
+  const rows = [
+    ["Stack", ...COLUMNS.map(([heading]) => heading)],
+    ...audit.stacks.map((stack) => [title(stack), ...cellsOf("counts" in stack ? stack.counts : undefined)]),
+    ["Total", ...cellsOf(audit.totals)],
+  ];
+  const width = rows.reduce((widest, [name = ""]) => Math.max(widest, name.length), 0);
+  const table = rows.map(([name = "", ...cells]) =>
+    [name.padEnd(width), ...cells.map((cell, i) => cell.padStart(COLUMNS[i]?.[0].length ?? 0))].join("  ").trimEnd(),
+  );
+  const sections = [...fleetSections(audit), ...stackSections(audit)].map(indented);
+  return [table.join("\n"), ...sections, `replace-guard: ${summary(audit)}.\n`].join("\n\n");
+}
+
+/** `word` puts a name that holds one of these in quotes, so an escape stands for it there. */
+const codeSpan = (text: string) => `\`${text.replaceAll("`", "\\u0060").replaceAll("|", "\\u007c")}\``;
+
+/** No line can close the fence: `word` puts quotes around a name that starts with a backtick. */
+const fenced = (text: string) => `\`\`\`text\n${text}\n\`\`\`\n`;
+
+function auditMarkdown(audit: Audit): string {
+  const title = titlesOf(audit);
+  const row = (cells: readonly string[]) => `| ${cells.join(" | ")} |`;
+  const parts = [
+    `### replace-guard: ${summary(audit)}\n`,
+    row(["Stack", ...COLUMNS.map(([heading]) => heading)]),
+    row(["---", ...COLUMNS.map(() => "--:")]),
+    ...audit.stacks.map((stack) =>
+      row([codeSpan(title(stack)), ...cellsOf("counts" in stack ? stack.counts : undefined)]),
+    ),
+    `${row(["**Total**", ...cellsOf(audit.totals)])}\n`,
+    ...fleetSections(audit).map(({ heading, lines }) => `#### ${heading}\n\n${fenced(lines.join("\n"))}`),
+  ];
+
+  let size = parts.join("\n").length;
+  const all = stackSections(audit).map(indented);
+  const fitting = all.filter((text) => (size += text.length + 2) <= MAX_MARKDOWN);
+  if (fitting.length > 0)
+    parts.push(`<details><summary>Guarded resources</summary>\n\n${fenced(fitting.join("\n\n"))}\n</details>\n`);
+  if (fitting.length < all.length)
+    parts.push(`\`--format json\` lists those of the other ${counted(all.length - fitting.length, "stack")}.\n`);
+  return parts.join("\n");
+}
+
+export const AUDIT_FORMATS = {
+  text: auditText,
+  markdown: auditMarkdown,
+  json: (audit: Audit) => `${inertJson(audit)}\n`,
+};
