@@ -75,16 +75,29 @@ describe("a stack whose ESC environment sets a token and a backend", () => {
     cloud.stop();
   });
 
-  it("is read with the run's own login, which stays as it was", async function () {
-    if (process.platform === "win32") this.skip();
-    // The CLI sets an environment's variables once it has logged in, so they reach the pack and nothing else.
-    const variables = { PULUMI_ACCESS_TOKEN: "pul-from-esc", PULUMI_BACKEND_URL: `file://${stack.stateDir}` };
-    const pack = packAfter(stack, `Object.assign(process.env, ${JSON.stringify(variables)});`);
-    const run = await stack.program(program("b")).up({ pack });
+  // The CLI sets an environment's variables once it has logged in, so they reach the pack and not its own login.
+  const setInPack = (variables) => `Object.assign(process.env, ${JSON.stringify(variables)});`;
+
+  async function assertOwnLoginIsUsed(prelude) {
+    const config = { "guard-settings": { askEngine: "always" } };
+    const run = await stack.program(program("b")).up({ pack: packAfter(stack, prelude), config });
     assertStopped(run);
     findingOn(run, "db", REPLACE);
+    assert.match(run.output, /running a preview of its own/);
     const login = JSON.parse(fs.readFileSync(path.join(stack.home, "credentials.json"), "utf8"));
     assert.deepEqual(login.accessTokens, { [cloud.url]: "pul-dummy" });
+  }
+
+  it("is exported and previewed with the run's own login, which stays as it was", async function () {
+    if (process.platform === "win32") this.skip();
+    const elsewhere = `file://${stack.stateDir}`;
+    await assertOwnLoginIsUsed(setInPack({ PULUMI_ACCESS_TOKEN: "pul-from-esc", PULUMI_BACKEND_URL: elsewhere }));
+  });
+
+  it("keeps that login on a system that hides the variables of the CLI, as Windows does", async () => {
+    await assertOwnLoginIsUsed(`${setInPack({ PULUMI_ACCESS_TOKEN: "pul-from-esc" })}
+      const cli = require(dist + "/lib/pulumi/host/cli-process"), find = cli.findCliProcess;
+      cli.findCliProcess = () => ({ ...find(), env: undefined });`);
   });
 });
 

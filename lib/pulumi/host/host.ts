@@ -8,6 +8,7 @@ import type { CliProcess } from "./cli-process";
 import { minorVersionOf, OPTION_VARIABLES_SINCE } from "./cli-version";
 import { parseCommandLine, type CommandLine } from "./command-line";
 import { handedCommand } from "./handed-command";
+import { environmentWithOwnLogin } from "./login";
 import { findProject, type Project } from "./project";
 import { pulumiHomes } from "./pulumi-home";
 
@@ -48,7 +49,8 @@ export function hostOf(identity: StackIdentity, found: CliProcess | undefined): 
   const directory = cli.cwd ?? named;
   const project = directory === undefined ? undefined : findProject(resolve(directory));
 
-  const inherited = startingEnvironment(cli);
+  const homes = pulumiHomes(directory);
+  const inherited = environmentWithOwnLogin(cli, homes[0]);
   const cliMinor = lazy(() => minorVersionOf(cli.executable, inherited));
   const ignoresOptions = hasOptionVariables(inherited) && cliMinor() < OPTION_VARIABLES_SINCE;
   const env = ignoresOptions ? withoutOptionVariables(inherited) : inherited;
@@ -59,7 +61,6 @@ export function hostOf(identity: StackIdentity, found: CliProcess | undefined): 
   else if (named && project?.name !== identity.project) launch = "wrong-project";
   else launch = { cwd: directory, env: childEnvironment(env) };
 
-  const homes = pulumiHomes(directory);
   return {
     identity,
     stackName: isSelfManaged(identity)
@@ -86,15 +87,6 @@ function withHandedCommand(found: CliProcess | undefined, identity: StackIdentit
     cwd: found?.cwd ?? handed?.cwd,
     args: found?.args ?? handed?.args,
   };
-}
-
-/**
- * The CLI logs in before it sets the variables of the stack's ESC environment. Given those, a second CLI would use
- * their `PULUMI_ACCESS_TOKEN`, and store it as the user's login. Only a passphrase is worth taking from them.
- */
-function startingEnvironment({ env }: CliProcess): NodeJS.ProcessEnv {
-  const { PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } = process.env;
-  return env ? { ...env, PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } : process.env;
 }
 
 function commandLineOf({ args, firstArg, cwd }: CliProcess, env: NodeJS.ProcessEnv, project?: Project): CommandLine {
