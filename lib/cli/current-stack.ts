@@ -15,7 +15,12 @@ export interface CurrentStack {
 /** The named stack of the project in the working directory, or its selected one. */
 export function currentStack(name: string | undefined): CurrentStack {
   const stackFlag = name === undefined ? [] : [`--stack=${name}`];
-  const host = hostOf(identityOf(stackFlag), { executable: pulumiExecutable(), cwd: process.cwd(), args: [], env: process.env });
+  const host = hostOf(identityOf(stackFlag), {
+    executable: pulumiExecutable(),
+    cwd: process.cwd(),
+    args: [],
+    env: process.env,
+  });
   return { host, exports: new Exports(host), stackConfig: stackConfigOf(stackFlag) };
 }
 

@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import path from "node:path";
+import { editState } from "../testbed/expect";
 import { TestStack, checkout, secret } from "../testbed/stack";
 
 describe("replace-guard doctor", () => {
   let stack: TestStack;
+  let healthy: string;
 
-  function doctor(settings: object, cwd = stack.dir) {
-    const file = stack.write("policy.json", JSON.stringify({ "guard-settings": settings }));
+  function doctor(settings: object, { cwd = stack.dir, env = {}, policies = {} } = {}) {
+    const file = stack.write("policy.json", JSON.stringify({ ...policies, "guard-settings": settings }));
     const args = [path.join(checkout, "dist/lib/cli/main.js"), "doctor", "--stack", "dev", "--config", file];
-    return spawnSync(process.execPath, args, { cwd, env: stack.env, encoding: "utf8" });
+    return spawnSync(process.execPath, args, { cwd, env: { ...stack.env, ...env }, encoding: "utf8" });
   }
 
   before(async () => {
@@ -23,6 +25,8 @@ describe("replace-guard doctor", () => {
     assert.equal((await stack.up({ pack: false })).code, 0);
   });
 
+  beforeEach(() => (healthy ??= stack.snapshot()));
+  afterEach(() => stack.restore(healthy).script({}));
   after(() => stack?.dispose());
 
   it("passes a healthy stack, lists what is guarded, and leaves nothing running", async () => {
@@ -30,6 +34,9 @@ describe("replace-guard doctor", () => {
     const { status, stdout, stderr } = doctor({ guard: ["acme:*:Ledger", "acme:*:Legder"] });
     assert.equal(status, 0, stdout + stderr);
     for (const line of [
+      /^ok +Pulumi is 3\.125 or later$/m,
+      /^ok +This system shows the pack the directory and flags/m,
+      /^ok +An update passes/m,
       /^ok +The settings are valid$/m,
       /^ok +The state of dev can be read$/m,
       /^ok +Its secrets can be decrypted$/m,
@@ -51,8 +58,7 @@ describe("replace-guard doctor", () => {
 
   it("names each thing that is wrong, with its remedy", () => {
     stack.script({ packages: { aws: { fault: "exit-at-start" } } });
-    stack.env.PULUMI_CONFIG_PASSPHRASE = undefined;
-    const { status, stdout, stderr } = doctor({ gaurd: [] });
+    const { status, stdout, stderr } = doctor({ gaurd: [] }, { env: { PULUMI_CONFIG_PASSPHRASE: undefined } });
     assert.equal(status, 1, stdout + stderr);
     assert.match(stdout, /^FAILED +The settings are valid: .*"gaurd"\. Did you mean "guard"\?$/m);
     assert.match(stdout, /^FAILED +Its secrets can be decrypted: .*set PULUMI_CONFIG_PASSPHRASE/m);
@@ -61,8 +67,39 @@ describe("replace-guard doctor", () => {
     assert.doesNotMatch(stdout, /doctor tries/);
   });
 
+  it("finds what would block an update that changes nothing", () => {
+    const drifts = { types: { "aws:s3/bucket:Bucket": { alwaysReplace: ["acl"] } } };
+    stack.script({ packages: { aws: drifts, acme: { fault: "quote-inputs" } } });
+    editState(stack, "db", { taint: true });
+    const { status, stdout, stderr } = doctor({ guard: ["acme:*:Ledger"], askEngine: "never" });
+    assert.equal(status, 1, stdout + stderr);
+    assert.match(stdout, /^FAILED +An update passes/m);
+    for (const text of [
+      / db \(.*replaced/,
+      /taint/,
+      / uploads \(.*replaced/,
+      / ledger \(/,
+      /answered Diff with an error/,
+    ])
+      assert.match(stdout, text);
+    assert.doesNotMatch(stdout + stderr, /hunter2/);
+  });
+
+  it("finds a mandatory policy that the stack does not meet, and passes the same as advice", () => {
+    const at = (level) => doctor({}, { policies: { "require-protect": level } });
+    assert.match(at("mandatory").stdout, /^FAILED +An update passes.*\n.*without protect: db/m);
+    assert.equal(at("advisory").status, 0);
+  });
+
+  it("finds that the engine cannot be asked, where the settings say always to ask", () => {
+    stack.program("throw new Error();");
+    const { status, stdout } = doctor({ askEngine: "always" });
+    assert.equal(status, 1, stdout);
+    assert.match(stdout, /own preview failed/);
+  });
+
   it("needs a project", () => {
-    const { status, stderr } = doctor({}, stack.tmp);
+    const { status, stderr } = doctor({}, { cwd: stack.tmp });
     assert.equal(status, 2);
     assert.match(stderr, /no readable Pulumi\.yaml/);
   });
