@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { canonicalType, CATALOGUE, catalogueEntry, CLASSES, LATEST_EDITION } from "../../lib/guard/catalogue";
 import type { Prior } from "../../lib/model/resource";
-import { checkChange } from "../../lib/testing";
+import { checkChange, checkPreview } from "../../lib/testing";
 import { lossOf } from "../../lib/wording/loss";
 
 const RDS = "aws:rds/instance:Instance";
@@ -42,6 +42,28 @@ describe("a resource inside a Terraform module", () => {
     for (const type of ["m:tf:aws_s3_bucket_policy", "m:tf:constructor", "m:index:aws_db_instance", "aws_db_instance"])
       assert.equal(catalogueEntry(type), undefined, type);
   });
+
+  for (const op of ["replace", "delete"]) {
+    it(`is blocked when the engine's plan has its ${op}`, async () => {
+      // As the engine's unmarshalViewStepState makes it: not custom, with no id, and a view of its module.
+      const [moduleType, type] = ["rds:index:Module", "rds:tf:aws_db_instance"];
+      const module = { urn: `urn:pulumi:dev::shop::${moduleType}::orders`, type: moduleType, custom: true, id: "m" };
+      const urn = `urn:pulumi:dev::shop::${moduleType}$${type}::module.orders.aws_db_instance.this[0]`;
+      const view = (engine: string) => ({ urn, type, parent: module.urn, viewOf: module.urn, inputs: { engine } });
+      const { findings } = await checkPreview({
+        steps: [
+          { op: "update", urn: module.urn, oldState: module, newState: module },
+          { op, urn, oldState: view("mysql"), newState: op === "replace" ? view("postgres") : undefined },
+        ],
+        changeSummary: { update: 1, [op]: 1 },
+      });
+      assert.deepEqual(
+        findings.map((finding) => [finding.policy, finding.level, finding.urn]),
+        [[`no-guarded-${op}`, "mandatory", urn]],
+      );
+      assert.match(findings[0].message, /every database on the instance/);
+    });
+  }
 
   it("is not taken for an earlier spelling of its twin", () => {
     assert.equal(canonicalType("rds:tf:aws_db_instance"), "rds:tf:aws_db_instance");
