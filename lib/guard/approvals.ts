@@ -66,7 +66,7 @@ export function isFor({ id, scope }: Approval, old: Prior, action: Action): bool
 
 export function coversCauses({ scope }: Approval, change: Replace | Delete): boolean {
   // The replace that left a copy behind has had its causes checked, and they cannot be known again.
-  if (!scope || change.op === "delete" || change.unfinished) return true;
+  if (scope?.action !== "replace" || change.op === "delete" || change.unfinished) return true;
   // From state, only a whole property can be presumed to change. The resource's own step then checks the exact path.
   const fits = change.foreseen && !change.deletedWithRoot ? overlaps : covers;
   return causesInKey(change).every((path) => scope.causes.some((approved) => fits(approved, path)));
