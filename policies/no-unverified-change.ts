@@ -14,6 +14,7 @@ interface Data {
   /** Users' tools know this message by its id. */
   swept: Gap;
   flags: Gap;
+  doubt: { gap: Gap; doubt: string };
 }
 
 const causeOf = (gap: Gap) => [gap.kind, gap.why, "plugin" in gap ? gap.plugin : ""].join();
@@ -23,6 +24,7 @@ function omission(gap: Gap, strictest: Level): Report<Data> {
   // Most delete-first replaces take nothing along, and most runs have no such flags, so these two cannot block.
   if (gap.why === "no-replacement-steps") return { id: "swept", data: gap, atMost: advisory };
   if (gap.why === "unseen-flags") return { id: "flags", data: gap, atMost: advisory };
+  if ("doubt" in gap && gap.doubt) return { id: "doubt", data: { gap, doubt: gap.doubt }, atMost: advisory };
   return { id: gap.kind === "engine" ? "plan" : "stack", data: gap, key: causeOf(gap), atMost: strictest };
 }
 
@@ -51,6 +53,8 @@ export const noUnverifiedChange = definePolicy({
         stack,
       ),
     swept: (gap: Gap, { stack }) => gapMessage("This saved preview may not show every delete.", gap, stack),
+    doubt: ({ gap, doubt }: Data["doubt"], { stack }) =>
+      gapMessage(`This run goes on with an open doubt: ${doubt}.`, gap, stack),
     flags: (gap: Gap, { stack }) => gapMessage("This update could be checked only in part.", gap, stack),
   },
   async check(plan, _options, { levelOf }) {

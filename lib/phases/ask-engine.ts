@@ -2,7 +2,8 @@ import type { RunSettings } from "../findings/policy-runner";
 import type { PolicyContext } from "../findings/policy";
 import { withExportedState, type EnginePlan } from "../model/engine-plan";
 import type { Flags } from "../model/flags";
-import type { Answer, Oracle } from "../model/oracle";
+import type { Change } from "../model/change";
+import type { Answer, Gap, Oracle } from "../model/oracle";
 import type { State } from "../model/state";
 import type { AskEngine } from "../settings/guard-settings";
 import { stackFrames } from "../util/stack-frames";
@@ -22,6 +23,8 @@ export interface StackRun extends RunSettings {
 /** Asks the engine for its plan, at most once in a phase, and only as the settings allow. */
 export class Engine {
   private readonly setting: AskEngine;
+  /** Why the engine was asked. Emptied once `unsettledDoubt` has accounted for it. */
+  private reason?: string;
   private answer?: Promise<Answer<EnginePlan>>;
 
   constructor(
@@ -40,6 +43,7 @@ export class Engine {
 
   ask(reason: string): Promise<Answer<EnginePlan>> {
     if (this.setting === "never") return Promise.resolve({ gap: { kind: "engine", why: "switched-off" } });
+    this.reason ??= reason;
     return (this.answer ??= this.preview(reason));
   }
 
@@ -47,6 +51,17 @@ export class Engine {
   async knownPlan(): Promise<EnginePlan | undefined> {
     const answer = await this.answer;
     return answer && "value" in answer ? answer.value : undefined;
+  }
+
+  /** If the preview broke down and the hints then found nothing, the run passes with a doubt, and must say so. */
+  async unsettledDoubt(found: readonly Change[]): Promise<Gap[]> {
+    const answer = this.isAlwaysAsked ? undefined : await this.answer;
+    const gap = answer && "gap" in answer ? answer.gap : undefined;
+    if (gap?.kind !== "engine" || !["failed", "timeout", "too-large"].includes(gap.why)) return [];
+    const isReported = found.some(({ op }) => op === "replace" || op === "delete" || op === "unverified");
+    const doubt = this.reason;
+    this.reason = "";
+    return isReported || !doubt ? [] : [{ ...gap, doubt }];
   }
 
   private async preview(reason: string): Promise<Answer<EnginePlan>> {

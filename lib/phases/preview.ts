@@ -115,7 +115,7 @@ export class PreviewPhase extends Phase {
       .map((change) => (isOpen(change) ? { ...change, unsettled: gap } : change));
     return {
       changes: [...((await planned?.all()) ?? []), ...remaining],
-      omissions: mustAsk && !planned ? [gap] : [],
+      omissions: mustAsk && !planned ? [gap] : await this.engine.unsettledDoubt(remaining.filter(isOpen)),
       planned,
     };
   }

@@ -16,7 +16,7 @@ import { ALWAYS_ASKED, doubtAbout } from "../wording/evidence";
 import { Engine, type StackRun } from "./ask-engine";
 import { absences, finished, isDestroyOrRefresh } from "./finished-program";
 import { Phase, type Ended } from "./phase";
-import { factsOf, holdsGuarded, planOf, type Found, type GuardedFacts } from "./plan-of";
+import { factsOf, holdsGuarded, isGuardedChange, planOf, type Found, type GuardedFacts } from "./plan-of";
 import { notedFate, type PreviewNotes } from "./preview-notes";
 import { UpdateSteps } from "./update-steps";
 
@@ -68,9 +68,10 @@ export class UpdatePhase extends Phase {
 
     const find = async (): Promise<Found> => {
       await this.prepare();
-      const { changes = [], omissions } = isFirst ? await this.beforeFirstStep() : {};
+      const { changes = [], omissions = [] } = isFirst ? await this.beforeFirstStep() : {};
       const found = [...changes, ...(await this.steps.before(goal)), ...(await this.plannedLosses())];
-      return { changes: uniqueBy(found, identityOf), omissions };
+      const doubts = await this.engine.unsettledDoubt(found.filter((change) => isGuardedChange(this.facts, change)));
+      return { changes: uniqueBy(found, identityOf), omissions: [...omissions, ...doubts] };
     };
     const findings = await this.review(planOf(this.steps.planner, { goals: [goal], find }));
     if (!isFirst || this.blocked || !(await this.engine.knownPlan())?.endedEarly) return findings;

@@ -26,6 +26,7 @@ export type AskEngine = (typeof ASK_ENGINE)[number];
 /** An edition that this release does not have yet is no mistake, since one config may serve two releases. */
 const edition: Field<number> = {
   schema: { type: ["number", "string"] },
+  forEditors: { anyOf: [{ type: "integer", minimum: 1 }, { const: "latest" }] },
   read(value, at, complain) {
     if (value === "latest") return Infinity;
     if (typeof value === "number" && Number.isInteger(value) && value >= 1) return value;

@@ -35,76 +35,93 @@ export const script = {
 const pick = (edited, before, after) => (edited ? after : before);
 
 export const CASES = {
-  T2: (edited) => [
-    { name: "t2-group", type: GROUP, inputs: { tags: pick(edited, {}, { team: "data" }) } },
-    { name: "t2-account", type: ACCOUNT, inputs: { resourceGroupName: ref("t2-group", "name") } },
+  updatedGroup: (edited) => [
+    { name: "updated-group", type: GROUP, inputs: { tags: pick(edited, {}, { team: "data" }) } },
+    { name: "updated-account", type: ACCOUNT, inputs: { resourceGroupName: ref("updated-group", "name") } },
   ],
-  R1: (edited) => [
-    { name: "r1", type: CLAIM, inputs: { spec: { storageClassName: pick(edited, "a", "b"), size: 1 } } },
+  claimClass: (edited) => [
+    { name: "claim", type: CLAIM, inputs: { spec: { storageClassName: pick(edited, "a", "b"), size: 1 } } },
   ],
-  R2: (edited) => [{ name: "r2", type: BYTES, inputs: { length: 16 }, version: pick(edited, "1.0.0", "2.0.0") }],
-  R3: (edited) => [{ name: "r3", type: PASSWORD, inputs: { length: 16, keepers: { round: pick(edited, "1", "2") } } }],
-  R4: (edited) => [
-    { name: "r4-provider", type: AWS, inputs: { region: pick(edited, "east", "west") } },
-    ...Array.from({ length: 20 }, (_, i) => ({ name: `r4-${i}`, type: i < 18 ? TOPIC : DB, provider: "r4-provider" })),
+  providerUpgrade: (edited) => [
+    { name: "upgraded", type: BYTES, inputs: { length: 16 }, version: pick(edited, "1.0.0", "2.0.0") },
   ],
-  R5: (edited) => [
-    { name: "r5-explicit", type: AWS },
-    { name: "r5-moved", type: DB, provider: pick(edited, undefined, "r5-explicit") },
-    { key: "r5-provider", name: pick(edited, "r5-old", "r5-new"), type: AWS, inputs: { region: "east" } },
-    { name: "r5-renamed", type: DB, provider: "r5-provider" },
+  keepers: (edited) => [
+    { name: "rotated-password", type: PASSWORD, inputs: { length: 16, keepers: { round: pick(edited, "1", "2") } } },
   ],
-  R6: (edited) => [
-    { name: "r6-group", type: GROUP, inputs: { tags: pick(edited, {}, { team: "data" }) } },
-    { name: "r6-provider", type: AWS, inputs: { profile: ref("r6-group", "name") } },
-    { name: "r6", type: DB, provider: "r6-provider" },
+  providerRegion: (edited) => [
+    { name: "regional-provider", type: AWS, inputs: { region: pick(edited, "east", "west") } },
+    ...Array.from({ length: 20 }, (_, i) => ({
+      name: `regional-${i}`,
+      type: i < 18 ? TOPIC : DB,
+      provider: "regional-provider",
+    })),
   ],
-  R7: (edited) => [
-    { name: "r7-map", type: CONFIG_MAP, inputs: { metadata: { name: "settings" }, data: pick(edited, "a", "b") } },
-    { name: "r7", type: CLAIM, inputs: { spec: { volumeName: ref("r7-map", "metadata.name") } } },
+  equalProvider: (edited) => [
+    { name: "equal-explicit", type: AWS },
+    { name: "equal-moved", type: DB, provider: pick(edited, undefined, "equal-explicit") },
+    { key: "equal-provider", name: pick(edited, "equal-old", "equal-new"), type: AWS, inputs: { region: "east" } },
+    { name: "equal-renamed", type: DB, provider: "equal-provider" },
   ],
-  R8: (edited) => [
-    { name: "r8-subnets", type: SUBNETS, inputs: { vpc: pick(edited, "a", "b") } },
-    { name: "r8", type: DB, inputs: { dbSubnetGroupName: ref("r8-subnets", "name"), password: secret("hunter2") } },
+  unknownConfig: (edited) => [
+    { name: "unconfigured-group", type: GROUP, inputs: { tags: pick(edited, {}, { team: "data" }) } },
+    { name: "unconfigured-provider", type: AWS, inputs: { profile: ref("unconfigured-group", "name") } },
+    { name: "unconfigured", type: DB, provider: "unconfigured-provider" },
   ],
-  R9: () => [{ name: "r9", type: DB }],
-  R10: (edited) => [
-    { name: "r10-drifted", type: DB, inputs: { availabilityZone: "a" } },
-    { name: "r10-harmless", type: DB, inputs: { size: 1 } },
-    { name: "r10-adopted", type: DB, inputs: { availabilityZone: pick(edited, "a", "b") } },
-    ...pick(edited, [{ name: "r10-removed", type: DB }], []),
-    { name: "r10-vanished", type: DB, inputs: { engine: pick(edited, "a", "b") } },
+  deleteFirstRoot: (edited) => [
+    { name: "volume-map", type: CONFIG_MAP, inputs: { metadata: { name: "settings" }, data: pick(edited, "a", "b") } },
+    { name: "volume", type: CLAIM, inputs: { spec: { volumeName: ref("volume-map", "metadata.name") } } },
   ],
-  R11: (edited) => [
-    { name: "r11-target", type: TOPIC, inputs: { size: pick(edited, 1, 2) } },
-    ...pick(edited, [{ name: "r11", type: DB }], []),
-  ],
-  R12: (edited) => [
-    { name: "r12-subnets", type: SUBNETS, inputs: { vpc: pick(edited, "a", "b") } },
-    { name: "r12", type: DB, insideApplyOf: ["r12-subnets", "arn"] },
-  ],
-  R13: (edited) => [
-    { name: "r13-tainted", type: DB },
-    { name: "r13 flagged", type: DB },
-    { name: "r13-trigger", type: DB, options: { replacementTrigger: pick(edited, "1", "2") } },
+  createFirstRoot: (edited) => [
+    { name: "chained-subnets", type: SUBNETS, inputs: { vpc: pick(edited, "a", "b") } },
     {
-      name: "r13-option",
+      name: "chained",
+      type: DB,
+      inputs: { dbSubnetGroupName: ref("chained-subnets", "name"), password: secret("hunter2") },
+    },
+  ],
+  alreadyGone: () => [{ name: "gone", type: DB }],
+  drift: (edited) => [
+    { name: "cloud-drifted", type: DB, inputs: { availabilityZone: "a" } },
+    { name: "cloud-harmless", type: DB, inputs: { size: 1 } },
+    { name: "cloud-adopted", type: DB, inputs: { availabilityZone: pick(edited, "a", "b") } },
+    ...pick(edited, [{ name: "cloud-removed", type: DB }], []),
+    { name: "cloud-vanished", type: DB, inputs: { engine: pick(edited, "a", "b") } },
+  ],
+  removal: (edited) => [
+    { name: "removed-target", type: TOPIC, inputs: { size: pick(edited, 1, 2) } },
+    ...pick(edited, [{ name: "removed", type: DB }], []),
+  ],
+  insideApply: (edited) => [
+    { name: "applied-subnets", type: SUBNETS, inputs: { vpc: pick(edited, "a", "b") } },
+    { name: "applied", type: DB, insideApplyOf: ["applied-subnets", "arn"] },
+  ],
+  noInputForces: (edited) => [
+    { name: "hidden-tainted", type: DB },
+    { name: "hidden flagged", type: DB },
+    { name: "hidden-trigger", type: DB, options: { replacementTrigger: pick(edited, "1", "2") } },
+    {
+      name: "hidden-option",
       type: DB,
       inputs: { size: pick(edited, 1, 2) },
       options: pick(edited, {}, { replaceOnChanges: ["size"] }),
     },
   ],
   // A generated SDK would merge the schema's list into the option. Older CLIs keep no trace of it in state.
-  R14: (edited) => [
+  schemaReplace: (edited) => [
     {
-      name: "r14",
+      name: "table",
       type: TABLE,
       inputs: { tableName: pick(edited, "a", "b") },
       options: pick(edited, {}, { replaceOnChanges: ["tableName"] }),
     },
   ],
-  R15: (edited) => [
-    { name: "r15", type: DB, inputs: pick(edited, {}, { snapshotIdentifier: "s" }), options: { retainOnDelete: true } },
+  retained: (edited) => [
+    {
+      name: "retained",
+      type: DB,
+      inputs: pick(edited, {}, { snapshotIdentifier: "s" }),
+      options: { retainOnDelete: true },
+    },
   ],
   unprotect: (edited) => [
     {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { approvalIn, assertPassed, assertStopped, editState, findingOn } from "../testbed/expect";
 import { TestStack } from "../testbed/stack";
 import { CASES, script, withEdits } from "./replace-cases";
@@ -16,14 +17,14 @@ describe("replaces and deletes in an update", () => {
   after(() => stack.dispose());
 
   for (const [id, guarded, root = guarded] of [
-    ["R1", "r1"],
-    ["R2", "r2"],
-    ["R4", "r4-18", "r4-provider"],
-    ["R7", "r7", "r7-map"],
-    ["R14", "r14"],
-    ["R15", "r15"],
+    ["claimClass", "claim"],
+    ["providerUpgrade", "upgraded"],
+    ["providerRegion", "regional-18", "regional-provider"],
+    ["deleteFirstRoot", "volume", "volume-map"],
+    ["schemaReplace", "table"],
+    ["retained", "retained"],
   ]) {
-    it(`${id} stops at ${root}, before anything moves`, async () => {
+    it(`stops the replace of ${guarded} at ${root}, before anything moves`, async () => {
       const run = await stack.program(withEdits(id)).up();
       assertStopped(run);
       findingOn(run, guarded, REPLACE);
@@ -31,75 +32,96 @@ describe("replaces and deletes in an update", () => {
     });
   }
 
-  it("R8 stops at the root, so that reverting the code leaves no change", async () => {
-    const run = await stack.program(withEdits("R8")).up();
+  it("stops at the root, so that reverting the code leaves no change", async () => {
+    const run = await stack.program(withEdits("createFirstRoot")).up();
     assertStopped(run);
-    assert.equal(run.findings[0].urn, stack.urn("r8-subnets"));
+    assert.equal(run.findings[0].urn, stack.urn("chained-subnets"));
     const reverted = await stack.program(withEdits()).preview({ pack: false });
     assert.deepEqual([...new Set(reverted.steps.map(({ op }) => op))], ["same"]);
   });
 
-  it("R10 stops a drift replace under --refresh", async () => {
-    stack.drift("r10-drifted", { availabilityZone: "b" });
+  it("stops a drift replace under --refresh", async () => {
+    stack.drift("cloud-drifted", { availabilityZone: "b" });
     const run = await stack.program(withEdits()).up({ args: ["--refresh"] });
     assertStopped(run);
-    findingOn(run, "r10-drifted", REPLACE);
+    findingOn(run, "cloud-drifted", REPLACE);
   });
 
-  it("R13 stops a --replace", async () => {
-    const run = await stack.program(withEdits()).up({ args: ["--replace", stack.urn("r13 flagged")] });
+  it("stops a --replace", async () => {
+    const run = await stack.program(withEdits()).up({ args: ["--replace", stack.urn("hidden flagged")] });
     assertStopped(run);
-    assert.match(findingOn(run, '"r13 flagged"', REPLACE), /--replace/);
+    assert.match(findingOn(run, '"hidden flagged"', REPLACE), /--replace/);
   });
 
-  it("R13 stops a tainted resource", async function () {
+  it("stops a tainted resource", async function () {
     if (stack.cli.minor < 208) this.skip();
-    editState(stack, "r13-tainted", { taint: true });
+    editState(stack, "hidden-tainted", { taint: true });
     const run = await stack.program(withEdits()).up();
     assertStopped(run);
-    assert.match(findingOn(run, "r13-tainted", REPLACE), /tainted/);
+    assert.match(findingOn(run, "hidden-tainted", REPLACE), /tainted/);
   });
 
-  it("T2, R3, R6, R9 and R12 pass, and a plain delete is reported afterwards", async () => {
-    editState(stack, "r9", { pendingReplacement: true });
-    const run = await stack.program(withEdits("T2", "R3", "R6", "R11", "R12")).up();
-    assert.deepEqual([run.replaced, run.deleted], [["r12-subnets", "r3", "r9"], ["r11"]]);
-    assert.match(findingOn(run, "r11", "no-guarded-delete"), /was deleted/);
+  it("passes what a preview could not know, a rotation and a re-creation, and reports a plain delete afterwards", async () => {
+    editState(stack, "gone", { pendingReplacement: true });
+    const run = await stack
+      .program(withEdits("updatedGroup", "keepers", "unknownConfig", "removal", "insideApply"))
+      .up();
+    assert.deepEqual([run.replaced, run.deleted], [["applied-subnets", "gone", "rotated-password"], ["removed"]]);
+    assert.match(findingOn(run, "removed", "no-guarded-delete"), /was deleted/);
     assert.equal(run.findings.length, 1);
   });
 
   it("an approval passes one replace, in preview and update, and not the next", async () => {
-    const message = findingOn(await stack.program(withEdits("R8")).preview(), "r8", REPLACE);
+    const message = findingOn(await stack.program(withEdits("createFirstRoot")).preview(), "chained", REPLACE);
     const [, ...command] = /If you mean it: (.*) "<reason>"/.exec(message)[1].split(" ");
     assertPassed(await stack.pulumi([...command, "Restored from a snapshot"]));
 
     const approved = await stack.up({ preview: true });
     assertPassed(approved);
-    assert.deepEqual(approved.replaced, ["r8", "r8-subnets"]);
-    assert.match(findingOn(approved, "r8", REPLACE, "advisory"), /Approved as \w+ in stack config/);
+    assert.deepEqual(approved.replaced, ["chained", "chained-subnets"]);
+    assert.match(findingOn(approved, "chained", REPLACE, "advisory"), /Approved as \w+ in stack config/);
     assert.doesNotMatch(approved.output, /Restored from a snapshot/);
 
     const next = await stack.program(withEdits()).preview();
-    assert.notEqual(approvalIn(findingOn(next, "r8", REPLACE)), approvalIn(message));
+    assert.notEqual(approvalIn(findingOn(next, "chained", REPLACE)), approvalIn(message));
     const note = next.findings.find((note) => note.message.includes(`uses the approval ${approvalIn(message)}`));
     assertPassed(await stack.pulumi(/is spent.*Remove it: pulumi (.*)/.exec(note.message)[1].split(" ")));
     assert.doesNotMatch((await stack.pulumi(["config"])).output, /approve-/);
   });
 
+  it("prints an approval that works when pasted, with --config-file and a property that sounds secret", async () => {
+    stack.write("other.yaml", fs.readFileSync(`${stack.dir}/Pulumi.dev.yaml`, "utf8"));
+    const args = ["--config-file", "other.yaml"];
+    const [password] = CASES.keepers(false);
+    const longer = { ...password, inputs: { ...password.inputs, length: 20 } };
+    const program = withEdits().map((spec) => (spec.name === password.name ? longer : spec));
+    const message = findingOn(await stack.program(program).preview({ args }), password.name, REPLACE);
+    const [, ...command] = /If you mean it: (.*)/.exec(message)[1].split(" ");
+    assertPassed(await stack.pulumi(command.map((word) => (word === '"<reason>"' ? "Xk9#qT7v!Lm2$Zp4 CHG" : word))));
+
+    assert.match(
+      fs.readFileSync(`${stack.dir}/other.yaml`, "utf8"),
+      /approve-\w{9}\/replace\/rotated-password\/length: /,
+    );
+    const approved = await stack.up({ args });
+    assertPassed(approved);
+    assert.deepEqual(approved.replaced, [password.name]);
+  });
+
   it("lets a root through once a preview has seen that its dependent is shielded", async () => {
-    const [root, database] = CASES.R8(true);
+    const [root, database] = CASES.createFirstRoot(true);
     const shielded = [root, { ...database, options: { ignoreChanges: ["dbSubnetGroupName"] } }];
     const run = await stack
-      .program([...withEdits().filter(({ name }) => !name.startsWith("r8")), ...shielded])
+      .program([...withEdits().filter(({ name }) => !name.startsWith("chained")), ...shielded])
       .up({ preview: true });
     assertPassed(run);
-    assert.deepEqual([run.replaced, run.findings], [["r8-subnets"], []]);
+    assert.deepEqual([run.replaced, run.findings], [["chained-subnets"], []]);
   });
 
   it("blocks nothing under the override, and says so", async () => {
-    const run = await stack.program(withEdits("R1")).up({ env: { REPLACE_GUARD_OVERRIDE: "Outage 7" } });
+    const run = await stack.program(withEdits("claimClass")).up({ env: { REPLACE_GUARD_OVERRIDE: "Outage 7" } });
     assertPassed(run);
-    assert.deepEqual(run.replaced, ["r1"]);
+    assert.deepEqual(run.replaced, ["claim"]);
     assert.match(run.output, /blocks nothing in this run/);
   });
 });

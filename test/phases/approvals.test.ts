@@ -23,12 +23,21 @@ describe("an approval", () => {
       const blocked = async (inputs) => (await edit(inputs, { mode, stackConfig })).blocked;
       assert.deepEqual([await blocked({ engine: "b", key: "b" }), await blocked({ key: "c" })], [false, false]);
       assert.deepEqual([await blocked({ username: "b" }), await blocked({ key: "b", username: "b" })], [true, true]);
-      assert.match((await edit({ username: "b" }, { mode, stackConfig })).findings[0].message, /only a replace over engine and key/);
+      assert.match(
+        (await edit({ username: "b" }, { mode, stackConfig })).findings[0].message,
+        /only a replace over engine and key/,
+      );
     });
 
     it(`for one nested property does not cover its sibling (${mode})`, async () => {
       const change = (spec, more = {}) =>
-        checkChange({ before: [db({ spec: { class: "a", volume: "a" } })], after: [db({ spec })], replaceOn, mode, ...more });
+        checkChange({
+          before: [db({ spec: { class: "a", volume: "a" } })],
+          after: [db({ spec })],
+          replaceOn,
+          mode,
+          ...more,
+        });
       const stackConfig = approving((await change({ class: "b", volume: "a" })).findings[0].approvalKey);
       assert.equal((await change({ class: "b", volume: "a" }, { stackConfig })).blocked, false);
       assert.equal((await change({ class: "a", volume: "b" }, { stackConfig })).blocked, true);
@@ -44,7 +53,8 @@ describe("an approval", () => {
 
   it("works as a key of the settings too, until its last day", async () => {
     const key = await keyOf({ engine: "b" });
-    const run = (suffix) => edit({ engine: "b" }, { options: { "guard-settings": { approvals: { [key + suffix]: "CHG" } } } });
+    const run = (suffix) =>
+      edit({ engine: "b" }, { options: { "guard-settings": { approvals: { [key + suffix]: "CHG" } } } });
     assert.deepEqual([(await run("")).blocked, (await run("/until-2999-01-01")).blocked], [false, false]);
     const { blocked, findings } = await run("/until-2020-02-29");
     assert.ok(blocked);
@@ -75,8 +85,12 @@ describe("an approval", () => {
   it("that nothing uses is noted as live, spent or covering nothing", async () => {
     const key = await keyOf({ engine: "b" });
     const note = async (inputs, stored) =>
-      (await edit(inputs, { stackConfig: approving(stored) })).findings.find(({ id }) => id === "unused-approvals").message;
-    assert.match(await note({}, key), /is live: it would let a replace of db over engine through.*config rm --stack dev \S+\/engine$/);
+      (await edit(inputs, { stackConfig: approving(stored) })).findings.find(({ id }) => id === "unused-approvals")
+        .message;
+    assert.match(
+      await note({}, key),
+      /is live: it would let a replace of db over engine through.*config rm --stack dev \S+\/engine$/,
+    );
     assert.match(await note({}, "k3f9a1c07/delete/db"), /is spent/);
     assert.match(await note({}, `${key}/until-2020-02-29`), /covers nothing any more: it expired/);
     assert.match(await note({ username: "b" }, key), /so it covers nothing/);
@@ -90,7 +104,10 @@ for (const [kind, type] of [
   describe(`a waiver below a root that is ${kind}`, () => {
     const dependent = (key, inputs = {}, more = {}) => db({ key, ...inputs }, { inputsFrom: { key: "root" }, ...more });
     const before = [root("a", type), dependent("root-id")];
-    const after = (mode, inputs = {}) => [root("b", type), dependent(mode === "preview" ? unknown() : "new-id", inputs)];
+    const after = (mode, inputs = {}) => [
+      root("b", type),
+      dependent(mode === "preview" ? unknown() : "new-id", inputs),
+    ];
     const keyFor = async (program) => (await runPhase("preview", { before, after: program })).findings[0].approvalKey;
     const blocked = async (mode, program, more) => (await runPhase(mode, { before, after: program, ...more })).blocked;
 
@@ -142,7 +159,8 @@ for (const [kind, type] of [
 
     it(`needs ${type === FIRST ? "both actions" : "its own action"} where the engine cannot be asked`, async () => {
       const keys = [await keyFor(after("preview")), await keyFor([root("b", type)])];
-      const inline = (...given) => blocked("update", after("update"), { engine: INLINE, stackConfig: approving(...given) });
+      const inline = (...given) =>
+        blocked("update", after("update"), { engine: INLINE, stackConfig: approving(...given) });
       assert.deepEqual([await inline(keys[0]), await inline(keys[1])], [type === FIRST ? ["db"] : [], ["db"]]);
       assert.deepEqual(await inline(...keys), []);
     });
@@ -157,10 +175,17 @@ describe("a waived replace", () => {
       ["no-cosmetic-replace", { engine: "A" }, {}],
     ]) {
       it(`does not hide a mandatory ${policy} about the same property (${mode})`, async () => {
-        const run = (level) => edit({}, { mode, after: [db(inputs, more)], options: { "guard-settings": { allow }, [policy]: level } });
+        const run = (level) =>
+          edit({}, { mode, after: [db(inputs, more)], options: { "guard-settings": { allow }, [policy]: level } });
         const blocking = (await run("mandatory")).findings.filter(({ level }) => level === "mandatory");
-        assert.deepEqual(blocking.map((finding) => finding.policy), [policy]);
-        assert.deepEqual((await run("advisory")).findings.map(({ waived }) => waived), ["allowed"]);
+        assert.deepEqual(
+          blocking.map((finding) => finding.policy),
+          [policy],
+        );
+        assert.deepEqual(
+          (await run("advisory")).findings.map(({ waived }) => waived),
+          ["allowed"],
+        );
       });
     }
   }
@@ -183,8 +208,15 @@ describe("a rule for a component", () => {
   });
 
   it("gets a note if it names the component itself", async () => {
-    const { findings } = await checkChange({ before, after: before, options: { "guard-settings": { unguard: [{ name: "blue" }] } } });
-    assert.deepEqual(findings.map(({ level, id }) => [level, id]), [["advisory", "component-rule"]]);
+    const { findings } = await checkChange({
+      before,
+      after: before,
+      options: { "guard-settings": { unguard: [{ name: "blue" }] } },
+    });
+    assert.deepEqual(
+      findings.map(({ level, id }) => [level, id]),
+      [["advisory", "component-rule"]],
+    );
     assert.match(findings[0].message, /unguard\[0\] selects only the component blue[^]*\{"component": "blue"\}/);
   });
 });

@@ -44,9 +44,25 @@ describe("asking the engine", () => {
   });
 
   it("calls a finding an inference only where the engine did not confirm it", async () => {
-    const message = async (more) => (await runPhase("preview", { ...CHANGES["a removal"], ...more })).findings[0].message;
+    const message = async (more) =>
+      (await runPhase("preview", { ...CHANGES["a removal"], ...more })).findings[0].message;
     assert.doesNotMatch(await message({}), /inference/);
     assert.match(await message(asking("never")), /inference.*askEngine is "never"/);
+  });
+
+  it("says so if its preview fails and the hints let the change through", async () => {
+    const named = (name) => [{ type: DB, name, inputs: { identifier: `${name}1a2b3c4` } }];
+    const engine = async () => ({ gap: { kind: "engine", why: "timeout" } });
+    const { findings } = await runPhase("update", {
+      before: named("a"),
+      after: [...named("b"), ...named("a")],
+      engine,
+    });
+    assert.deepEqual(
+      findings.map(({ level, id }) => [level, id]),
+      [["advisory", "doubt"]],
+    );
+    assert.match(findings[0].message, /the new b may take the place of the guarded a[^]*did not finish in time/);
   });
 
   it("does not trust notes about a dependent if the preview did not see its root replaced", async () => {
@@ -64,7 +80,9 @@ describe("asking the engine", () => {
       wrap: (answers) => ({
         ...answers,
         diff: async (old, ...rest) =>
-          old.name === "root" ? { gap: { kind: "provider", why: "crashed", plugin: "acme" } } : answers.diff(old, ...rest),
+          old.name === "root"
+            ? { gap: { kind: "provider", why: "crashed", plugin: "acme" } }
+            : answers.diff(old, ...rest),
       }),
     };
     assert.deepEqual((await runPhase("preview", scenario)).blocked, ["db"]);
@@ -74,13 +92,18 @@ describe("asking the engine", () => {
 
 describe("the old copy that a failed replace leaves in state", () => {
   const program = [database("db")];
-  const leftOver = (more = {}) => (resources) => [{ ...resources.at(-1), id: "old-id", ...more }];
+  const leftOver =
+    (more = {}) =>
+    (resources) => [{ ...resources.at(-1), id: "old-id", ...more }];
 
   for (const mode of ["preview", "update"]) {
     it(`is blocked, and released by the approval of that replace (${mode})`, async () => {
       const scenario = { before: program, after: program, leftOver: leftOver() };
       const { findings } = await runPhase(mode, scenario);
-      assert.deepEqual(findings.map(({ level, id }) => [level, id]), [["mandatory", "unfinished"]]);
+      assert.deepEqual(
+        findings.map(({ level, id }) => [level, id]),
+        [["mandatory", "unfinished"]],
+      );
       const stackConfig = { [`replace-guard:approve-${findings[0].approval}/replace/db/engine`]: "CHG-142" };
       assert.deepEqual((await runPhase(mode, { ...scenario, stackConfig })).blocked, []);
     });

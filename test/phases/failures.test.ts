@@ -47,7 +47,16 @@ const scenarios = fc
     }
     const reveal = async (old) => ({ value: { ...old, inputs: { ...old.inputs, password: secret("hush") } } });
     const options = { "guard-settings": { askEngine } };
-    return { mode, before, after, stored, options, flags: { refresh }, oracle: { reveal }, engine: inline ? INLINE : undefined };
+    return {
+      mode,
+      before,
+      after,
+      stored,
+      options,
+      flags: { refresh },
+      oracle: { reveal },
+      engine: inline ? INLINE : undefined,
+    };
   });
 
 const GAPS = {
@@ -63,7 +72,10 @@ function questioned(spoil: (position: number, method: string) => unknown) {
   const counter = { count: 0 };
   const wrap = (answers) =>
     Object.fromEntries(
-      Object.entries(answers).map(([method, answer]) => [method, (...args) => spoil(counter.count++, method) ?? answer(...args)]),
+      Object.entries(answers).map(([method, answer]) => [
+        method,
+        (...args) => spoil(counter.count++, method) ?? answer(...args),
+      ]),
     );
   return { counter, wrap };
 }
@@ -76,13 +88,10 @@ const FAILURES = {
 /** A finding that comes after the delete has stopped nothing. */
 const stops = ({ findings }) => findings.some(({ level, id }) => level === "mandatory" && id !== "deleted");
 
-/**
- * Where the engine alone shows a loss, the default is documented to fall back on what it can see. So those runs are
- * held to the verdict of a run that cannot ask, and every other run to its own.
- */
-async function mustStop(scenario, failedMethods) {
+/** If only the engine's plan showed the loss, the default falls back on hints. It may then pass, but not in silence. */
+async function fellBackAloud(scenario, failedMethods, { findings }) {
   const fallsBack = failedMethods.has("previewInEngine") && scenario.options["guard-settings"].askEngine !== "always";
-  return !fallsBack || stops(await runPhase(scenario.mode, { ...scenario, engine: INLINE }));
+  return fallsBack && findings.length > 0 && !stops(await runPhase(scenario.mode, { ...scenario, engine: INLINE }));
 }
 
 describe("a failure inside the pack", () => {
@@ -100,7 +109,10 @@ describe("a failure inside the pack", () => {
             );
             const run = await runPhase(scenario.mode, { ...scenario, wrap });
             injected++;
-            assert.ok(stops(run) || !(await mustStop(scenario, failed)), `${failure} at question ${at}: ${[...failed]}`);
+            assert.ok(
+              stops(run) || (await fellBackAloud(scenario, failed, run)),
+              `${failure} at question ${at}: ${[...failed]}`,
+            );
             assert.doesNotMatch(JSON.stringify(run.findings), /hush/);
           }
         }
