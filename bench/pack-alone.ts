@@ -33,8 +33,9 @@ async function measure(stack: TestStack, feed: Feed) {
   serveExport(stack, feed);
   const run = await feedPack(stack, feed);
   // A run that could not check, or found nothing in an accident, would be quick for the wrong reason.
-  assert.ok(run.findings.every(({ policy }) => policy !== "no-unverified-change"));
-  assert.equal(run.findings.length > 0, feed.accident !== undefined);
+  const policies = run.findings.map(({ policy }) => policy);
+  if (feed.accident) assert.match(policies.join(), /no-guarded-/);
+  else assert.deepEqual(policies, []);
   console.error(`${JSON.stringify(feed)}: ${Math.round(run.ms)} ms`);
   return run;
 }

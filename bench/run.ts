@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { FIRST_MINOR_WITH_FILE_PACKS } from "../lib/pulumi/installation";
 import { ensureCli } from "../test/testbed/install";
 import { askingTheEngine } from "./asking";
+import { fleetAudit } from "./audit";
 import { cachedSchema } from "./cached-schema";
 import { ACCIDENTS, chains, limit, sizes } from "./pack-alone";
 import { table, type Row } from "./table";
@@ -63,6 +64,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   chains: () => chains(form),
   limit: () => limit(form),
   schema: () => cachedSchema(rounds),
+  audit: () => fleetAudit(),
 };
 
 async function main() {

@@ -76,10 +76,10 @@ describe("a company's pack that holds the policies", () => {
     assert.deepEqual([run.code === 0, run.replaced, run.deleted], [false, [], []]);
   });
 
-  for (const method of ["configure"]) {
+  for (const method of ["configure", "analyze", "analyzeStack"]) {
     it(`blocks if the policy SDK no longer shows it the raw request of ${method}`, async () => {
       const pack = packOf("ours.map((policy) => ({ ...policy }))", method);
-      const run = await stack.up({ pack });
+      const run = await (method === "analyzeStack" ? stack.preview({ pack }) : stack.up({ pack }));
       assertStopped(run);
       assert.deepEqual(verdicts(run), ["mandatory no-unverified-change"], run.output);
     });
