@@ -66,7 +66,12 @@ export class PolicyRunner {
       language,
       levelOf: config.levelOf,
       mistakes: [...config.mistakes, ...mistakes],
-      waivers: new Waivers(allow, [...inSettings, ...(allowStackApprovals ? inStack : [])], today),
+      waivers: new Waivers(
+        allow,
+        [...inSettings, ...(allowStackApprovals ? inStack : [])],
+        today,
+        config.guardSettings.catalogue,
+      ),
       ignoredStackApprovals: allowStackApprovals ? [] : inStack.map(({ id }) => id),
       override: override === "" ? "none" : !allowOverride ? "forbidden" : isReason(override) ? "active" : "no-reason",
     };

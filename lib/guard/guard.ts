@@ -11,6 +11,10 @@ export interface GuardRules {
   readonly catalogue: number;
 }
 
+/** A class grows with each edition. A selector on one must neither guard nor exempt the rows of a later edition. */
+export const isInEdition = (selector: SelectorFields, { type }: Selectable, catalogue: number): boolean =>
+  selector.class === undefined || (catalogueEntry(type)?.edition ?? 1) <= catalogue;
+
 /** Says which resources are guarded. Components and providers never are: they hold nothing. */
 export function guardedBy(
   { guard, unguard, catalogue }: GuardRules,
@@ -20,16 +24,14 @@ export function guardedBy(
     if (!isCloudResource(resource)) return false;
     if (resource.protect) return true;
     const selects = (selector: SelectorFields, one: Resource) =>
-      matches(selector, one, () => componentsAbove(one, parentOf));
+      isInEdition(selector, one, catalogue) && matches(selector, one, () => componentsAbove(one, parentOf));
     const entry = catalogueEntry(resource.type);
     const isListed = entry !== undefined && entry.edition <= catalogue;
-    // A class grows with each edition, so selecting one must not bring in the rows of a later edition.
-    const selectors = isListed ? guard : guard.filter((selector) => selector.class === undefined);
     // Like `protect`, a guard on a component covers what is inside it.
     const isSelected = (selector: SelectorFields) =>
       selects(selector, resource) || componentsAbove(resource, parentOf).some((above) => selects(selector, above));
     return (
-      ((isListed && entry.class !== "routine") || selectors.some(isSelected)) &&
+      ((isListed && entry.class !== "routine") || guard.some(isSelected)) &&
       !unguard.some((selector) => selects(selector, resource))
     );
   }
@@ -49,9 +51,11 @@ export interface Guard {
 export function guardOver(program: Program, rules: GuardRules): Guard {
   const parentOf = (resource: Resource) =>
     "id" in resource ? program.state.get(resource.parent) : program.parentOf(resource);
+  const isGuarded = guardedBy(rules, parentOf);
+  const isGuardedInLatest = guardedBy({ ...rules, catalogue: Infinity }, parentOf);
   return {
-    isGuarded: guardedBy(rules, parentOf),
-    isWatched: guardedBy({ ...rules, catalogue: Infinity }, parentOf),
+    isGuarded,
+    isWatched: (resource) => isGuarded(resource) || isGuardedInLatest(resource),
     componentsAbove: (resource) => componentsAbove(resource, parentOf),
   };
 }

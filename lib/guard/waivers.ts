@@ -4,7 +4,7 @@ import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
 import { groupBy } from "../util/collections";
 import { approvalId, coversCauses, isFor, type Action, type Approval } from "./approvals";
-import type { Guard } from "./guard";
+import { isInEdition, type Guard } from "./guard";
 import { matches, type SelectorFields } from "./selector";
 
 export interface AllowRule extends SelectorFields {
@@ -47,6 +47,7 @@ export class Waivers {
     private readonly allow: readonly AllowRule[],
     private readonly approvals: readonly Approval[],
     private readonly today: string,
+    private readonly catalogue: number,
   ) {
     this.byId = groupBy(approvals, ({ id }) => id);
   }
@@ -106,7 +107,10 @@ export class Waivers {
     return this.allow.filter(
       (rule) =>
         actionsOf(change).includes(rule.action ?? "replace") &&
-        resourcesOf(change).some((subject) => matches(rule, subject, () => componentsAbove(subject))) &&
+        resourcesOf(change).some(
+          (subject) =>
+            isInEdition(rule, subject, this.catalogue) && matches(rule, subject, () => componentsAbove(subject)),
+        ) &&
         (!rule.when || isOnlyAt(rule.when, change)),
     );
   }

@@ -63,6 +63,15 @@ describe("catalogue editions", () => {
     assert.deepEqual(blocked, []);
   });
 
+  const exemptions = { unguard: [{ class: "routine" }], allow: [{ class: "routine", reason: "Routine" }] };
+  for (const [key, rules] of Object.entries(exemptions)) {
+    it(`widen an ${key} of a class only once they are chosen`, async () => {
+      const settings = { guard: ["*"], [key]: rules };
+      assert.deepEqual((await outcome("replace", addedRoutine, settings)).blocked, addedRoutine);
+      assert.deepEqual((await outcome("replace", addedRoutine, { ...settings, catalogue: "latest" })).blocked, []);
+    });
+  }
+
   it("do not weaken a guard on a type", async () => {
     const types = ["aws:ec2/instance:Instance", "aws:ssm/parameter:Parameter"];
     assert.deepEqual((await outcome("replace", types, { guard: types })).blocked, types);
