@@ -45,7 +45,7 @@ export default typescript.config(
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
   {
-    files: ["test/**/*.ts", "bench/**/*.ts", "examples/**/*.ts"],
+    files: ["test/**/*.ts", "bench/**/*.ts", "scripts/**/*.ts", "examples/**/*.ts"],
     extends: [typescript.configs.recommended],
   },
   { files: ["test/**", "examples/**"], languageOptions: { globals: globals.mocha } },
