@@ -74,14 +74,10 @@ describe("replace-guard doctor", () => {
     const { status, stdout, stderr } = doctor({ guard: ["acme:*:Ledger"], askEngine: "never" });
     assert.equal(status, 1, stdout + stderr);
     assert.match(stdout, /^FAILED +An update passes/m);
-    for (const text of [
-      / db \(.*replaced/,
-      /taint/,
-      / uploads \(.*replaced/,
-      / ledger \(/,
-      /answered Diff with an error/,
-    ])
-      assert.match(stdout, text);
+    assert.match(stdout, / uploads \(.*will be replaced/);
+    assert.match(stdout, / ledger \(.*\n.*answered Diff with an error/);
+    // Older CLIs know no taint.
+    if (stack.cli.minor >= 192) assert.match(stdout, / db \(.*will be replaced.*\n.*tainted/);
     assert.doesNotMatch(stdout + stderr, /hunter2/);
   });
 

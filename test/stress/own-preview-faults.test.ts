@@ -1,0 +1,166 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FakeCloud } from "../testbed/cloud";
+import { assertPassed, assertStopped, findingOn, packAfter } from "../testbed/expect";
+import { checkout, secret, TestStack } from "../testbed/stack";
+
+const DB = "aws:rds/instance:Instance";
+const script = { types: { [DB]: { forceNew: ["engine"] } } };
+const always = { "guard-settings": { askEngine: "always" } };
+const database = (version, engine = "planted-engine") => [
+  { name: "db", type: DB, inputs: { engine, size: `planted-${version}`, password: secret("planted-secret") } },
+];
+
+describe("a preview of the pack's own that goes wrong", () => {
+  let stack, hanging;
+  before(async function () {
+    if (process.platform === "win32") this.skip();
+    stack = await TestStack.create({ script });
+    hanging = path.join(stack.root, "hanging");
+    assertPassed(await stack.program(database(1)).up({ pack: false }));
+  });
+  beforeEach(() => {
+    stack.program(database(2));
+    fs.rmSync(hanging, { force: true });
+  });
+  after(() => stack?.dispose());
+
+  /** Makes the program run `code` first, but only inside the pack's preview. */
+  function insideItRun(code) {
+    const source = fs.readFileSync(path.join(stack.dir, "index.js"), "utf8");
+    stack.write("index.js", `if (process.env.REPLACE_GUARD_PREVIEWING) { ${code} }\n${source}`);
+  }
+  /** The worst kind of hang: in a process group of its own, and deaf to signals. */
+  const hang = () =>
+    insideItRun(`for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+      require("node:fs").writeFileSync(${JSON.stringify(hanging)}, "");
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`);
+  async function untilItHangs({ child }) {
+    while (!fs.existsSync(hanging) && child.exitCode === null) await sleep(100);
+    assert.ok(fs.existsSync(hanging), "the run ended before its preview hung");
+  }
+
+  /** A pack whose CLI runs `command` in place of a preview. */
+  function packWhosePreviewIs(command) {
+    const wrapper = stack.write(
+      path.join(stack.root, "wrapper"),
+      `#!/bin/sh\ncli='${stack.cli.command}'\n[ "$1" = preview ] || exec "$cli" "$@"\n${command}\n`,
+    );
+    fs.chmodSync(wrapper, 0o755);
+    const prelude = `const cli = require(dist + "/lib/pulumi/host/cli-process"), find = cli.findCliProcess;
+      cli.findCliProcess = () => ({ ...find(), executable: ${JSON.stringify(wrapper)} });`;
+    return packAfter(stack, prelude);
+  }
+
+  async function assertUnverified(run, cause) {
+    assertStopped(run);
+    assert.deepEqual(
+      run.findings.map(({ policy }) => policy),
+      ["no-unverified-change"],
+      run.output,
+    );
+    assert.match(run.findings[0].message, cause);
+    assert.doesNotMatch(run.output, /planted/);
+    assert.deepEqual(await stack.leftovers(10_000), []);
+  }
+
+  it("stops the update if the program fails there, and does not quote it", async () => {
+    insideItRun('console.log("planted-log"); throw new Error("planted-error");');
+    await assertUnverified(await stack.up({ config: always }), /own preview failed/);
+  });
+
+  it("stops the update if it hangs", async () => {
+    hang();
+    const run = await stack.up({ config: always, env: { REPLACE_GUARD_PREVIEW_TIMEOUT: "8" } });
+    await assertUnverified(run, /did not finish in time/);
+  });
+
+  it("stops the update if its output is cut short", async () => {
+    const pack = packWhosePreviewIs('"$cli" "$@" | sed -n "1,/planted/p"');
+    await assertUnverified(await stack.up({ pack, config: always }), /own preview failed/);
+  });
+
+  it("stops the update if its output never ends", async () => {
+    const pack = packWhosePreviewIs("yes planted");
+    await assertUnverified(await stack.up({ pack, config: always }), /more than the limit/);
+  });
+
+  it("stops the update if it cannot have the passphrase", async () => {
+    const pack = packWhosePreviewIs('unset PULUMI_CONFIG_PASSPHRASE; "$cli" "$@"');
+    await assertUnverified(await stack.up({ pack, config: always }), /needs the passphrase/);
+  });
+
+  it("stops the update if its CLI is killed, and ends the plugins that this leaves behind", async () => {
+    hang();
+    const running = stack.up({ config: always });
+    await untilItHangs(running);
+    const nested = (await stack.leftovers(0)).filter(({ command }) => /^\S+pulumi preview /.test(command));
+    assert.equal(nested.length, 1);
+    assert.doesNotMatch(nested[0].command, /--policy-pack/, "this pack would only start there and stand down");
+    process.kill(nested[0].pid, "SIGKILL");
+    await assertUnverified(await running, /own preview failed/);
+  });
+
+  for (const signal of ["SIGINT", "SIGKILL"]) {
+    it(`leaves no process when the run's own CLI gets ${signal} meanwhile`, async () => {
+      hang();
+      const running = stack.preview({ config: always });
+      await untilItHangs(running);
+      // Pulumi takes the first interrupt as a wish to finish the work in hand.
+      while (running.child.exitCode === null && running.child.signalCode === null) {
+        running.child.kill(signal);
+        await sleep(500);
+      }
+      assert.notEqual((await running).code, 0);
+      assert.deepEqual(await stack.leftovers(10_000), []);
+    });
+  }
+
+  it("falls back on the hint that it was meant to settle", async () => {
+    stack.program([{ name: "topic", type: "aws:sns/topic:Topic" }]);
+    insideItRun('throw new Error("planted-error");');
+    const run = await stack.preview();
+    assert.match(run.output, /running a preview of its own/);
+    findingOn(run, "db", "no-guarded-delete");
+    assert.doesNotMatch(run.output, /planted-error/);
+  });
+});
+
+describe("a pack that Pulumi Cloud requires of the pack's own preview too", () => {
+  let cloud, stack;
+  before(async () => {
+    cloud = await FakeCloud.start();
+    stack = await TestStack.create({ script, backend: cloud, stackName: "acme/dev" });
+    assertPassed(await stack.program(database(1)).up({ pack: false }));
+  });
+  after(() => {
+    stack.dispose();
+    cloud.stop();
+  });
+
+  it("stands down there, and starts nothing", async () => {
+    const log = path.join(stack.root, "copies.log");
+    const prelude = `const log = (what) => require("node:fs").appendFileSync(${JSON.stringify(log)}, what + "\\n");
+      const where = process.env.REPLACE_GUARD_PREVIEWING ? "inner" : "outer";
+      const children = require("node:child_process"), { spawn } = children;
+      children.spawn = (...given) => (log(where + (given[1].includes("preview") ? " previews" : " spawns")), spawn(...given));
+      log(where + " starts");`;
+    // The published pack has no dependencies of its own, and finds these above its directory.
+    fs.symlinkSync(path.join(checkout, "node_modules"), path.join(stack.home, "node_modules"), "junction");
+    assertPassed(await stack.pulumi(["policy", "publish", "acme"], { cwd: packAfter(stack, prelude) }));
+    const settings = stack.write("policy.json", JSON.stringify(always));
+    assertPassed(await stack.pulumi(["policy", "enable", "acme/replace-guard", "latest", "--config", settings]));
+    fs.rmSync(log);
+
+    const run = await stack.program([]).up({ pack: false });
+    assertStopped(run);
+    findingOn(run, "db", "no-guarded-delete");
+    const lines = fs.readFileSync(log, "utf8").trim().split("\n");
+    assert.deepEqual(
+      lines.filter((line) => line !== "outer spawns"),
+      ["outer starts", "outer previews", "inner starts"],
+    );
+  });
+});
