@@ -1,13 +1,13 @@
 import { skipOption } from "../lib/settings/selectors";
 import type { Change, Update } from "../lib/model/change";
 import type { Plan } from "../lib/model/plan";
-import type { Goal } from "../lib/model/resource";
+import type { Goal, Prior } from "../lib/model/resource";
 import { isDynamicType } from "../lib/model/urn";
 import { aboutProperties, definePolicy } from "../lib/findings/policy";
 import { compareInputs } from "../lib/properties/compare";
 import type { Path } from "../lib/properties/path";
 import { isInternalKey, own, unwrap, type Bag } from "../lib/properties/value";
-import { label, listed, pathText } from "../lib/wording/text";
+import { listed, pathText } from "../lib/wording/text";
 
 /** Without a `diff` the engine compares inputs with inputs. Only Node's serialized code can be searched for one. */
 function hasNoDiff({ type, inputs }: Goal): boolean {
@@ -45,15 +45,23 @@ export const dynamicOutputsCoverInputs = definePolicy({
   needsChange: false,
   options: { skip: skipOption },
   messages: {
-    omitted: ({ goal, paths }: { goal: Goal; paths: readonly Path[] }) => ({
-      headline: `The outputs of ${label(goal)} omit its ${paths.length > 1 ? "inputs" : "input"} ${listed(paths.map(pathText))}.`,
+    omitted: ({ goal, old, paths }: { goal: Goal; old?: Prior; paths: readonly Path[] }) => ({
+      headline: {
+        before: "The outputs of",
+        subject: goal,
+        deployedAs: old,
+        says: `omit its ${paths.length > 1 ? "inputs" : "input"} ${listed(paths.map(pathText))}.`,
+      },
       explanation: [
-        "Its diff is given the old outputs, not the old inputs, so comparing there finds a change on every run.",
+        "Pulumi gives a dynamic provider's diff the old outputs, not the old inputs. " +
+          "So an input that they omit looks changed on every run, and may force a replace.",
       ],
       fixes: [
         {
           aim: "repair-provider",
-          text: "return the inputs among the outputs of create and update, as in outs: { ...inputs, ...result }.",
+          text: `return the inputs among the outputs of create and update, as in ${
+            goal.type.startsWith("pulumi-python:") ? "outs={**props, **result}" : "outs: { ...inputs, ...result }"
+          }.`,
         },
       ],
     }),
@@ -69,7 +77,7 @@ export const dynamicOutputsCoverInputs = definePolicy({
       .filter(({ goal }) => goal.outcome !== undefined || !fixes.has(goal))
       .map(({ goal, paths }) => ({
         id: "omitted" as const,
-        data: { goal, paths },
+        data: { goal, old: plan.priorOf(goal), paths },
         subject: goal,
         paths,
         about: aboutProperties(goal, paths),

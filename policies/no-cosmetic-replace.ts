@@ -2,24 +2,22 @@ import { skipOption } from "../lib/settings/selectors";
 import { isCosmeticCause } from "../lib/predict/causes";
 import type { Replace } from "../lib/model/change";
 import { aboutProperties, definePolicy, pathsOf, type PolicyContext } from "../lib/findings/policy";
-import { wayToKeep } from "../lib/wording/advice";
+import { waysToKeep } from "../lib/wording/advice";
 import { causeOf } from "../lib/wording/causes";
-import { label } from "../lib/wording/text";
+import { headlineOf } from "../lib/wording/message";
 
-const because =
-  (reason: string) =>
-  (change: Replace, { language }: PolicyContext) => ({
-    headline: `${label(change.old)} will be replaced, ${reason}.`,
-    cause: causeOf(change),
-    fixes: [wayToKeep(change, language)],
-  });
+const because = (reason: string) => (change: Replace, context: PolicyContext) => ({
+  headline: headlineOf(change, `will be replaced, ${reason}.`),
+  cause: causeOf(change, context.language),
+  fixes: waysToKeep(change, context),
+});
 
 export const noCosmeticReplace = definePolicy({
   name: "no-cosmetic-replace",
   displayName: "No cosmetic replace",
   description:
     "A resource should not be replaced over case, whitespace, JSON formatting or secretness, or with no input changed.",
-  remediation: "Keep the stored spelling, or add the ignoreChanges entry in the finding.",
+  remediation: "Spell the value as it was deployed, or add the ignoreChanges entry in the finding.",
   severity: "medium",
   level: "advisory",
   needsChange: true,

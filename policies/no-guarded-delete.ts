@@ -1,68 +1,88 @@
 import { definePolicy, type PolicyContext } from "../lib/findings/policy";
 import type { Delete, Replace } from "../lib/model/change";
+import type { Goal, Prior } from "../lib/model/resource";
+import { strandedTwins } from "../lib/model/twins";
+import { getName, optionOn, type Language } from "../lib/wording/code";
 import { lossOf } from "../lib/wording/loss";
 import type { Message } from "../lib/wording/message";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
-import { command, label, shellWord, word } from "../lib/wording/text";
+import { command, shellWord, word } from "../lib/wording/text";
+import { howToRetain, twinNote } from "../lib/wording/twins";
+import { applySourceFinder } from "../lib/renames/apply-sources";
 
 type Explanation = Omit<Message, "headline">;
 
-function removalWording({ hiddenBy = [], stillUsed, done }: Delete): Explanation {
-  const [first, second] = hiddenBy;
+interface Loss {
+  change: Delete;
+  twins: readonly Prior[];
+  /** The resources in whose `apply` it may be declared, which this preview then did not run. */
+  applySources: readonly Goal[];
+}
+
+function removalWording({ change, twins, applySources: [first, second] }: Loss, language: Language): Explanation {
   const hints = [
     first &&
-      `If it is made inside an apply: outputs of ${second ? "several resources" : word(first.name)} are unknown in this preview, so that apply did not run. Declare it outside the apply.`,
-    stillUsed && "The program now reads it with get(). With the same id nothing is deleted, and it is safe to approve.",
+      `If you did not remove it, it may be made inside an apply: outputs of ${second ? "several resources" : word(first.name)} ` +
+        "are unknown in this preview, so that apply did not run. Declare it outside the apply.",
+    change.stillUsed &&
+      `The program still depends on it, so it seems to read it with ${getName(language)} now. ` +
+        "If that is by the same id, nothing is deleted, and it is safe to approve.",
   ];
+  const forgetting = `To stop managing it and leave it in the cloud, ${howToRetain(language, "remove it")}`;
   return {
     cause: "it is no longer in the program",
-    explanation: hints.filter((hint) => typeof hint === "string"),
-    fixes: done
-      ? []
-      : [
-          {
-            aim: "keep",
-            text: "put it back. To stop managing it, deploy it once with retainOnDelete, then remove it.",
-          },
-        ],
+    fixes: change.done ? [] : [{ aim: "keep", text: "put it back." }],
+    otherwise: [
+      ...hints.filter((hint) => typeof hint === "string"),
+      ...(change.done || twins.length > 0 ? [] : [forgetting]),
+    ],
   };
 }
 
-const DESTROY_WORDING: Explanation = {
+const destroyWording = (language: Language): Explanation => ({
   cause: "the stack is being destroyed",
-  fixes: [{ aim: "keep", text: "deploy it with protect, then destroy with --exclude-protected." }],
-};
+  fixes: [
+    { aim: "keep", text: `deploy it with ${optionOn("protect", language)}, then destroy with --exclude-protected.` },
+  ],
+});
 
 const withRootWording = ({ next }: Replace): Explanation => ({
-  cause: `${word(next.name)} is deleted first, and takes it along`,
-  explanation: ["Its replace is approved. But if it has left the program, it will not be made again, and that is not."],
+  cause: `${word(next.name)} is deleted before its replacement is made, and Pulumi deletes what depends on it first`,
+  explanation: [
+    "Its replace is approved, and its delete is not. This update cannot see whether the program still declares it. " +
+      "If it does not, nothing makes it again.",
+  ],
   fixes: [
     {
       aim: "none",
-      text: "If it is still in the program, use guardedUp, which can see that, or run a preview in the same process first.",
+      text: "If the program does declare it, deploy with guardedUp from replace-guard/automation, or run a preview in the same process first.",
     },
   ],
 });
 
 function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
   const urn = shellWord(old.urn);
-  const how = urn ? `: ${command("state unprotect", stack, urn)}` : ", with pulumi state unprotect.";
-  return old.protect ? [`It is protected: besides an approval, a delete needs unprotecting first${how}`] : [];
+  const how = urn ? `: ${command("state unprotect", stack, urn)}` : " pulumi state unprotect.";
+  return old.protect
+    ? [`It is protected, so Pulumi itself refuses this too. To delete it, you need an approval and${how}`]
+    : [];
 }
 
-function explained(change: Delete, { language }: PolicyContext): Explanation {
-  if (change.withStack) return DESTROY_WORDING;
+function explained(loss: Loss, { language }: PolicyContext): Explanation {
+  const { change } = loss;
+  if (change.withStack) return destroyWording(language);
   if (change.withRoot) return withRootWording(change.withRoot);
-  if (change.rename) return renameWording(change.rename, language, change.done, "guarded");
-  return change.tie ? tieWording(change.tie, change, language) : removalWording(change);
+  if (change.rename) return renameWording(change.rename, language, change.done);
+  return change.tie ? tieWording(change.tie, change, language) : removalWording(loss, language);
 }
 
-function beforehand(change: Delete, context: PolicyContext): Message {
+function beforehand(loss: Loss, context: PolicyContext): Message {
+  const { change, twins } = loss;
   return {
-    ...explained(change, context),
-    headline: `${label(change.old)} will be deleted.`,
+    ...explained(loss, context),
+    headline: { subject: change.old, says: "will be deleted." },
     loss: { what: lossOf(change.old, "delete"), when: "certain" },
-    obstacles: protectLines(change, context),
+    obstacles: [...twinNote(twins, change, context.language), ...protectLines(change, context)],
   };
 }
 
@@ -80,21 +100,24 @@ export const noGuardedDelete = definePolicy({
   messages: {
     removed: beforehand,
     renamed: beforehand,
-    deleted: (change: Delete, context) => ({
-      ...explained(change, context),
-      headline: `${label(change.old)} was deleted.`,
-      loss: { what: lossOf(change.old, "delete"), when: "past" },
+    deleted: (loss: Loss, context) => ({
+      ...explained(loss, context),
+      headline: { subject: loss.change.old, says: "was deleted." },
+      loss: { what: lossOf(loss.change.old, "delete"), when: "past" },
+      obstacles: twinNote(loss.twins, loss.change, context.language),
       notes: [
-        'Pulumi shows a policy a delete only afterwards. Run a preview before each update, or set "askEngine": "always", to stop the next one.',
+        'Pulumi shows a policy a delete only afterwards. Run a preview before each update to stop the next one, or set "askEngine": "always" in the pack\'s guard-settings.',
       ],
     }),
   },
   async check(plan) {
-    return (await plan.guardedChanges())
+    const changes = await plan.guardedChanges();
+    const applySourcesOf = applySourceFinder(plan);
+    return changes
       .filter((change) => change.op === "delete")
       .map((change) => ({
         id: change.done ? "deleted" : (change.rename ?? change.tie) ? "renamed" : "removed",
-        data: change,
+        data: { change, twins: strandedTwins(change, plan.priors, changes), applySources: applySourcesOf(change) },
         change,
         subject: change.old,
         about: [renameKey(change)],

@@ -1,10 +1,34 @@
 import type { Replace } from "../lib/model/change";
+import type { Prior } from "../lib/model/resource";
+import { strandedTwins } from "../lib/model/twins";
 import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
-import { wayToKeep } from "../lib/wording/advice";
+import { ifNotEdited, waysToKeep } from "../lib/wording/advice";
 import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
+import { optionName, type Language } from "../lib/wording/code";
 import { lossOf } from "../lib/wording/loss";
+import { headlineOf } from "../lib/wording/message";
+import { command } from "../lib/wording/text";
+import { twinNote } from "../lib/wording/twins";
+
+interface Loss {
+  change: Replace;
+  twins: readonly Prior[];
+}
 
 const dropsProtect = ({ old, next, deletedWithRoot }: Replace) => old.protect && !next.protect && !deletedWithRoot;
+
+function fateOf(change: Replace): string {
+  const first = change.deleteFirst && !change.old.retainOnDelete ? ", and deleted first" : "";
+  return `will be replaced${first}${restsOnUnknowns(change) ? ", unless the value comes back the same" : ""}.`;
+}
+
+/** A policy is not shown this option, so it cannot tell whether the same edit adds it. */
+const retainNote = ({ old }: Replace, language: Language) =>
+  old.retainOnDelete
+    ? []
+    : [
+        `${optionName("retainOnDelete", language)} spares the old one only if it is deployed first, in an update before this one.`,
+      ];
 
 export const noGuardedReplace = definePolicy({
   name: "no-guarded-replace",
@@ -16,45 +40,47 @@ export const noGuardedReplace = definePolicy({
   needsChange: true,
   options: {},
   messages: {
-    replaced: (change: Replace, { language }) => ({
-      headline: {
-        subject: change.old,
-        says: `will be replaced${change.deleteFirst && !change.old.retainOnDelete ? ", and deleted first" : ""}${
-          restsOnUnknowns(change) ? ", unless the value comes back the same" : ""
-        }.`,
-      },
-      cause: causeOf(change),
+    replaced: ({ change, twins }: Loss, context) => ({
+      headline: headlineOf(change, fateOf(change)),
+      cause: causeOf(change, context.language),
       loss: { what: lossOf(change.old, "replace"), when: "certain" },
       notes: dropsProtect(change)
         ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
         : [],
-      obstacles:
-        change.old.protect && !dropsProtect(change)
-          ? ["It is protected: besides an approval, it needs unprotecting first."]
-          : [],
-      fixes: [wayToKeep(change, language)],
+      obstacles: [
+        ...twinNote(twins, change, context.language),
+        ...(change.old.protect && !dropsProtect(change)
+          ? ["It is protected, so Pulumi itself refuses this too. Besides an approval, it needs unprotecting."]
+          : []),
+      ],
+      fixes: waysToKeep(change, context),
+      otherwise: [...ifNotEdited(change), ...(twins.length > 0 ? [] : retainNote(change, context.language))],
     }),
-    unfinished: (change: Replace) => ({
+    unfinished: ({ change }: Loss, { stack }) => ({
       headline: {
         subject: change.old,
         says: "will be replaced: the new one exists, and this update deletes the old one.",
       },
-      cause: "an update made the new one and has not deleted the old one yet, which state holds as pending deletion",
+      cause: "an earlier update made the new one, and stopped before it deleted the old one",
       loss: { what: lossOf(change.old, "replace"), when: "certain" },
       fixes: [
         {
           aim: "keep",
-          text: 'make Pulumi forget the old one: save pulumi stack export, remove its entry that has "delete": true, and run pulumi stack import. Reverting the code does not help.',
+          text:
+            `make Pulumi forget the old one. Run ${command("stack export", stack, "--file", "state.json")}, ` +
+            `take out its entry that has "delete": true, and run ${command("stack import", stack, "--file", "state.json")}`,
         },
       ],
+      otherwise: ["Reverting the code does not bring it back into use. For that, import it afterwards."],
     }),
   },
   async check(plan) {
-    return (await plan.guardedChanges())
+    const changes = await plan.guardedChanges();
+    return changes
       .filter((change): change is Replace => change.op === "replace" && change.sure)
       .map((change) => ({
-        id: change.unfinished ? "unfinished" : "replaced",
-        data: change,
+        id: change.unfinished ? ("unfinished" as const) : ("replaced" as const),
+        data: { change, twins: strandedTwins(change, plan.priors, changes) },
         change,
         subject: change.next,
         paths: pathsOf(change),

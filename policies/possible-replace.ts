@@ -3,7 +3,7 @@ import { rootOf, type Replace } from "../lib/model/change";
 import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
 import { causeOf } from "../lib/wording/causes";
 import { lossOf } from "../lib/wording/loss";
-import { label } from "../lib/wording/text";
+import { headlineOf } from "../lib/wording/message";
 
 function outlook(change: Replace): string {
   const { root } = rootOf(change);
@@ -25,9 +25,9 @@ export const possibleReplace = definePolicy({
   needsChange: true,
   options: { skip: skipOption },
   messages: {
-    possible: (change: Replace) => ({
-      headline: `${label(change.old)} may be replaced.`,
-      cause: causeOf(change),
+    possible: (change: Replace, { language }) => ({
+      headline: headlineOf(change, "may be replaced."),
+      cause: causeOf(change, language),
       loss: { what: lossOf(change.old, "replace"), when: "possible" },
       notes: [outlook(change)],
     }),
@@ -36,7 +36,7 @@ export const possibleReplace = definePolicy({
     return (await plan.guardedChanges())
       .filter((change): change is Replace => change.op === "replace" && !change.sure)
       .map((change) => ({
-        id: "possible",
+        id: "possible" as const,
         data: change,
         change,
         subject: change.next,

@@ -3,14 +3,16 @@ import { skipOption } from "../lib/settings/selectors";
 import type { Delete, Rename, Tie } from "../lib/model/change";
 import { definePolicy, type Report } from "../lib/findings/policy";
 import { renameKey, renameWording, tieWording } from "../lib/wording/rename";
-import { label } from "../lib/wording/text";
 
 interface Data {
   renamed: Delete & { rename: Rename };
   tied: Delete & { tie: Tie };
 }
 
-const fate = ({ old, done }: Delete) => `${label(old)} ${done ? "was" : "will be"} deleted and created again.`;
+const fate = ({ old, done }: Delete) => ({
+  subject: old,
+  says: `${done ? "was" : "will be"} deleted and created again.`,
+});
 
 export const renameNeedsAlias = definePolicy({
   name: "rename-needs-alias",
@@ -24,7 +26,7 @@ export const renameNeedsAlias = definePolicy({
   messages: {
     renamed: (change: Data["renamed"], { language }) => ({
       headline: fate(change),
-      ...renameWording(change.rename, language, change.done, "unguarded"),
+      ...renameWording(change.rename, language, change.done),
     }),
     tied: (change: Data["tied"], { language }) => ({
       headline: fate(change),

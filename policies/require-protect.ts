@@ -1,7 +1,10 @@
 import { skipOption } from "../lib/settings/selectors";
 import type { Goal } from "../lib/model/resource";
 import { definePolicy } from "../lib/findings/policy";
+import { optionName, optionOn } from "../lib/wording/code";
 import { counted, names } from "../lib/wording/text";
+
+const MAX_NAMED = 200;
 
 export const requireProtect = definePolicy({
   name: "require-protect",
@@ -13,14 +16,17 @@ export const requireProtect = definePolicy({
   needsChange: false,
   options: { skip: skipOption },
   messages: {
-    unprotected: (goals: readonly Goal[]) => ({
-      headline: `Found ${counted(goals.length, "guarded resource")} without protect: ${names(goals, 30)}.`,
-      explanation: ["No policy can stop pulumi destroy, or a delete in an update that had no preview."],
+    unprotected: (goals: readonly Goal[], { language }) => ({
+      headline: `Found ${counted(goals.length, "guarded resource")} without ${optionName("protect", language)}: ${names(goals, MAX_NAMED)}.`,
+      explanation: [
+        "A policy pack cannot stop pulumi destroy, and may not see a delete in time in an update that had no preview. " +
+          "That option stops both.",
+      ],
       fixes: [
-        { aim: "repair", text: "set the protect option on each, or on a parent." },
+        { aim: "repair", text: `add to the options of each, or of a parent: ${optionOn("protect", language)}` },
         {
           aim: "none",
-          text: "Know first: protect also fails a preview on a replace that would not happen, such as one over an unknown value.",
+          text: "Pulumi then also fails any preview that cannot rule out a replace, as when an input is not known yet.",
         },
       ],
     }),

@@ -30,12 +30,14 @@ export interface FindingParts {
   readonly headline: string;
   /** The words of the headline before and after the resource that it names. */
   readonly aroundSubject?: readonly [before: string, after: string];
-  /** Where the program declared the resource when it was last deployed, such as `index.ts:12`. */
+  /** Where the program declares the resource: `index.ts:12`, or `deployed from index.ts:12` if only state tells. */
   readonly position?: string;
   readonly explanation: readonly string[];
   /** The whole sentence about the loss. */
   readonly loss?: string;
   readonly notes: readonly string[];
+  /** What follows the fixes, for the reader whom they do not fit. */
+  readonly otherwise: readonly string[];
   /** The lines on how to let the change through, or on why it is let through. */
   readonly approval: readonly string[];
 }

@@ -10,16 +10,20 @@ export type Fields = Readonly<Record<string, Shape>>;
 
 /** What the pack keeps of a provider's schema. */
 export interface PackageSchema {
-  /** Each resource's inputs and outputs under its token, and each object type under `#` and its token. */
+  /** Under a resource's token its inputs and outputs, and after `>` its inputs alone. Object types are after `#`. */
   readonly objects: Readonly<Record<string, Fields>>;
   readonly replaceOnChanges: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface ResourceSchema {
+  /** Its inputs and its outputs. */
   readonly shape: Shape;
+  readonly inputShape: Shape;
   readonly objects: PackageSchema["objects"];
   readonly replaceOnChanges: readonly string[];
 }
+
+const inputsOf = (type: string) => `>${type}`;
 
 const isEmpty = (record: object | undefined) => Object.keys(record ?? {}).length === 0;
 
@@ -28,6 +32,7 @@ export function resourceSchema(schema: PackageSchema, type: string): ResourceSch
   if (isEmpty(own(schema.objects, type))) return undefined;
   return {
     shape: ["object", type],
+    inputShape: ["object", inputsOf(type)],
     objects: schema.objects,
     replaceOnChanges: own(schema.replaceOnChanges, type) ?? [],
   };
@@ -40,7 +45,7 @@ export function partFor({ objects, replaceOnChanges }: PackageSchema, type: stri
     if (shape[0] === "union") return shape[1].flatMap(namesIn);
     return shape[0] === "object" ? [shape[1]] : namesIn(shape[1]);
   };
-  const reached = new Set([type]);
+  const reached = new Set([type, inputsOf(type)]);
   for (const name of reached) {
     for (const inner of Object.values(own(objects, name) ?? {}).flatMap(namesIn)) reached.add(inner);
   }
@@ -123,6 +128,9 @@ export function compactSchema({ resources = {}, types = {} }: SchemaDocument): P
   return {
     objects: Object.fromEntries([
       ...Object.entries(resources).map(([token, spec]) => [token, fieldsOf(spec)] as const),
+      ...Object.entries(resources).map(
+        ([token, { inputProperties }]) => [inputsOf(token), fieldsOf({ inputProperties })] as const,
+      ),
       ...Object.entries(types).map(([token, spec]) => [`#${token}`, fieldsOf(spec)] as const),
     ]),
     replaceOnChanges: Object.fromEntries(replacing.filter(([, paths]) => paths.length > 0)),

@@ -39,11 +39,13 @@ export function ownContentDigest(resource: Resource, dependencies: PropertyDepen
   return digest(fingerprint(filterBag(contentOf(resource), isOwn)));
 }
 
+/** Whether an input only describes a resource, and says nothing of what or where it is. */
+export const isLabel = (key: string): boolean => /^(tags|tagsAll|labels|description|comment|displayName)$/.test(key);
+
 /** Blanks the logical name in tags and labels, which programs often fill from it. */
 export function unlabelledDigest(resource: Resource): string {
   const blank = (value: Value): Value =>
     typeof value === "string" ? value.replaceAll(resource.name, "\0") : mapChildren(value, blank);
-  const isLabel = (key: string) => /^(tags|tagsAll|labels|description|comment|displayName)$/.test(key);
   return digest(fingerprint(mapBag(contentOf(resource), (value, key) => (isLabel(key) ? blank(value) : value))));
 }
 

@@ -2,10 +2,11 @@ import { groupBy } from "../util/collections";
 import { cached } from "../util/memo";
 import { fingerprint } from "../properties/compare";
 import { edits, type Edit } from "../properties/edits";
-import { valueAt } from "../properties/path";
+import { covers, valueAt, type Path } from "../properties/path";
 import { own } from "../properties/value";
 import type { Pair, Rename, Tie } from "../model/change";
 import { addressOf, contentDigest, contentOf, ownContentDigest, typeFamily, unlabelledDigest } from "./likeness";
+import { pairsByName } from "./similar-names";
 import {
   automaticName,
   containerPaths,
@@ -42,7 +43,7 @@ function renamedParents(program: Program, { old, next }: Pair): Pair | undefined
 export function renameOf(program: Program, pair: Pair, parentsOf = (of: Pair) => renamedParents(program, of)): Rename {
   let top = pair;
   for (let above = parentsOf(top); above; above = parentsOf(top)) top = above;
-  const name = physicalName(pair.old)?.value;
+  const name = nameInCloud(pair.old);
   const samePhysicalName = name !== undefined && name === physicalName(pair.next)?.value && !sharesNames(pair.old.type);
   return { ...pair, top, samePhysicalName };
 }
@@ -139,7 +140,12 @@ export function matchRenames({ program, isGuarded }: StackFacts, gone: readonly 
       if (hint && !isGuarded(first.old)) continue;
       if (accept && !accept(conflicts(program, first), first.old)) continue;
       if (olds.length + news.length > 2) {
-        if (position >= firstRound.length && !hint) ties.push({ olds, news });
+        if (position < firstRound.length || hint) continue;
+        ties.push({ olds, news });
+        for (const named of pairsByName(olds.filter(isFree), news.filter(isFree))) {
+          const isAccepted = !accept || accept(conflicts(program, named), named.old);
+          if (isAccepted && isFree(named.old) && isFree(named.next)) pair(named);
+        }
       } else if (isFree(first.old) && isFree(first.next)) pair(first);
     }
   }
@@ -157,14 +163,21 @@ export function matchRenames({ program, isGuarded }: StackFacts, gone: readonly 
   return matches;
 }
 
-/** Inputs that really differ: not those that come from a resource which is itself new. */
+/** The name that the cloud knows it by. One that the cloud chose may be among the outputs only. */
+const nameInCloud = (resource: Prior | Goal) =>
+  (physicalName(resource) ?? ("id" in resource ? physicalName({ ...resource, inputs: resource.outputs }) : undefined))
+    ?.value;
+
+/** Inputs that really differ: not those that come from a new resource, nor a generated name that is now written out. */
 function conflicts(program: Program, { old, next }: Pair) {
+  const name = physicalName(next);
+  const isPinnedName = (path: Path) => name !== undefined && name.value === nameInCloud(old) && covers(name.path, path);
   const fromNew = (key: string) =>
     (own(next.outcome?.propertyDependencies ?? {}, key) ?? []).some(
       (urn) => !program.state.get(program.get(urn)?.alias ?? urn),
     );
   return edits(contentOf(old), contentOf(next)).filter(
-    ({ kind, path }) => kind === "value" && !fromNew(String(path[0])),
+    ({ kind, path }) => kind === "value" && !fromNew(String(path[0])) && !isPinnedName(path),
   );
 }
 
@@ -173,7 +186,6 @@ function traitsOf(program: Program, resource: Prior | Goal): Traits {
   const parent = isOld ? program.state.get(resource.parent) : program.parentOf(resource);
   const dependencies = isOld ? resource.propertyDependencies : (resource.outcome?.propertyDependencies ?? {});
   const prefix = parent && resource.name.startsWith(parent.name) ? parent.name.length : 0;
-  const physical = physicalName(resource)?.value;
   const content = contentOf(resource);
   const saysNothing = Object.values(content).every((value) => value === null);
   return {
@@ -184,8 +196,8 @@ function traitsOf(program: Program, resource: Prior | Goal): Traits {
     parentType: parseUrn(resource.urn).parentType,
     name: resource.name,
     localName: resource.name.slice(prefix),
-    physical,
-    chosenName: automaticName(resource) ? "" : (physical ?? ""),
+    physical: nameInCloud(resource),
+    chosenName: automaticName(resource) ? "" : (physicalName(resource)?.value ?? ""),
     content: contentDigest(resource),
     ownContent: ownContentDigest(resource, dependencies),
     unlabelled: unlabelledDigest(resource),

@@ -39,6 +39,10 @@ export interface ResourceSpec {
   retainOnDelete?: boolean;
   taint?: boolean;
   imported?: boolean;
+  /** The cloud's id for it. Default: one made from its name. */
+  id?: string;
+  /** The program reads it with `get()`, and does not manage it. */
+  read?: boolean;
 }
 
 export interface Place {
@@ -76,7 +80,7 @@ function resolved(
 
   for (const spec of specs) {
     checkSpec(spec);
-    const { type, name, inputs = {}, outputs, component = false } = spec;
+    const { type, name, inputs = {}, outputs, component = false, id = `${name}-id` } = spec;
     const parent = spec.parent === undefined ? root : find(spec.parent);
     const urn = urnOf(type, name, parent);
     if (found.get(urn)?.[1]) throw new InputError(`Two resources of one type are named ${quoted(name)}.`);
@@ -91,8 +95,9 @@ function resolved(
     const prior = priorFrom({
       ...{ urn, type, parent, protect, ignoreChanges, replaceOnChanges, retainOnDelete, taint },
       custom: !component,
-      id: component ? undefined : `${name}-id`,
-      importID: spec.imported ? `${name}-id` : undefined,
+      id: component ? undefined : id,
+      importID: spec.imported ? id : undefined,
+      external: spec.read,
       dependencies: sources.flatMap(([, from]) => from),
       propertyDependencies: Object.fromEntries(sources),
     });
@@ -115,7 +120,16 @@ export function goalsFrom(specs: readonly ResourceSpec[], state: State, place: P
     return provider && isDefaultProvider(provider) && parseUrn(provider).name !== "default" ? provider : undefined;
   };
 
-  for (const [wanted, spec] of resolved(specs, place, keptProvider)) {
+  const program = resolved(specs, place, keptProvider);
+  const declared = new Set(program.map(([{ urn }]) => urn));
+  const aliased = new Set<string>();
+  // The resources of an export refer to each other by URN. A real program cannot refer to one that it has dropped.
+  const stillThere = (urns: readonly string[]) =>
+    urns.filter((urn) => declared.has(urn) || aliased.has(urn) || state.get(urn)?.external);
+
+  for (const [wanted, spec] of program) {
+    // The engine sends a policy no read.
+    if (wanted.external) continue;
     const urn = parseUrn(wanted.urn);
     const aliases = (spec?.aliases ?? []).map((alias) => {
       if (typeof alias === "string") return alias;
@@ -134,7 +148,11 @@ export function goalsFrom(specs: readonly ResourceSpec[], state: State, place: P
 
     const alias = state.get(wanted.urn) ? undefined : aliases.find((candidate) => state.get(candidate));
     const old = state.get(alias ?? wanted.urn);
-    const { dependencies, propertyDependencies } = wanted;
+    if (alias) aliased.add(alias);
+    const dependencies = stillThere(wanted.dependencies);
+    const propertyDependencies = Object.fromEntries(
+      Object.entries(wanted.propertyDependencies).map(([key, urns]) => [key, stillThere(urns)]),
+    );
     goals.set(wanted.urn, {
       ...asGoal(wanted),
       alias,

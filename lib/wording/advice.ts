@@ -1,8 +1,9 @@
-import { pathOf, rootOf, type Cause, type Mismatch, type Replace } from "../model/change";
-import { isCosmeticCause } from "../predict/causes";
+import { pathOf, rootOf, type Cause, type Mismatch, type Moved, type Replace } from "../model/change";
+import { isCosmeticCause, isOrderCause } from "../predict/causes";
 import { isCosmetic } from "../properties/edits";
-import { ignoreChangesCode, type Language } from "./code";
+import { ignoreChangesCode, optionName, type Language } from "./code";
 import type { Fix } from "./message";
+import { howToReorder } from "./order";
 import { listed, pathText, word } from "./text";
 
 const FIX: Record<Mismatch, (path: string) => string> = {
@@ -13,24 +14,26 @@ const FIX: Record<Mismatch, (path: string) => string> = {
   import: (path) => `give ${path} the value that the imported resource has`,
   filled: (path) => `set ${path} to the value that the cloud chose`,
   changed: (path) => `give ${path} the value that the cloud holds`,
-  unexplained: (path) => `find out why the provider sees a change in ${path}; pulumi preview --diff shows both values`,
+  unexplained: (path) => `find out why the provider sees a change in ${path}; a preview with --diff shows both values`,
 };
 
-function fix(cause: Cause, of: string): string {
+function fix(cause: Cause, of: string, language: Language): string {
   const path = pathText(pathOf(cause) ?? []) + of;
   switch (cause.kind) {
     case "input":
       if (cause.edit === "order") return `restore the deployed order of ${path}`;
       if (cause.edit === "secretness") return `make ${path} secret or plain, as it is in state`;
-      return isCosmetic(cause.edit) ? `keep the stored spelling of ${path}` : `undo the change to ${path}`;
+      return isCosmetic(cause.edit) ? `spell ${path} as it was deployed` : `undo the change to ${path}`;
     case "unchanged":
       if (cause.why === "missing-output" || cause.why === "upgrade") return FIX[cause.why](path);
       if (cause.held === "order") return `list ${path} in the cloud's order`;
       return isCosmetic(cause.held) ? `spell ${path} as the cloud does` : FIX[cause.why](path);
     case "forced":
       if (cause.by === "component") return `put the alias${of} on the resource inside the component`;
-      if (cause.by === "import") return `remove the import option${of}, or give it the id exactly as state has it`;
-      if (cause.by === "trigger") return `give the replacementTrigger${of} the value that it had`;
+      if (cause.by === "import")
+        return `remove the ${optionName("import", language)} option${of}, or give it the id exactly as state has it`;
+      if (cause.by === "trigger")
+        return `give the ${optionName("replacementTrigger", language)}${of} the value that it had`;
       if (cause.by === "unexplained" || cause.by === "option")
         return `undo the change to the options${of || " of the resource"}`;
       return cause.by === "taint" ? `clear the taint${of} with pulumi state untaint` : `leave out the --replace${of}`;
@@ -43,10 +46,29 @@ function fix(cause: Cause, of: string): string {
 }
 
 /** The way to avoid a replace, given at the root of its chain. */
-export const wayToKeep = (change: Replace, language: Language): Fix => ({
-  aim: "keep",
-  text: keepText(change, language),
-});
+export function waysToKeep(change: Replace, { language, stack }: { language: Language; stack: string }): Fix[] {
+  const { root } = rootOf(change);
+  const whose = root === change ? "its" : `${word(root.next.name)}'s`;
+  const reorders =
+    root.op === "replace"
+      ? root.causes
+          .filter(isOrderCause)
+          .slice(0, 3)
+          .map((cause) => howToReorder(root, cause, stack, whose))
+      : [];
+  return [{ aim: "keep", text: keepText(change, language) }, ...reorders];
+}
+
+/** State does not record what last wrote an input, so a difference from it need not come from an edit. */
+export function ifNotEdited(change: Moved): string[] {
+  const { root } = change.op === "replace" ? rootOf(change) : { root: change };
+  const edits = root.op === "create" ? [] : root.causes.flatMap((cause) => (cause.kind === "input" ? cause.edit : []));
+  if (!edits.includes("value") && !edits.includes("order")) return [];
+  return [
+    "If nothing was edited: state and program differ, which a refresh or an import can cause. " +
+      "Make the program match state; a preview with --diff shows both.",
+  ];
+}
 
 function keepText(change: Replace, language: Language): string {
   const { root } = rootOf(change);
@@ -60,7 +82,10 @@ function keepText(change: Replace, language: Language): string {
   const isEdit = (cause: Cause) => cause.kind === "input" && cause.edit === "value";
   if (root !== change && causes.every(isEdit)) return `undo the change to ${name}.`;
 
-  const fixes = listed([...new Set(causes.map((cause) => fix(cause, root === change ? "" : ` of ${name}`)))], 3);
+  const fixes = listed(
+    [...new Set(causes.map((cause) => fix(cause, root === change ? "" : ` of ${name}`, language)))],
+    3,
+  );
   const target = root === change ? "its options" : `the options of ${name}`;
   return `${fixes}${root.keptBy ? `, or add to ${target}: ${ignoreChangesCode(root.keptBy, language)}` : "."}`;
 }

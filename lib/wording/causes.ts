@@ -1,6 +1,7 @@
 import { lineage, rootOf, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../model/change";
 import { isCosmeticCause } from "../predict/causes";
 import { isCosmetic, type CosmeticKind, type EditKind } from "../properties/edits";
+import { optionName, type Language, type Option } from "./code";
 import { listed, pathText, word } from "./text";
 
 const ASPECT: Record<CosmeticKind, string> = {
@@ -34,34 +35,38 @@ function mismatchText({ path, why, held }: Extract<Cause, { kind: "unchanged" }>
   return `${pathText(path)} is unchanged in the program, but ${but}`;
 }
 
-const FORCED = {
-  taint: "it is tainted",
-  flag: "the command line asks for it with --replace",
-  component: "a component takes over its URN, through an alias or the same type and name",
-  import: "its import option names another id than the one in state, so Pulumi imports that and deletes this one",
-  trigger: "its replacementTrigger changes, or is unknown in the preview",
-  option: "Pulumi plans it and names no property, as it does for a changed replacementTrigger or import id",
-  unexplained:
-    "the preview drops its old outputs, although no input forces that. Policies cannot see a changed " +
-    "replacementTrigger or import id, or a new replaceOnChanges or replaceWith",
-};
+function forcedText(by: Extract<Cause, { kind: "forced" }>["by"], language: Language): string {
+  const option = (name: Option) => optionName(name, language);
+  const changedOptions = `a changed ${option("replacementTrigger")} or ${option("import")} option`;
+  return {
+    taint: "it is tainted: pulumi state taint has marked it for replacement",
+    flag: "the command line asks for it with --replace",
+    component: "a component takes over its URN, through an alias or the same type and name",
+    import: `its ${option("import")} option names another id than the one in state, so Pulumi imports that and deletes this one`,
+    trigger: `its ${option("replacementTrigger")} changes, or is unknown in the preview`,
+    option: `Pulumi plans it and names no property, as it does for ${changedOptions}`,
+    unexplained:
+      "the preview drops its old outputs, as it does for a replace, although no input forces one. " +
+      `Policies cannot see ${changedOptions}, or a new ${option("replaceOnChanges")} or ${option("replaceWith")}`,
+  }[by];
+}
 
 const VERB: Record<Source["op"], string> = { create: "is new", update: "is updated in place", replace: "is replaced" };
 
-function causeText(cause: Cause): string {
+function causeText(cause: Cause, language: Language): string {
   switch (cause.kind) {
     case "input":
       return editText(pathText(cause.path), cause.edit);
     case "unchanged":
       return mismatchText(cause);
     case "forced":
-      return FORCED[cause.by];
+      return forcedText(cause.by, language);
     case "edge":
-      return `${cause.edge === "provider" ? "its provider" : `it has ${cause.edge}, and`} ${sourceText(cause.source)}`;
+      return `${cause.edge === "provider" ? "its provider" : `it has the option ${optionName(cause.edge, language)}, and`} ${sourceText(cause.source, language)}`;
     case "provider": {
       const config = listed(cause.paths.map(pathText));
       if (cause.why === "switch")
-        return `it moves to the provider ${word(cause.name)}, which this CLI treats as a replace`;
+        return `it moves to the provider ${word(cause.name)}, which this version of Pulumi treats as a replace`;
       if (cause.why === "unknown")
         return `the config of its provider ${word(cause.name)} is unknown in this preview (${config})`;
       return `its provider is now ${word(cause.name)}, with another ${config || "config"}`;
@@ -71,13 +76,13 @@ function causeText(cause: Cause): string {
       if (!cause.source) return `${path} is unknown in this preview: it comes from a read or an apply`;
       const verb =
         cause.unknown && (cause.source.op === "update" || cause.mayStay) ? "is unknown in this preview" : "changes";
-      return `${path} ${verb}, because ${sourceText(cause.source)}`;
+      return `${path} ${verb}, because ${sourceText(cause.source, language)}`;
     }
   }
 }
 
 /** "db-subnets is replaced (its name changes)", with a long chain cut to its two ends. */
-function sourceText(source: Source): string {
+function sourceText(source: Source, language: Language): string {
   const fate = (link: Source) =>
     `${word(link.next.name)} ${link.op === "replace" && !link.sure ? "may be replaced" : VERB[link.op]}`;
   const { root, distance } = rootOf(source);
@@ -88,13 +93,16 @@ function sourceText(source: Source): string {
   const text = root === source ? fate(root) : `${fate(source)}${between} because ${fate(root)}`;
   const [first] = root.op === "replace" ? root.causes : [];
   if (!first) return text;
-  return `${text} (${first.kind === "input" && !isCosmeticCause(first) ? "its " : ""}${causeText(first)})`;
+  return `${text} (${first.kind === "input" && !isCosmeticCause(first) ? "its " : ""}${causeText(first, language)})`;
 }
 
-export function causeOf(change: Moved): string {
-  const texts = change.causes.slice(0, 4).map(causeText);
+export function causeOf(change: Moved, language: Language): string {
+  const texts = change.causes.slice(0, 4).map((cause) => causeText(cause, language));
   const more = change.causes.length > texts.length ? `; and ${change.causes.length - texts.length} more` : "";
-  const option = change.op === "replace" && change.byOption ? ", and replaceOnChanges covers it" : "";
+  const option =
+    change.op === "replace" && change.byOption
+      ? `, and the option ${optionName("replaceOnChanges", language)} makes that a replace`
+      : "";
   return `${texts.join("; ") || "the provider asks for it, and names no property"}${more}${option}`;
 }
 

@@ -13,15 +13,56 @@ export const languageOf = (runtime: string | undefined): Language =>
 /** Pulumi YAML reads `${` as an expression and `$$` as one `$`. */
 const withoutInterpolation = (text: string) => text.replace(/\$(?=[${])/g, () => "$$");
 
+/** How each language spells the resource options that advice names. */
+const OPTIONS = {
+  ignoreChanges: { python: "ignore_changes", go: "pulumi.IgnoreChanges", dotnet: "IgnoreChanges" },
+  retainOnDelete: { python: "retain_on_delete", go: "pulumi.RetainOnDelete", dotnet: "RetainOnDelete" },
+  protect: { go: "pulumi.Protect", dotnet: "Protect" },
+  import: { python: "import_", go: "pulumi.Import", dotnet: "ImportId", java: "importId" },
+  replaceOnChanges: { python: "replace_on_changes", go: "pulumi.ReplaceOnChanges", dotnet: "ReplaceOnChanges" },
+  replaceWith: { python: "replace_with", go: "pulumi.ReplaceWith", dotnet: "ReplaceWith" },
+  deletedWith: { python: "deleted_with", go: "pulumi.DeletedWith", dotnet: "DeletedWith" },
+  replacementTrigger: { python: "replacement_trigger", go: "pulumi.ReplacementTrigger", dotnet: "ReplacementTrigger" },
+} as const;
+export type Option = keyof typeof OPTIONS;
+
+export function optionName(option: Option, language: Language): string {
+  const spellings: Partial<Record<Language, string>> = OPTIONS[option];
+  return spellings[language] ?? option;
+}
+
+/** The code that switches an option on. */
+export function optionOn(option: "protect" | "retainOnDelete", language: Language): string {
+  const name = optionName(option, language);
+  return {
+    nodejs: `${name}: true`,
+    python: `${name}=True`,
+    go: `${name}(true)`,
+    dotnet: `${name} = true`,
+    java: `.${name}(true)`,
+    yaml: `${name}: true`,
+  }[language];
+}
+
+/** What a program calls to read a resource that it does not manage. */
+export const getName = (language: Language): string =>
+  ({ nodejs: "get()", python: "get()", go: "its Get function", dotnet: "Get()", java: "get()", yaml: "get" })[language];
+
+/** An `ignoreChanges` entry as the program must spell it. */
+export function entryCode(path: Path, language: Language): string {
+  const code = literal(formatPath(path));
+  return language === "yaml" ? withoutInterpolation(code) : code;
+}
+
 export function ignoreChangesCode(paths: readonly Path[], language: Language): string {
-  const entries = paths.map((path) => literal(formatPath(path))).join(", ");
+  const entries = paths.map((path) => entryCode(path, language)).join(", ");
   return {
     nodejs: `ignoreChanges: [${entries}]`,
     python: `ignore_changes=[${entries}]`,
     go: `pulumi.IgnoreChanges([]string{${entries}})`,
     dotnet: `IgnoreChanges = { ${entries} }`,
     java: `.ignoreChanges(${entries})`,
-    yaml: `ignoreChanges: [${withoutInterpolation(entries)}]`,
+    yaml: `ignoreChanges: [${entries}]`,
   }[language];
 }
 

@@ -19,7 +19,7 @@ export const FEW = 5;
 const MAX_IN_FULL = 10;
 const MAX_LARGE_GROUPS = 100;
 const LINES_PER_FINDING = 100;
-const MAX_LINES_WITH_KEYS = 1000;
+const MAX_LINES_WITH_DETAILS = 1000;
 
 /** How much the place that findings are printed to can hold. */
 export interface SizeLimit {
@@ -95,7 +95,7 @@ function inLines(findings: readonly Groupable[]): Printed[] {
   return [...pages.values()].map(([[start, first], ...rest]) => {
     const page = [first, ...rest.map(([, finding]) => finding)] as const;
     const texts = [...groupBy(page, fateOf).values()].map((alike) =>
-      alike.length > 1 ? oneLineEach(alike, start < MAX_LINES_WITH_KEYS) : inBrief(alike[0]),
+      alike.length > 1 ? oneLineEach(alike, start < MAX_LINES_WITH_DETAILS) : inBrief(alike[0]),
     );
     return standingFor(page, texts.join("\n"));
   });

@@ -1,5 +1,7 @@
 // A message stays data until `render` makes text of it. No other code reads that text.
+import type { Moved } from "../model/change";
 import type { Finding, FindingParts } from "../model/finding";
+import type { Prior } from "../model/resource";
 import { label, sourceText, type Labelled } from "./text";
 
 const FIX_LEADS = {
@@ -7,7 +9,7 @@ const FIX_LEADS = {
   avoid: "To avoid it: ",
   repair: "To fix it: ",
   "repair-provider": "To fix the provider: ",
-  "other-stacks": "In other stacks: ",
+  "other-stacks": "To keep it in other stacks: ",
   /** The text is a whole sentence. */
   none: "",
 };
@@ -17,8 +19,6 @@ export interface Fix {
   readonly aim: keyof typeof FIX_LEADS;
   /** With its full stop, unless it ends in code to paste. */
   readonly text: string;
-  /** For a fix that several findings have in common, such as a parent's alias: all but the first say `again`. */
-  readonly shared?: { readonly key: string; readonly again: string };
 }
 
 const LOSS_LEADS = { certain: "You lose", possible: "You would lose", past: "You lost" };
@@ -31,10 +31,18 @@ export interface Loss {
 /** A sentence about one resource. It is kept apart from the resource, so that it can be said of many at once. */
 export interface Headline {
   readonly before?: string;
-  readonly subject: Labelled;
+  readonly subject: Labelled | Prior;
+  /** Where `subject` is the program's side of a resource, state's side: the engine tells a policy no source position. */
+  readonly deployedAs?: Prior;
   /** What follows the resource, such as "will be replaced." */
   readonly says: string;
 }
+
+/** A sentence about a resource that stays in the program. One that is foreseen from state has no new position. */
+export const headlineOf = (change: Moved, says: string): Headline =>
+  change.op === "replace" && change.foreseen
+    ? { subject: change.old, says }
+    : { subject: change.next, deployedAs: change.old, says };
 
 export interface Message {
   readonly headline: string | Headline;
@@ -44,37 +52,40 @@ export interface Message {
   readonly explanation?: readonly string[];
   readonly loss?: Loss;
   readonly notes?: readonly string[];
-  /** What is still in the way once the change is approved, such as `protect`. */
+  /** What the reader must know even once the change is approved, such as that `protect` is still in the way. */
   readonly obstacles?: readonly string[];
   readonly fixes?: readonly Fix[];
+  /** Sentences for the reader whom the fixes do not fit. */
+  readonly otherwise?: readonly string[];
   /** Sentences on how to let the change through, or on why it is let through. */
   readonly approval?: readonly string[];
 }
 
+/** A position in state is that of the last update. Lines may have moved since, so it is marked as such. */
+function positionOf({ subject, deployedAs }: Headline): string | undefined {
+  const [current, deployed] = "id" in subject ? [undefined, subject] : [subject, deployedAs];
+  const stored = sourceText(deployed?.sourcePosition);
+  return sourceText(current?.sourcePosition) ?? (stored && `deployed from ${stored}`);
+}
+
 function headlineParts(headline: string | Headline): Pick<FindingParts, "headline" | "aroundSubject" | "position"> {
-  if (typeof headline === "string") {
-    const [, position, says] =
-      /^(?:\S+|".*") \([^\s,]+(?:, (.*?))?\)( (?:will be|may be|was) .*)$/.exec(headline) ?? [];
-    return says ? { headline, aroundSubject: ["", says], position } : { headline };
-  }
+  if (typeof headline === "string") return { headline };
   const [before, after] = [headline.before ? `${headline.before} ` : "", ` ${headline.says}`];
-  return {
-    headline: before + label(headline.subject) + after,
-    aroundSubject: [before, after],
-    position: sourceText(headline.subject.sourcePosition),
-  };
+  const position = positionOf(headline);
+  return { headline: before + label(headline.subject, position) + after, aroundSubject: [before, after], position };
 }
 
 export const causeLines = (cause: string | undefined): string[] => (cause ? [`Cause: ${cause}.`] : []);
 
 export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixes" | "message" | "parts"> {
-  const { cause, explanation = [], loss, notes = [], obstacles = [], approval = [] } = message;
+  const { cause, explanation = [], loss, notes = [], obstacles = [], otherwise = [], approval = [] } = message;
   const fixes = [...new Set((message.fixes ?? []).map(({ aim, text }) => FIX_LEADS[aim] + text))];
   const parts: FindingParts = {
     ...headlineParts(message.headline),
     explanation,
     loss: loss && `${LOSS_LEADS[loss.when]}: ${loss.what}.`,
     notes: [...notes, ...obstacles],
+    otherwise,
     approval,
   };
   const lines = [
@@ -84,6 +95,7 @@ export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixe
     ...(parts.loss ? [parts.loss] : []),
     ...parts.notes,
     ...fixes,
+    ...otherwise,
     ...approval,
   ];
   return { cause, loss: loss?.what, fixes, message: lines.join("\n"), parts };

@@ -4,7 +4,7 @@ import type { Message } from "./message";
 import { aliasCode, type Language } from "./code";
 import { listed, word } from "./text";
 
-/** The findings about one rename share this key, so that its alias is given once. */
+/** The findings about one rename share this key, so that no advisory repeats what a block says. */
 export const renameKey = ({ rename, tie, old }: Delete): string =>
   `rename\0${(rename?.top.old ?? tie?.olds[0] ?? old).urn}`;
 
@@ -16,21 +16,19 @@ function movement({ old, next }: Rename["top"]): string {
 
 type Explanation = Omit<Message, "headline">;
 
-/** The alias is given once to each `audience`, so that a blocking finding never points to an advisory for it. */
-export function renameWording(rename: Rename, language: Language, done: boolean, audience: string): Explanation {
+const SAME_OBJECT =
+  "The new one has the same physical name. So its create either fails, or takes over the old object, which is then deleted.";
+
+export function renameWording(rename: Rename, language: Language, done: boolean): Explanation {
   const { top } = rename;
   const whose = top.old === rename.old ? "" : "its parent ";
-  const adoption =
-    "The new one has the same physical name: the create adopts the object or fails, and the delete then removes it.";
-  const target = word(top.next.name);
   return {
     cause: `${whose}${movement(top)}, and no alias matches`,
-    explanation: rename.samePhysicalName && !done ? [adoption] : [],
+    explanation: rename.samePhysicalName && !done ? [SAME_OBJECT] : [],
     fixes: [
       {
         aim: done ? "other-stacks" : "keep",
-        text: `add to the options of ${target}: ${aliasCode(top, language)}`,
-        shared: { key: `${audience}\0${top.old.urn}`, again: `the same alias on ${target} covers this one too.` },
+        text: `add to the options of ${word(top.next.name)}: ${aliasCode(top, language)}`,
       },
     ],
   };

@@ -20,28 +20,34 @@ const MAX_KEYS = 60;
 const MAX_WITH_POSITIONS = 20;
 const MAX_SPELLED_OUT = 200;
 
-/** The key that the finding tells its reader to approve, if it tells of one. */
-function offeredKey({ approvalKey, approval, parts }: Groupable): string | undefined {
+/** The line that tells the reader to approve this change, and the key in it. */
+function offer({ approvalKey, approval, waived, parts }: Groupable): { key: string; line: string } | undefined {
   const key = approvalKey ?? approval;
-  return key !== undefined && parts.approval.some((line) => line.includes(key)) ? key : undefined;
+  if (key === undefined || waived === "approved") return undefined;
+  const line = parts.approval.find((one) => one.includes(key));
+  return line === undefined ? undefined : { key, line };
 }
+
+const besidesOffer = (finding: Groupable) => finding.parts.approval.filter((line) => line !== offer(finding)?.line);
 
 /** Lines with placeholders for what differs between resources even when all else is the same. */
 function inGeneral({ urn, approvalKey, approval }: Finding, lines: readonly string[]): string[] {
-  const blank = (line: string, own: string | undefined, placeholder: string) =>
-    own === undefined ? line : line.replaceAll(own, placeholder);
+  const own = [
+    [urn, "<its URN>"],
+    [approvalKey, "<its key>"],
+    [approval, "<its id>"],
+  ] as const;
   return lines.map((line) =>
-    blank(blank(blank(line, urn, "<its URN>"), approvalKey, "<its key>"), approval, "<its key>"),
+    own.reduce((text, [value, placeholder]) => (value ? text.replaceAll(value, placeholder) : text), line),
   );
 }
 
 /** Equal for findings that say the same, but for their resource, cause and fixes. */
-export const fateOf = (finding: Groupable): string =>
-  JSON.stringify([
-    finding.parts.aroundSubject,
-    finding.parts.explanation,
-    inGeneral(finding, [...finding.parts.notes, ...finding.parts.approval]),
-  ]);
+export function fateOf(finding: Groupable): string {
+  const { aroundSubject, explanation, notes, otherwise } = finding.parts;
+  const remarks = inGeneral(finding, [...notes, ...besidesOffer(finding)]);
+  return JSON.stringify([aroundSubject, explanation, otherwise, remarks, offer(finding) !== undefined]);
+}
 
 function sharedHeadline([{ parts }, ...others]: Members): string {
   const [before, after] = parts.aroundSubject;
@@ -69,7 +75,7 @@ function nameLines(members: Members): string[] {
 
 /** A key that spells out its resource's name needs no other label. */
 function keyEntry(finding: Groupable): string {
-  const key = offeredKey(finding) ?? "";
+  const key = offer(finding)?.key ?? "";
   return key.split("/").includes(finding.name) ? key : `${key} (${word(finding.name)})`;
 }
 
@@ -77,23 +83,27 @@ const keysLeftOut = (count: number) =>
   `Once those are approved, the next run gives the other ${counted(count, "key")}. ` +
   `One "allow" rule in the pack's guard-settings can cover them all.`;
 
-/** The first resource's command is given whole, so that it can be pasted. */
-function approvalLines(first: Groupable, others: readonly Groupable[]): string[] {
-  if (offeredKey(first) === undefined) return inGeneral(first, first.parts.approval);
-  const listed = others.slice(0, MAX_KEYS);
+/** One member's command is given whole, so that it can be pasted. It is one with every flag that any key needs. */
+function approvalLines(members: Members, { listsKeys }: { listsKeys: boolean }): string[] {
+  const lengthBesidesKey = (one: Groupable) => (offer(one)?.line.length ?? 0) - (offer(one)?.key.length ?? 0);
+  const shown = members.reduce((best, one) => (lengthBesidesKey(one) > lengthBesidesKey(best) ? one : best));
+  const { key, line } = offer(shown) ?? {};
+  const remarks = inGeneral(shown, besidesOffer(shown));
+  if (key === undefined || line === undefined) return remarks;
+
+  const others = listsKeys ? members.filter((one) => one !== shown) : [];
+  const lead = `That approves ${word(shown.name)} alone. For each of the others, put its own key in place of ${key}`;
   return [
-    ...first.parts.approval,
-    `That approves ${word(first.name)} alone. Each of the others has a key to put in place of ${offeredKey(first) ?? ""}${
-      listed.length > 0 ? ":" : "."
-    }`,
-    ...(listed.length > 0 ? wrapped("   ", listed.map(keyEntry)) : []),
-    ...(others.length > listed.length ? [keysLeftOut(others.length - listed.length)] : []),
+    line,
+    ...(listsKeys ? [`${lead}:`, ...wrapped("   ", others.slice(0, MAX_KEYS).map(keyEntry))] : [`${lead}.`]),
+    ...(others.length > MAX_KEYS ? [keysLeftOut(others.length - MAX_KEYS)] : []),
+    ...remarks,
   ];
 }
 
 /** One text for findings that have the same fate, cause and fixes. */
 export function oneForAll(members: Members): string {
-  const [first, ...others] = members;
+  const [first] = members;
   return [
     sharedHeadline(members),
     ...byTypeAndLoss(members).flatMap(nameLines),
@@ -101,7 +111,8 @@ export function oneForAll(members: Members): string {
     ...first.parts.explanation,
     ...inGeneral(first, first.parts.notes),
     ...first.fixes,
-    ...approvalLines(first, others),
+    ...first.parts.otherwise,
+    ...approvalLines(members, { listsKeys: true }),
   ].join("\n");
 }
 
@@ -111,15 +122,15 @@ function lineOf(lead: string, { cause, fixes }: Finding): string {
   return [[lead, ...causeLines(cause), ...(fix ? [fix] : [])].join(" "), ...otherFixes].join("\n      ");
 }
 
-/** A line for each of several findings that have the same fate. */
-export function oneLineEach(members: Members, withKeys: boolean): string {
+/** A line for each of several findings that have the same fate. The details are its position and its approval key. */
+export function oneLineEach(members: Members, withDetails: boolean): string {
   const [first] = members;
   const line = (finding: Groupable) => {
-    const key = withKeys ? offeredKey(finding) : undefined;
-    const details = [finding.parts.position, key && `key ${key}`].filter(Boolean).join(", ");
+    const key = offer(finding)?.key;
+    const details = withDetails ? [finding.parts.position, key && `key ${key}`].filter(Boolean).join(", ") : "";
     return lineOf(`    ${withPosition(word(finding.name), details)}:`, finding);
   };
-  const hidesKeys = !withKeys && offeredKey(first) !== undefined;
+  const hidesKeys = !withDetails && offer(first) !== undefined;
   return [
     sharedHeadline(members),
     ...byTypeAndLoss(members).flatMap((ofType) => [
@@ -129,18 +140,17 @@ export function oneLineEach(members: Members, withKeys: boolean): string {
     ]),
     ...first.parts.explanation,
     ...inGeneral(first, first.parts.notes),
-    ...(hidesKeys ? ["Once the others are approved, the next run gives the keys of these."] : approvalLines(first, [])),
+    ...first.parts.otherwise,
+    ...(hidesKeys
+      ? ["Once the others are approved, the next run gives the keys of these."]
+      : approvalLines(members, { listsKeys: false })),
   ].join("\n");
 }
 
-/** One finding on one line, for a reader who has seen others of its kind in full. */
+/** One finding on a line or two, for a reader who has seen others of its kind in full. */
 export function inBrief(finding: Finding): string {
   if (!isGroupable(finding)) return finding.message;
-  const key = offeredKey(finding);
-  const remarks = [
-    ...finding.parts.notes,
-    ...finding.parts.approval.filter((line) => key === undefined || !line.includes(key)),
-    ...(key === undefined ? [] : [`Its approval key is ${key}.`]),
-  ];
+  const key = offer(finding)?.key;
+  const remarks = [...(key ? [`Its approval key is ${key}.`] : []), ...besidesOffer(finding), ...finding.parts.notes];
   return [lineOf(finding.parts.headline, finding), ...(remarks.length > 0 ? [remarks.join(" ")] : [])].join("\n      ");
 }

@@ -33,8 +33,8 @@ export function sourceText(position: string | undefined): string | undefined {
 
 export type Labelled = Pick<Resource, "name" | "type" | "sourcePosition">;
 
-export function label({ name, type, sourcePosition }: Labelled): string {
-  return `${word(name)} (${[word(type), sourceText(sourcePosition)].filter(Boolean).join(", ")})`;
+export function label({ name, type, sourcePosition }: Labelled, position = sourceText(sourcePosition)): string {
+  return `${word(name)} (${[word(type), position].filter(Boolean).join(", ")})`;
 }
 
 export function listed(items: readonly string[], most = 5, conjunction = "and"): string {

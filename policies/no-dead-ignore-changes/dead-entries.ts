@@ -1,24 +1,35 @@
 import { fold } from "../../lib/util/near-miss";
 import { formatPath, parsePath, WILDCARD, type Path } from "../../lib/properties/path";
 import { Place } from "./place";
-import { respell, respellLoosely, type Typos } from "./respell";
+import { hasStrayQuoting, respell, respellAtOtherDepth, respellLoosely, type Typos } from "./respell";
 import { isInternalKey } from "../../lib/properties/value";
 import type { Plan } from "../../lib/model/plan";
 import type { Goal } from "../../lib/model/resource";
 import { isProviderType } from "../../lib/model/urn";
 
 export type Defect =
-  "unparsable" | "negative-index" | "no-such-property" | "inside-string" | "own-name" | "several" | "not-a-glob";
+  | "unparsable"
+  | "stray-quoting"
+  | "other-depth"
+  | "negative-index"
+  | "no-such-property"
+  | "inside-string"
+  | "own-name"
+  | "several"
+  | "not-a-glob";
 
 export interface DeadEntry {
   readonly entry: string;
   readonly defect: Defect;
-  /** Spellings that were checked to resolve. */
+  /** Spellings that were checked to resolve among the inputs, which are all that the engine resets. */
   readonly meant: readonly Path[];
 }
 
 /** Names that a provider honours although neither its schema nor a new resource shows them. */
 const UNLISTED: Readonly<Record<string, string>> = { "kubernetes:helm.sh/v3:Release": "checksum" };
+
+/** The one output that is worth ignoring: AWS adds its provider's default tags to it, and honours the entry itself. */
+const IGNORABLE_OUTPUT = "tagsAll";
 
 const isNegative = (segment: string | number) => typeof segment === "number" && segment < 0;
 
@@ -35,21 +46,31 @@ export async function findDeadEntries(plan: Plan, goal: Goal, entries: readonly 
     .map((entry) => ({ entry, path: parsePath(entry) }))
     .filter(({ path }) => !isUsable(path) || (!isUnlisted(path) && !known.at(path).mayExist));
 
-  const schema = doubtful.some(({ path }) => isUsable(path)) ? await plan.schemaOf(goal) : undefined;
+  const schema = doubtful.some(({ entry }) => entry !== "") ? await plan.schemaOf(goal) : undefined;
   const root = Place.root(values, schema);
+  const inputs = Place.root(values.slice(0, 2), schema && { ...schema, shape: schema.inputShape });
+  const withWhatWorks = (dead: DeadEntry): DeadEntry => ({
+    ...dead,
+    meant: dead.meant.filter((path) => path[0] === IGNORABLE_OUTPUT || inputs.at(path).exists),
+  });
   const spelt = new Set(goal.ignoreChanges.map((entry) => formatPath(parsePath(entry) ?? [])));
   // Where the right spelling is listed as well, the other is there on purpose, for a name that may yet appear.
   const onEvidence = (dead: DeadEntry) => (dead.meant.some((path) => !spelt.has(formatPath(path))) ? [dead] : []);
 
   return doubtful.flatMap(({ entry, path }): DeadEntry[] => {
-    if (!isUsable(path) || (schema && !root.at(path).exists)) return [diagnose(root, goal, entry, "likely")];
+    if (!isUsable(path)) return [withWhatWorks(diagnose(root, goal, entry, "likely"))];
+    if (schema && (!root.at(path).exists || hasStrayQuoting(path))) {
+      const dead = withWhatWorks(diagnose(root, goal, entry, "likely"));
+      const moved = dead.defect === "no-such-property" && dead.meant.length === 0 && respellAtOtherDepth(inputs, path);
+      return [moved ? { entry, defect: "other-depth", meant: [moved] } : dead];
+    }
     if (schema && isDeclared(root, known, path)) return [];
     // A map accepts any key, so in one only the twin of a key that is there shows a mistake.
     const dead = diagnose(known, goal, entry, schema ? "none" : "obvious");
     // Text may have been an object when the engine applied the entry, or be decoded by a provider that applies it.
     const mayBeEncoded = schema !== undefined || isProviderType(goal.type);
     const isDoubtful = entry === "all" || (dead.defect === "inside-string" && mayBeEncoded);
-    return isDoubtful ? [] : onEvidence(dead);
+    return isDoubtful ? [] : onEvidence(dead).map(withWhatWorks);
   });
 }
 
@@ -72,6 +93,7 @@ function diagnose(root: Place, goal: Goal, entry: string, typos: Typos): DeadEnt
   const path = parsePath(entry);
   if (!path?.length) return dead("unparsable", [respellLoosely(root, entry, typos)]);
   if (path.some(isNegative)) return dead("negative-index");
+  if (hasStrayQuoting(path)) return dead("stray-quoting", [respellLoosely(root, entry, typos)]);
 
   const meant = respell(root, path, typos);
   if (meant) return dead("no-such-property", [meant]);

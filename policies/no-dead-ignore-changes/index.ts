@@ -4,11 +4,12 @@ import { selectorFields, selectorWith } from "../../lib/settings/selectors";
 import { matches, type SelectorFields } from "../../lib/guard/selector";
 import { findDeadEntries, type DeadEntry, type Defect } from "./dead-entries";
 import type { Plan } from "../../lib/model/plan";
-import type { Goal } from "../../lib/model/resource";
+import type { Goal, Prior } from "../../lib/model/resource";
 import { STACK_TYPE } from "../../lib/model/urn";
 import { aboutProperties, definePolicy, pathsOf, type Report } from "../../lib/findings/policy";
-import { covers, formatPath } from "../../lib/properties/path";
-import { label, listed, literal, quoted } from "../../lib/wording/text";
+import { covers } from "../../lib/properties/path";
+import { entryCode, optionName } from "../../lib/wording/code";
+import { listed, quoted } from "../../lib/wording/text";
 
 interface Skip extends SelectorFields {
   /** One entry, as the program spells it. */
@@ -17,22 +18,26 @@ interface Skip extends SelectorFields {
 
 interface Data {
   /** `averts`: how many of a guarded replace's causes the right spelling would remove. */
-  dead: DeadEntry & { goal: Goal; averts: "all" | "some" | "none" };
-  component: { goal: Goal; entries: readonly string[] };
+  dead: DeadEntry & { goal: Goal; old?: Prior; averts: "all" | "some" | "none" };
+  component: { goal: Goal; old?: Prior; entries: readonly string[] };
 }
 
 const DEFECT: Record<Defect, string> = {
-  unparsable: "it is not a property path, and the engine skips what it cannot parse",
-  "negative-index": "the engine never applies a negative index",
+  unparsable: "it is not a property path, and Pulumi silently skips what it cannot parse",
+  "stray-quoting":
+    "Pulumi takes these quotes or backslashes for part of the name; a key with dots goes in square brackets",
+  "negative-index": "Pulumi never applies a negative index",
   "no-such-property": "the resource has no such property",
+  "other-depth": "the resource has no such property at that level, and a path must start at the top of its inputs",
   "inside-string": "it leads into a string or another plain value, and only the whole value can be ignored",
   "own-name": "it names the resource, not a property",
   several: "it holds several names, and each needs an entry of its own",
-  "not-a-glob": "the engine takes it for a literal name; the only wildcard is a whole segment *",
+  "not-a-glob": "Pulumi takes it for a literal name; the only wildcard is a * in place of a whole name or index",
 };
 
 /** The entries on components that no resource inside them carries too. */
-function strandedOnComponents(stack: readonly Goal[], entriesOf: (goal: Goal) => string[]): Report<Data>[] {
+function strandedOnComponents(plan: Plan, entriesOf: (goal: Goal) => string[]): Report<Data>[] {
+  const stack = plan.wholeStack ?? [];
   const components = stack.filter((goal) => !goal.custom && goal.type !== STACK_TYPE && entriesOf(goal).length > 0);
   const children = groupBy(components.length > 0 ? stack : [], (goal) => goal.parent);
   const carriedBelow = (goal: Goal): string[] =>
@@ -43,7 +48,9 @@ function strandedOnComponents(stack: readonly Goal[], entriesOf: (goal: Goal) =>
   return components.flatMap((goal) => {
     const carried = new Set(carriedBelow(goal));
     const entries = entriesOf(goal).filter((entry) => !carried.has(entry));
-    return entries.length > 0 ? [{ id: "component", data: { goal, entries }, subject: goal }] : [];
+    return entries.length > 0
+      ? [{ id: "component", data: { goal, old: plan.priorOf(goal), entries }, subject: goal }]
+      : [];
   });
 }
 
@@ -59,7 +66,7 @@ async function deadOn(plan: Plan, goal: Goal, entries: readonly string[]): Promi
     const about = aboutProperties(goal, ignored);
     return {
       id: "dead",
-      data: { ...dead, goal, averts },
+      data: { ...dead, goal, old: plan.priorOf(goal), averts },
       subject: goal,
       paths: dead.meant,
       about,
@@ -84,39 +91,49 @@ export const noDeadIgnoreChanges = definePolicy({
     ),
   },
   messages: {
-    dead: ({ goal, entry, defect, meant, averts }: Data["dead"]) => {
-      const spelling = listed(meant.map((path) => literal(formatPath(path))));
+    dead: ({ goal, old, entry, defect, meant, averts }: Data["dead"], { language }) => {
+      const spelling = listed(meant.map((path) => entryCode(path, language)));
+      const theEntry = `The ${optionName("ignoreChanges", language)} entry ${quoted(entry)}`;
       // The first two are read inside the finding about the replace, without the headline.
       const advice = {
-        all: `The ignoreChanges entry ${quoted(entry)} is dead. Written as ${spelling}, it would have prevented this replace.`,
-        some: `The ignoreChanges entry ${quoted(entry)} is dead. In its place, write: ${spelling}`,
+        all: `${theEntry} has no effect. Written as ${spelling}, it would have prevented this replace.`,
+        some: `${theEntry} has no effect. In its place, write: ${spelling}`,
         none: `In place of ${quoted(entry)}, write: ${spelling}`,
       }[averts];
       return {
-        headline: `The ignoreChanges entry ${quoted(entry)} of ${label(goal)} has no effect.`,
+        headline: { before: `${theEntry} of`, subject: goal, deployedAs: old, says: "has no effect." },
         cause: DEFECT[defect],
         fixes: [
           meant.length > 0
             ? { aim: "none", text: advice }
-            : { aim: "repair", text: "name a property, in camelCase in every language, or remove the entry." },
+            : {
+                aim: "repair",
+                text: "remove the entry, or name one of the resource's inputs, in camelCase in every language.",
+              },
         ],
       };
     },
-    component: ({ goal, entries }: Data["component"]) => ({
-      headline: `Ignoring ${listed(entries.map(quoted))} on the component ${label(goal)} has no effect on its children.`,
+    component: ({ goal, old, entries }: Data["component"], { language }) => ({
+      headline: {
+        before: `Ignoring ${listed(entries.map(quoted))} on`,
+        subject: goal,
+        deployedAs: old,
+        says: "has no effect on its children.",
+      },
+      cause: `it is a component, and Pulumi does not pass ${optionName("ignoreChanges", language)} down to the resources inside one`,
       fixes: [
-        { aim: "repair", text: "set ignoreChanges on the children, for example with a transform on the component." },
+        { aim: "repair", text: "set the option on the children, for example with a transform on the component." },
       ],
     }),
   },
   async check(plan, { skip }) {
     const entriesOf = (goal: Goal) =>
       [...new Set(goal.ignoreChanges)].filter(
-        (entry) => !skip.some((rule) => rule.path === entry && matches(rule, goal)),
+        (entry) => !skip.some((rule) => rule.path === entry && matches(rule, goal, () => plan.componentsAbove(goal))),
       );
     const withEntries = plan.goals.filter((goal) => goal.custom && goal.ignoreChanges.length > 0);
     const dead = await Promise.all(withEntries.map((goal) => deadOn(plan, goal, entriesOf(goal))));
-    const reports = [...dead.flat(), ...strandedOnComponents(plan.wholeStack ?? [], entriesOf)];
+    const reports = [...dead.flat(), ...strandedOnComponents(plan, entriesOf)];
     return reports.map((report) => ({ ...report, isLint: true }));
   },
 });

@@ -13,7 +13,7 @@ export class Place {
     private readonly hidden: boolean,
   ) {}
 
-  static root(values: readonly Value[], schema?: ResourceSchema): Place {
+  static root(values: readonly Value[], schema?: Pick<ResourceSchema, "shape" | "objects">): Place {
     return new Place(values, schema ? [schema.shape] : [], schema?.objects ?? {}, false, false);
   }
 
@@ -42,6 +42,11 @@ export class Place {
     const visible = this.insideSecret ? [] : this.values.filter(isBag);
     const declared = this.shapes.flatMap((shape) => Object.keys(this.fieldsOf(shape)));
     return [...new Set([...visible.flatMap(Object.keys), ...declared])];
+  }
+
+  /** Whether the schema lets it have any key, as it does for tags. */
+  get isMap(): boolean {
+    return this.shapes.some((shape) => shape[0] === "map");
   }
 
   get isList(): boolean {

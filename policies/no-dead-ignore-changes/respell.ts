@@ -15,13 +15,53 @@ export function respell(root: Place, path: Path, typos: Typos): Path | undefined
   return found?.length && parsePath(formatPath(found)) ? found : undefined;
 }
 
-/** The same for text that the engine may not parse: other quotes, bare names in brackets, stray dots. */
+/** The same for text that the engine may not parse: other quotes, bare names in brackets, stray dots, escaped dots. */
 export function respellLoosely(root: Place, text: string, typos: Typos): Path | undefined {
-  const tokens = text.trim().matchAll(/\[\s*(?:(["'])(.*?)\1|(\d+)|())\s*\]|([^.[\]"']+)/g);
-  const path = [...tokens].map(([, , quoted, index, empty, name]) =>
-    index !== undefined ? Number(index) : empty !== undefined ? WILDCARD : (quoted ?? name ?? ""),
+  const tokens = text.trim().matchAll(/\[\s*(?:(\d+)|())\s*\]|\\?(["'`])(.*?)\\?\3|((?:\\\.|[^.[\]"'`\\])+)/g);
+  const path = [...tokens].map(([, index, empty, , quoted, name = ""]) =>
+    index !== undefined
+      ? Number(index)
+      : empty !== undefined
+        ? WILDCARD
+        : (quoted ?? name.replaceAll("\\.", ".").trim()),
   );
-  return respell(root, path, typos);
+  return respell(
+    root,
+    path.filter((segment) => segment !== ""),
+    typos,
+  );
+}
+
+/** Whether the engine has taken quotes or a backslash, which were meant to hold a key together, for part of the key. */
+export const hasStrayQuoting = (path: Path): boolean =>
+  path.some((segment) => typeof segment === "string" && /^\\?["'`]|["'`\\]$/.test(segment));
+
+/** How far below the top a name is looked for, and in how many places at each level. */
+const MAX_NESTING = 3;
+const MAX_PLACES = 2000;
+
+/** The same where the start of the path is missing, as `sku` for `properties.sku`, or is one name too long. */
+export function respellAtOtherDepth(root: Place, path: Path): Path | undefined {
+  const [head = "", ...rest] = path;
+  if (typeof head !== "string" || head === WILDCARD || respell(root, [head], "none")) return undefined;
+  const isNamedBy = (place: Place, name: string | number | undefined) =>
+    !place.isMap && place.names.some((known) => fold(known) === fold(String(name)));
+
+  let level = [{ above: [] as Path, place: root }];
+  for (let depth = 0; depth < MAX_NESTING && level.length <= MAX_PLACES; depth++) {
+    level = level.flatMap(({ above, place }) =>
+      (place.isMap ? [] : place.names).map((name) => {
+        const steps = place.step(name).isList ? [name, WILDCARD] : [name];
+        return { above: [...above, ...steps], place: place.at(steps) };
+      }),
+    );
+    const [found, rival] = level
+      .filter(({ place }) => isNamedBy(place, head))
+      .flatMap(({ above }) => [respell(root, [...above, ...path], "none")].filter((one) => one !== undefined));
+    // With two candidates, either would be a guess.
+    if (found) return rival ? undefined : found;
+  }
+  return isNamedBy(root, rest[0]) ? respell(root, rest, "none") : undefined;
 }
 
 function search(place: Place, path: Path, typos: Typos, inserted: number): Path | undefined {

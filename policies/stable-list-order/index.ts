@@ -4,22 +4,25 @@ import { checkSelects, selectorFields, skipOption } from "../../lib/settings/sel
 import { matches } from "../../lib/guard/selector";
 import { BUILT_IN_SORTED, type SortedRule } from "./sorted-lists";
 import { isOrderCause } from "../../lib/predict/causes";
-import { pathOf, type Change, type Moved } from "../../lib/model/change";
+import { pathOf, type Cause, type Change, type Moved } from "../../lib/model/change";
 import { findIndexShifts, type IndexShift } from "./index-shift";
-import type { Goal } from "../../lib/model/resource";
-import { aboutProperties, definePolicy, type Report } from "../../lib/findings/policy";
+import { findMovedValues, type MovedValues } from "./ignored-values";
+import type { Plan } from "../../lib/model/plan";
+import type { Goal, Prior } from "../../lib/model/resource";
+import { aboutProperties, definePolicy, type PolicyContext, type Report } from "../../lib/findings/policy";
 import { formatPath, valueAt, type Path } from "../../lib/properties/path";
 import { unsortedLists } from "./unsorted";
 import { isList, unwrap } from "../../lib/properties/value";
-import { wayToKeep } from "../../lib/wording/advice";
-import type { Language } from "../../lib/wording/code";
-import type { Fix } from "../../lib/wording/message";
-import { UNSTABLE_SOURCES } from "../../lib/wording/order";
-import { counted, label, listed, names, pathText, quoted } from "../../lib/wording/text";
+import { ifNotEdited, waysToKeep } from "../../lib/wording/advice";
+import { optionName } from "../../lib/wording/code";
+import { headlineOf, type Fix, type Headline } from "../../lib/wording/message";
+import { howToReorder, UNSTABLE_SOURCES } from "../../lib/wording/order";
+import { command, counted, listed, names, pathText, quoted } from "../../lib/wording/text";
 
 interface Reorder {
   change: Moved;
-  paths: readonly Path[];
+  /** Those of its causes that lie in the order of a list. */
+  causes: readonly Cause[];
 }
 
 interface Data {
@@ -27,19 +30,29 @@ interface Data {
   "cloud-reordered": Reorder;
   "same-inputs": Reorder;
   "index-shift": IndexShift;
+  "ignored-values-move": MovedValues & { goal: Goal; old: Prior };
   unsorted: { goal: Goal; path: Path; by?: Path };
 }
 
-const lists = ({ paths }: Reorder) => listed(paths.map(pathText));
-const isSoleCause = ({ change, paths }: Reorder) => paths.length === change.causes.length;
-const cost = (reorder: Reorder) =>
-  `${label(reorder.change.old)} will be ${reorder.change.op === "replace" ? "replaced" : "updated"}, ` +
-  (isSoleCause(reorder) ? "because" : "partly because");
-const wayOut = (reorder: Reorder, language: Language, fix: string): Fix =>
-  reorder.change.op === "replace" && isSoleCause(reorder)
-    ? wayToKeep(reorder.change, language)
-    : { aim: "avoid", text: `${fix}.` };
-const NO_SORTING = "The inputs are unchanged, so sorting will not help.";
+const pathsIn = (causes: readonly Cause[]) => causes.map((cause) => pathOf(cause) ?? []);
+const lists = ({ causes }: Reorder) => listed(pathsIn(causes).map(pathText));
+const isSoleCause = ({ change, causes }: Reorder) => causes.length === change.causes.length;
+
+function headline(reorder: Reorder, reason: string): Headline {
+  const fate = reorder.change.op === "replace" ? "replaced" : "updated";
+  return headlineOf(reorder.change, `will be ${fate}, ${isSoleCause(reorder) ? "" : "partly "}because ${reason}.`);
+}
+
+function waysOut(reorder: Reorder, context: PolicyContext, fix: string): Fix[] {
+  const { change, causes } = reorder;
+  if (change.op === "replace" && isSoleCause(reorder)) return waysToKeep(change, context);
+  return [
+    { aim: "avoid", text: fix },
+    ...causes.slice(0, 3).map((cause) => howToReorder(change, cause, context.stack)),
+  ];
+}
+
+const NO_SORTING = "The program's list has not changed, so sorting will not help.";
 
 function reorders(change: Change): Report<Data>[] {
   if (change.op !== "replace" && change.op !== "update") return [];
@@ -50,9 +63,23 @@ function reorders(change: Change): Report<Data>[] {
       return isPhantom && liesInList(change.next, cause.path) ? "same-inputs" : undefined;
     }),
   ].map(([id, causes]) => {
-    const paths = causes.map((cause) => pathOf(cause) ?? []);
-    return { id, data: { change, paths }, subject: change.next, paths, about: aboutProperties(change.next, paths) };
+    const paths = pathsIn(causes);
+    return { id, data: { change, causes }, subject: change.next, paths, about: aboutProperties(change.next, paths) };
   });
+}
+
+/** The program's own values are overwritten before a policy sees them, so a loss is likely but not certain: it never blocks. */
+function movedValues(plan: Plan, goal: Goal): Report<Data>[] {
+  const old = goal.custom && goal.ignoreChanges.length > 0 ? plan.priorOf(goal) : undefined;
+  if (!old) return [];
+  return findMovedValues(old, goal).map((moved) => ({
+    id: "ignored-values-move",
+    data: { ...moved, goal, old },
+    subject: goal,
+    paths: [moved.list],
+    key: [goal.urn, moved.entry, pathText(moved.list)].join("\0"),
+    atMost: "advisory",
+  }));
 }
 
 function liesInList({ inputs }: Goal, at: Path): boolean {
@@ -79,26 +106,60 @@ export const stableListOrder = definePolicy({
     skip: skipOption,
   },
   messages: {
-    "program-reordered": (reorder: Reorder, { language }) => ({
-      headline: `${cost(reorder)} your program reordered ${lists(reorder)}: same members, new order.`,
+    "program-reordered": (reorder: Reorder, context) => ({
+      headline: headline(
+        reorder,
+        `the program and Pulumi's state have the same members of ${lists(reorder)} in different orders`,
+      ),
       fixes: [
-        wayOut(reorder, language, "restore the deployed order"),
+        ...waysOut(reorder, context, "restore the deployed order."),
         {
           aim: "none",
-          text: `If your program's order varies from run to run, look for ${UNSTABLE_SOURCES[language]}. Build the list in a fixed order.`,
+          text: `If the program's order varies from run to run, build the list in a fixed order. Look for ${UNSTABLE_SOURCES[context.language]}.`,
         },
       ],
+      otherwise: ifNotEdited(reorder.change),
     }),
-    "cloud-reordered": (reorder: Reorder, { language }) => ({
-      headline: `${cost(reorder)} the cloud reordered ${lists(reorder)}. It is not your program.`,
-      fixes: [wayOut(reorder, language, "list the members in the cloud's order"), { aim: "none", text: NO_SORTING }],
+    "cloud-reordered": (reorder: Reorder, context) => ({
+      headline: headline(reorder, `the cloud, not your program, reordered ${lists(reorder)}`),
+      fixes: [
+        ...waysOut(reorder, context, "list the members in the cloud's order."),
+        { aim: "none", text: NO_SORTING },
+      ],
     }),
-    "same-inputs": (reorder: Reorder) => ({
-      headline: `${cost(reorder)} the provider sees a change in ${lists(reorder)} with the same inputs.`,
-      fixes: [{ aim: "none", text: `${NO_SORTING} Run pulumi refresh, and report it to the provider if it stays.` }],
+    "same-inputs": (reorder: Reorder, { stack }) => ({
+      headline: headline(reorder, `the provider sees a change in ${lists(reorder)} with the same inputs`),
+      explanation: [NO_SORTING],
+      fixes: [
+        { aim: "avoid", text: `run ${command("refresh", stack)}. If the change stays, report it to the provider.` },
+      ],
     }),
+    "ignored-values-move": (
+      { goal, old, entry, list, field, positions }: Data["ignored-values-move"],
+      { language },
+    ) => {
+      const members = listed(positions.map((position) => pathText([...list, position])));
+      const value = pathText(field);
+      return {
+        headline: {
+          before: `In ${pathText(list)} of`,
+          subject: goal,
+          deployedAs: old,
+          says: `${positions.length > 1 ? "some members get" : "a member gets"} the ${value} of another.`,
+        },
+        cause:
+          `Pulumi applies the ${optionName("ignoreChanges", language)} entry ${quoted(entry)} by position, ` +
+          `and other members than before are now at ${members}`,
+        fixes: [
+          {
+            aim: "avoid",
+            text: `for one update, take that entry out and give each member in the program the ${value} that it should have.`,
+          },
+        ],
+      };
+    },
     "index-shift": ({ pattern, shifted }: IndexShift) => ({
-      headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted)} ${shifted.length > 1 ? "get" : "gets"} other contents.`,
+      headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted, 50)} ${shifted.length > 1 ? "get" : "gets"} other contents.`,
       cause: `they are named by loop index, so one item added or removed changes ${counted(shifted.length, "resource")}`,
       fixes: [
         {
@@ -108,9 +169,16 @@ export const stableListOrder = definePolicy({
       ],
     }),
     unsorted: ({ goal, path, by }: Data["unsorted"]) => ({
-      headline: `${pathText(path)} of the new resource ${label(goal)} is not sorted${by ? ` by ${pathText(by)}` : ""}.`,
+      headline: {
+        before: `${pathText(path)} of the new resource`,
+        subject: goal,
+        says: `is not sorted${by ? ` by ${pathText(by)}` : ""}.`,
+      },
       fixes: [
-        { aim: "repair", text: "sort it now, while that is free. Once it is deployed, any new order is a change." },
+        {
+          aim: "repair",
+          text: "sort it now, before it is deployed. After that, any new order means an update or a replace.",
+        },
       ],
     }),
   },
@@ -121,7 +189,7 @@ export const stableListOrder = definePolicy({
       .flatMap((goal) =>
         // A list can have one order only, so the first rule for it stands.
         uniqueBy(
-          rules.filter((rule) => matches(rule, goal)),
+          rules.filter((rule) => matches(rule, goal, () => plan.componentsAbove(goal))),
           ({ path }) => formatPath(path),
         ).flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by).map((path) => ({ goal, path, by }))),
       );
@@ -133,6 +201,7 @@ export const stableListOrder = definePolicy({
         about: shift.shifted.map(({ urn }) => urn),
       })),
       ...(await plan.changes()).flatMap(reorders),
+      ...plan.goals.flatMap((goal) => movedValues(plan, goal)),
       ...unsorted.map((data) => ({
         id: "unsorted" as const,
         data,

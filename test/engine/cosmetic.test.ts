@@ -61,7 +61,7 @@ describe("cosmetic replaces in the real engine", () => {
   });
   after(() => stack.dispose());
 
-  it("T3: blocks the server on secretness alone, and says nothing of its firewall rules", () => {
+  it("blocks the server on secretness alone, and says nothing of its firewall rules", () => {
     assert.deepEqual(summaryOf("sqldatabase"), ["mandatory no-guarded-replace"], run.output);
     assert.match(about("sqldatabase")[0].message, /^Cause: only the secretness of administratorLogin differs\.$/m);
     assert.ok(run.replaced.includes("office"));
@@ -69,19 +69,19 @@ describe("cosmetic replaces in the real engine", () => {
     assert.ok(run.findings.every(({ message }) => !message.includes("sa-login")));
   });
 
-  it("T3: blocks the vault on its resource group, not on the casing", () => {
+  it("blocks the vault on its resource group, not on the casing", () => {
     assert.deepEqual(summaryOf("vault"), ["mandatory no-guarded-replace"], run.output);
     assert.match(about("vault")[0].message, /^Cause: resourceGroupName changes\.$/m);
     assert.doesNotMatch(about("vault")[0].message, /permissions|ignoreChanges/);
   });
 
-  it("T3: says that the entry with the resource's own name is dead", () => {
+  it("says that the entry with the resource's own name is dead", () => {
     const dead = run.findings.filter(({ message }) => message.includes('"sqldatabase"'));
     assert.equal(dead.length, 1, run.output);
     assert.match(dead[0].message, /it names the resource, not a property/);
   });
 
-  it("N6, N7: advises on each unguarded one", () => {
+  it("advises on each unguarded one", () => {
     for (const name of ["cased", "spaced", "formatted", "dotted", "lowered"]) {
       assert.ok(run.replaced.includes(name), name);
       assert.deepEqual(summaryOf(name), ["advisory no-cosmetic-replace"], run.output);

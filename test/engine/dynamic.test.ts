@@ -28,7 +28,7 @@ const program = ({ edition = 1, fixed = false }) => `
   new Channel(provider(complete, strict), "sound-channel", { name: "news" });
   new Channel(provider(complete, strict), "frozen-channel", { name: "ops" }, { ignoreChanges: ["__provider"] });`;
 
-describe("T1: a real dynamic provider", () => {
+describe("a real dynamic provider", () => {
   let stack: TestStack;
   let first: Awaited<ReturnType<TestStack["up"]>>;
 

@@ -7,6 +7,7 @@ import { ignoring } from "../../lib/properties/reset";
 import type { Value } from "../../lib/properties/value";
 import type { ResourceSpec } from "../testbed/resources";
 import { ref, TestStack } from "../testbed/stack";
+import { subjectsOf } from "../wording/reading";
 
 type Run = Awaited<ReturnType<TestStack["preview"]>>;
 
@@ -98,7 +99,7 @@ describe("ignoreChanges through the CLI", () => {
   before(async () => (stack = await TestStack.create({ script })));
   after(() => stack?.dispose());
 
-  it("I1-I3, I5, I7-I11: judges a first deploy by the schema, which it fetches once and keeps", async () => {
+  it("judges a first deploy by the schema, which it fetches once and keeps", async () => {
     stack.program([
       app("names", ["scaling_config.desired_size", "Tags", "instanceTyp"]),
       app("quiet", ["description", "tags.cost-center", "etag", "*"]),
@@ -111,7 +112,7 @@ describe("ignoreChanges through the CLI", () => {
     assert.equal(first.code, 0, first.output);
     assert.deepEqual(
       messagesOf(first)
-        .map((message) => /In place of .*|on the component \w+/.exec(message)?.[0])
+        .map((message) => /In place of .*|Ignoring "tags" on \w+/.exec(message)?.[0])
         .sort(),
       [
         'In place of "Tags", write: "tags"',
@@ -119,7 +120,7 @@ describe("ignoreChanges through the CLI", () => {
         'In place of "instanceTyp", write: "instanceType"',
         'In place of "rules.port", write: "rules[*].port"',
         'In place of "scaling_config.desired_size", write: "scalingConfig.desiredSize"',
-        "on the component service",
+        'Ignoring "tags" on service',
       ],
     );
     assert.equal(packMethods(first).filter((method) => method === "GetSchema").length, 1);
@@ -139,8 +140,7 @@ describe("ignoreChanges through the CLI", () => {
     const database = (instanceType: string, ignored: string[]) => app("db", ignored, { instanceType });
     const outcomes = () => {
       const { steps } = JSON.parse(run.stdout) as { steps: { urn: string; newState: { inputs: object } }[] };
-      // Beyond a few, findings are grouped into one that lists the names.
-      const reported = new Set(messagesOf(run).flatMap((message) => message.match(/\bn\d+x\b/g) ?? []));
+      const reported = new Set(messagesOf(run).flatMap((message) => subjectsOf(message)));
       return entries.map((entry, i) => {
         const { inputs } = steps.find(({ urn }) => urn === stack.urn(`n${i}x`))!.newState;
         return { entry, inputs, hasEffect: !isDeepStrictEqual(inputs, inputsAt("2")), isDead: reported.has(`n${i}x`) };
@@ -185,7 +185,7 @@ describe("ignoreChanges through the CLI", () => {
       }
     });
 
-    it("I12: says in the blocking finding that the entry would have prevented the replace", () => {
+    it("says in the blocking finding that the entry would have prevented the replace", () => {
       const [finding, ...others] = run.findings.filter(({ message }) => /\bdb\b/.test(message));
       assert.deepEqual([finding.policy, others], ["no-guarded-replace", []]);
       assert.match(finding.message, /Written as "instanceType", it would have prevented this replace/);

@@ -51,7 +51,7 @@ describe("list order through the CLI", () => {
       return { status, stdout, findings: JSON.parse(stdout).findings as Finding[] };
     }
 
-    it("O2: finds what a program shuffles, before its first deploy", () => {
+    it("finds what a program shuffles, before its first deploy", () => {
       const { status, stdout, findings } = order(true);
       assert.deepEqual(findings.map(({ id, name = "", paths }) => [id, name.replace(/\d$/, ""), ...paths]).sort(), [
         ["unstable-contents", "queue"],
@@ -99,17 +99,22 @@ describe("list order through the CLI", () => {
     });
 
     const cases: [string, string, string, RegExp?][] = [
-      ["T4: a reorder by the program", "resolver", "update", /updated, because your program reordered ipAddresses/],
-      ["T4: a diff with the same inputs", "phantom", "replace", /with the same inputs.*sorting will not help/s],
-      ["O1: a reorder that replaces", "nodes", "replace", /will be replaced.*restore the deployed order/s],
-      ["O3: a set", "set", "same"],
-      ["O4: text", "text", "update", /reordered json and words/],
-      ["a list in a secret", "hidden", "replace", /your program reordered members/],
-      ["O5: names by index", "rule-0", "update", /"rule-N" have shifted: rule-0 and rule-1.*by their content/s],
-      ["O6: a reorder by the cloud", "reversed", "update", /not your program.*sorting will not help/s],
-      ["O7: unsorted and new", "new", "create", /not sorted by subnetId/],
-      ["O8: unsorted and deployed", "deployed", "same"],
-      ["O9: a repeated member", "grown", "update"],
+      [
+        "a reorder by the program",
+        "resolver",
+        "update",
+        /updated, because .* members of ipAddresses in different orders.*is 1, 0,/s,
+      ],
+      ["a diff with the same inputs", "phantom", "replace", /with the same inputs.*sorting will not help/s],
+      ["a reorder that replaces", "nodes", "replace", /will be replaced.*restore the deployed order/s],
+      ["a set", "set", "same"],
+      ["text", "text", "update", /members of json and words in different orders/],
+      ["a list in a secret", "hidden", "replace", /members of members in different orders.*--show-secrets/s],
+      ["names by index", "rule-0", "update", /"rule-N" have shifted: rule-0 and rule-1.*by their content/s],
+      ["a reorder by the cloud", "reversed", "update", /not your program.*sorting will not help/s],
+      ["unsorted and new", "new", "create", /not sorted by subnetId/],
+      ["unsorted and deployed", "deployed", "same"],
+      ["a repeated member", "grown", "update"],
     ];
     for (const [title, name, op, expected] of cases) {
       it(`${title} is ${expected ? "reported" : "quiet"}`, () => {

@@ -5,19 +5,19 @@ import { adviceIn, programWith } from "./pasting";
 const DB = "aws:rds/instance:Instance";
 const script = { types: { [DB]: { autoName: "identifier", forceNew: ["identifier"] } } };
 
-/** Each entry is one kind of alias, before and after. They are spread over both policies, so that none is grouped away. */
+/** Each entry is one kind of alias, before and after. */
 const MOVES: Record<string, [before: string, after: string]> = {
-  // N1, and N4: the alias that is there matches nothing.
+  // The alias that is there matches nothing.
   "new-name": [
     `new Custom("${DB}", "old-name", { identifier: "orders" });`,
     `new Custom("${DB}", "new-name", { identifier: "orders" }, { aliases: [{ name: "typo" }], /*new-name*/ });`,
   ],
-  // N2, with an automatic name.
+  // A first parent, and an automatic name.
   adopted: [
     `new Custom("${DB}", "adopted", { engine: "mysql" });`,
     `new Custom("${DB}", "adopted", { engine: "mysql" }, { parent: new Component("acme:index:Home", "home"), /*adopted*/ });`,
   ],
-  // N2, with nested components.
+  // Nested components.
   "new-store": ["old", "new"].map(
     (age) => `{
       const store = new Component("acme:index:Store", "${age}-store", {}, { /*${age}-store*/ });
@@ -26,7 +26,7 @@ const MOVES: Record<string, [before: string, after: string]> = {
       new Custom("aws:sns/topic:Topic", "${age}-store-news", {}, { parent: store });
     }`,
   ) as [string, string],
-  // N2, out of a nested component and renamed at once.
+  // Out of a nested component and renamed at once.
   freed: [
     `new Custom("aws:iam/role:Role", "held", { name: "app" }, {
       parent: new Component("acme:index:Inner", "inner", {}, { parent: new Component("acme:index:Outer", "outer") }),
@@ -34,13 +34,13 @@ const MOVES: Record<string, [before: string, after: string]> = {
     `new Component("acme:index:Inner", "inner", {}, { parent: new Component("acme:index:Outer", "outer") });
     new Custom("aws:iam/role:Role", "freed", { name: "app" }, { /*freed*/ });`,
   ],
-  // N2, a component's type.
+  // A component's type.
   site: ["index", "web"].map(
     (module) => `new Custom("aws:s3/bucketObject:BucketObject", "page", { key: "index.html" }, {
       parent: new Component("acme:${module}:Site", "site", {}, { /*site*/ }),
     });`,
   ) as [string, string],
-  // N3
+  // A new API version.
   job: ["v1beta1", "v1"].map(
     (version) =>
       `new Custom("kubernetes:batch/${version}:CronJob", "job", { metadata: { name: "job" } }, { /*job*/ });`,
@@ -67,7 +67,7 @@ describe("renames in the real engine", () => {
   });
   after(() => stack.dispose());
 
-  it("N1 to N4: prints one alias for each move, and with them the engine keeps everything", async () => {
+  it("prints one alias for each move, and with them the engine keeps everything", async () => {
     const blocked = await stack.program(program(all)).preview();
     const pastes = adviceIn(blocked.findings);
     assert.deepEqual(Object.keys(pastes).sort(), all.toSorted(), blocked.output);

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { checkChange, secret, type Value } from "../../lib/testing";
+import { grouped } from "../../lib/wording/group";
+import { subjectsOf } from "../wording/reading";
 import { invalid, valid } from "./findings";
 
 type Bag = Record<string, Value>;
@@ -23,8 +25,8 @@ const OMITTED = ["dynamic-outputs-cover-inputs/omitted channel"];
 
 describe("dynamic-outputs-cover-inputs", () => {
   valid({
-    "T1: with complete outputs, a code edit": { ...deployed(NAME, NAME, EDITED), replaceOn, config },
-    "T1: __provider in ignoreChanges": {
+    "with complete outputs, a code edit": { ...deployed(NAME, NAME, EDITED), replaceOn, config },
+    "__provider in ignoreChanges": {
       before: [channel(NAME, { outputs: NAME })],
       after: [channel(EDITED, { ignoreChanges: ["__provider"] })],
     },
@@ -61,13 +63,14 @@ describe("dynamic-outputs-cover-inputs", () => {
       before: [{ type: "pulumi-python:dynamic:Resource", name: "channel", inputs: NAME, outputs: {} }],
       after: (before) => before,
       found: OMITTED,
+      says: ["outs={**props, **result}"],
     },
     "the update that creates it": { mode: "update", after: [channel(NAME, { outputs: {} })], found: OMITTED },
     "once in an update, though both hooks see it": { ...deployed(NAME, {}), mode: "update", found: OMITTED },
     "an unguarded replace is one finding, not a cosmetic one too": { ...deployed(NAME, {}), replaceOn, found: OMITTED },
     ...Object.fromEntries(
       (["preview", "update"] as const).map((mode) => [
-        `T1: in ${mode} mode the block names the missing output, not the code`,
+        `in ${mode} mode the block names the missing output, not the code`,
         {
           ...deployed(NAME, {}, EDITED),
           ...{ mode, replaceOn, config },
@@ -77,6 +80,15 @@ describe("dynamic-outputs-cover-inputs", () => {
         },
       ]),
     ),
+  });
+
+  it("prints one finding for a class that a loop makes many resources of", async () => {
+    const before = ["a", "b", "c"].map((name) => channel(NAME, { name, outputs: {} }));
+    const printed = grouped((await checkChange({ before, after: (same) => same })).findings);
+    assert.deepEqual(
+      printed.map(({ message }) => subjectsOf(message)),
+      [["a", "b", "c"]],
+    );
   });
 
   it("when mandatory, blocks the omission and lets new provider code through", async () => {

@@ -55,25 +55,29 @@ describe("no-cosmetic-replace", () => {
   });
 
   invalid({
-    "N6: only case differs": {
+    "only case differs": {
       ...edit("location", "UKSouth", "uksouth"),
       found: COSMETIC,
-      says: ["only the case of location differs", "keep the stored spelling", 'ignoreChanges: ["location"]'],
+      says: ["only the case of location differs", "spell location as it was deployed", 'ignoreChanges: ["location"]'],
       omits: [/uksouth/i],
     },
-    "N6: in an update": { ...edit("location", "UKSouth", "uksouth"), mode: "update", found: COSMETIC },
-    "N6: in Go": {
+    "only case differs, in an update": { ...edit("location", "UKSouth", "uksouth"), mode: "update", found: COSMETIC },
+    "the advice is in Go": {
       ...edit("location", "UKSouth", "uksouth"),
       language: "go",
       found: COSMETIC,
       says: ['pulumi.IgnoreChanges([]string{"location"})'],
     },
-    "N7: the cloud lower-cased the name": {
+    "the cloud lower-cased the name": {
       ...held({ name: "Shop" }, { outputs: { name: "shop" } }),
       found: UNCHANGED,
       says: ["only its case differs from what the cloud holds", "spell name as the cloud does"],
     },
-    "N7: in an update": { ...held({ name: "Shop" }, { outputs: { name: "shop" } }), mode: "update", found: UNCHANGED },
+    "the cloud lower-cased the name, in an update": {
+      ...held({ name: "Shop" }, { outputs: { name: "shop" } }),
+      mode: "update",
+      found: UNCHANGED,
+    },
     whitespace: { ...edit("policy", "allow", "allow\n"), found: COSMETIC, says: ["only the whitespace"] },
     "JSON formatting": {
       ...edit("policy", '{"a":1,"b":2}', '{ "b": 2, "a": 1 }'),
@@ -104,7 +108,7 @@ describe("no-cosmetic-replace", () => {
       says: ['ignoreChanges: ["location"]'],
       omits: [/To keep it[^]*To keep it/],
     },
-    "T3: the server is blocked on secretness, and the vault on its group": {
+    "the server is blocked on secretness, and the vault on its group": {
       replaceOn,
       before: azure("admin", "old", "Get"),
       after: azure(secret("admin"), "new", "get"),
@@ -116,7 +120,7 @@ describe("no-cosmetic-replace", () => {
       ],
       omits: ["permissions", 'ignoreChanges: ["resourceGroupName"]'],
     },
-    "T3: an entry that names the resource is dead": {
+    "an entry that names the resource is dead": {
       replaceOn,
       before: azure("admin", "old", "Get"),
       after: azure("admin", "old", "Get", ["sqldatabase"]),

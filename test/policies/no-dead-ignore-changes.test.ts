@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { checkChange, type ResourceSpec, type Scenario, secret, unknown } from "../../lib/testing";
+import { grouped } from "../../lib/wording/group";
+import { resourcesIn, subjectsOf } from "../wording/reading";
 
 const POLICY = "no-dead-ignore-changes";
 const APP = "acme:index:App";
@@ -26,6 +28,7 @@ const schema = {
         scalingConfig: object("Scaling"),
         metadata: object("Metadata"),
         template: object("Template"),
+        properties: object("Properties"),
         rules: { type: "array", items: object("Rule") },
       },
       properties: { etag: text, tagsAll: map },
@@ -36,6 +39,8 @@ const schema = {
   types: {
     "acme:index/types:Scaling": { properties: { desiredSize: text, maxSize: text } },
     "acme:index/types:Metadata": { properties: { annotations: map, labels: map } },
+    "acme:index/types:Properties": { properties: { sku: object("Sku"), maxSize: text } },
+    "acme:index/types:Sku": { properties: { tier: text } },
     "acme:index/types:Template": { properties: { image: text } },
     "acme:index/types:Rule": { properties: { port: text, rules: { type: "array", items: object("Rule") } } },
     "acme:index/types:Policy": { properties: { Statement: anything } },
@@ -90,55 +95,79 @@ async function assertVerdict(resource: ResourceSpec, expected: string[][], cause
 const NO_SUCH = /no such property/;
 const UNPARSABLE = /cannot parse/;
 const LITERAL = /literal name/;
+const QUOTING = /square brackets/;
+const DEPTH = /at that level/;
 const PLAIN = /only the whole value/;
 const ANNOTATION = 'metadata.annotations["example.com/maxScale"]';
 
 describe(POLICY, () => {
   describe("with a schema", () => {
     const invalid: [string, string, RegExp, ...string[]][] = [
-      ["I1", "scaling_config.desired_size", NO_SUCH, "scalingConfig.desiredSize"],
-      ["I1, not set", "scaling_config.max_size", NO_SUCH, "scalingConfig.maxSize"],
-      ["I1, as in Terraform", "scaling_config[0].desired_size", NO_SUCH, "scalingConfig.desiredSize"],
-      ["I1, as in Terraform's state", "scaling_config.0.desired_size", NO_SUCH, "scalingConfig.desiredSize"],
-      ["I1, an output", "tags_all", NO_SUCH, "tagsAll"],
-      ["I1, in a free-form value", "values.replica_count", NO_SUCH, "values.replicaCount"],
-      ["I2", "Tags", NO_SUCH, "tags"],
-      ["I2, nested", "ScalingConfig.DesiredSize", NO_SUCH, "scalingConfig.desiredSize"],
-      ["I2, with a key that is not there yet", "Tags.Owner", NO_SUCH, "tags.Owner"],
-      ["I2, a map key", "tags.name", NO_SUCH, "tags.Name"],
-      ["I3", "instanceTyp", NO_SUCH, "instanceType"],
-      ["I3, swapped letters", "tempalte.image", NO_SUCH, "template.image"],
-      ["I3, singular", "tag", NO_SUCH, "tags"],
-      ["I3, a stray space", " tags", NO_SUCH, "tags"],
-      ["I3, like nothing", "colour", NO_SUCH],
-      ["I4", "metadata.annotations.example.com/maxScale", NO_SUCH, ANNOTATION],
-      ["I4, camel-cased", "metadata.annotations.exampleComMaxScale", NO_SUCH, ANNOTATION],
-      ["I4, not there yet", "metadata.labels.app.example.com/name", NO_SUCH, 'metadata.labels["app.example.com/name"]'],
-      ["I5", "template[0].image", NO_SUCH, "template.image"],
-      ["I5", "template[*].image", NO_SUCH, "template.image"],
-      ["I5", "rules.port", NO_SUCH, "rules[*].port"],
-      ["I5", "rules.0.port", NO_SUCH, "rules[0].port"],
-      ["I5, in a free-form value", "values.hosts.port", NO_SUCH, "values.hosts[*].port"],
-      ["I5", "rules[-1].port", /negative index/],
-      ["I6", "tags[", UNPARSABLE, "tags"],
-      ["I6", "a['b']", UNPARSABLE],
-      ["I6", "tags['Name']", UNPARSABLE, "tags.Name"],
-      ["I6", "tags[Name]", UNPARSABLE, "tags.Name"],
-      ["I6", "rules[].port", UNPARSABLE, "rules[*].port"],
-      ["I6", ".template.image", UNPARSABLE, "template.image"],
-      ["I6", "", UNPARSABLE],
-      ["I6", "all", LITERAL, "*"],
-      ["I6", "**", LITERAL, "*"],
-      ["I6", "tag*", LITERAL, "tags", "tagsAll"],
-      ["I6, two stars", "*ing*fig", LITERAL, "scalingConfig"],
-      ["I6, in a map", "tags.aws:*", LITERAL, 'tags["aws:team"]', 'tags["aws:unit"]'],
-      ["I7", "containerDefinitions[0].image", PLAIN, "containerDefinitions"],
-      ["I7, misspelt too", "container_definitions[0].image", PLAIN, "containerDefinitions"],
-      ["I7, in a map", "data.settings.level", PLAIN, "data.settings"],
+      ["snake_case", "scaling_config.desired_size", NO_SUCH, "scalingConfig.desiredSize"],
+      ["snake_case, not set", "scaling_config.max_size", NO_SUCH, "scalingConfig.maxSize"],
+      ["snake_case, as in Terraform", "scaling_config[0].desired_size", NO_SUCH, "scalingConfig.desiredSize"],
+      ["snake_case, as in Terraform's state", "scaling_config.0.desired_size", NO_SUCH, "scalingConfig.desiredSize"],
+      ["snake_case, for the one output that a provider ignores", "tags_all", NO_SUCH, "tagsAll"],
+      ["snake_case, in a free-form value", "values.replica_count", NO_SUCH, "values.replicaCount"],
+      ["another case", "Tags", NO_SUCH, "tags"],
+      ["another case, nested", "ScalingConfig.DesiredSize", NO_SUCH, "scalingConfig.desiredSize"],
+      ["another case, with a key that is not there yet", "Tags.Owner", NO_SUCH, "tags.Owner"],
+      ["another case, a map key", "tags.name", NO_SUCH, "tags.Name"],
+      ["a typo", "instanceTyp", NO_SUCH, "instanceType"],
+      ["a typo, swapped letters", "tempalte.image", NO_SUCH, "template.image"],
+      ["a typo, singular", "tag", NO_SUCH, "tags"],
+      ["a typo, a stray space", " tags", NO_SUCH, "tags"],
+      ["a typo, like nothing", "colour", NO_SUCH],
+      ["a key with dots", "metadata.annotations.example.com/maxScale", NO_SUCH, ANNOTATION],
+      ["a key with dots, camel-cased", "metadata.annotations.exampleComMaxScale", NO_SUCH, ANNOTATION],
+      [
+        "a key with dots, not there yet",
+        "metadata.labels.app.example.com/name",
+        NO_SUCH,
+        'metadata.labels["app.example.com/name"]',
+      ],
+      ["a wrong index", "template[0].image", NO_SUCH, "template.image"],
+      ["a wrong index", "template[*].image", NO_SUCH, "template.image"],
+      ["a wrong index", "rules.port", NO_SUCH, "rules[*].port"],
+      ["a wrong index", "rules.0.port", NO_SUCH, "rules[0].port"],
+      ["a wrong index, in a free-form value", "values.hosts.port", NO_SUCH, "values.hosts[*].port"],
+      ["a wrong index", "rules[-1].port", /negative index/],
+      ["no path", "tags[", UNPARSABLE, "tags"],
+      ["no path", "a['b']", UNPARSABLE],
+      ["no path", "tags['Name']", UNPARSABLE, "tags.Name"],
+      ["no path", "tags[Name]", UNPARSABLE, "tags.Name"],
+      ["no path", "rules[].port", UNPARSABLE, "rules[*].port"],
+      ["no path", ".template.image", UNPARSABLE, "template.image"],
+      ["no path", "", UNPARSABLE],
+      ["a glob", "all", LITERAL, "*"],
+      ["a glob", "**", LITERAL, "*"],
+      ["a glob", "tag*", LITERAL, "tags", "tagsAll"],
+      ["a glob, two stars", "*ing*fig", LITERAL, "scalingConfig"],
+      ["a glob, in a map", "tags.aws:*", LITERAL, 'tags["aws:team"]', 'tags["aws:unit"]'],
+      ["a path into a string", "containerDefinitions[0].image", PLAIN, "containerDefinitions"],
+      ["a path into a string, misspelt too", "container_definitions[0].image", PLAIN, "containerDefinitions"],
+      ["a path into a string, in a map", "data.settings.level", PLAIN, "data.settings"],
+      ["a key in bare quotes", 'tags."example.io/owner"', QUOTING, 'tags["example.io/owner"]'],
+      ["a key in bare quotes, that is there", 'metadata.annotations."example.com/maxScale"', QUOTING, ANNOTATION],
+      ["a key in single quotes", "tags.'example.io/owner'", QUOTING, 'tags["example.io/owner"]'],
+      ["a key in backticks", "tags.`example.io/owner`", QUOTING, 'tags["example.io/owner"]'],
+      ["a plain key in quotes", 'tags."Owner"', QUOTING, "tags.Owner"],
+      ["dots escaped as in Helm", "tags.example\\.io/owner", QUOTING, 'tags["example.io/owner"]'],
+      ["quotes escaped once too often", 'tags[\\"example.io/owner\\"]', UNPARSABLE, 'tags["example.io/owner"]'],
+      ["a nested input", "sku", DEPTH, "properties.sku"],
+      ["a path in a nested input", "sku.tier", DEPTH, "properties.sku.tier"],
+      ["an input nested twice", "tier", DEPTH, "properties.sku.tier"],
+      ["a nested input in snake_case", "desired_size", DEPTH, "scalingConfig.desiredSize"],
+      ["a field of a list's members", "port", DEPTH, "rules[*].port"],
+      ["a name that is nested in two places", "maxSize", NO_SUCH],
+      ["a name that is only a key of a map", "env1", NO_SUCH],
+      ["a wrapper that is not there", "args.instanceType", DEPTH, "instanceType"],
+      ["a typo of an output", "etagg", NO_SUCH],
+      ["an output in another case", "Etag", NO_SUCH],
       ["several names", "tags, instance_type", /several names/, "tags", "instanceType"],
       ["several names", "tags.Name,rules", /several names/, "tags.Name", "rules"],
       ["several names", 'tags["aws:team"] template', /several names/, 'tags["aws:team"]', "template"],
-      ["T3", "web", /names the resource/],
+      ["the resource's name", "web", /names the resource/],
       ["inherited by every object", "constructor", NO_SUCH],
     ];
     for (const [name, entry, cause, ...spellings] of invalid) {
@@ -149,16 +178,16 @@ describe(POLICY, () => {
     }
 
     const valid: [string, ResourceSpec][] = [
-      ["I9: an input that is not set", app(["description", "scalingConfig.maxSize", "rules[7].rules[*].port"])],
-      ["I9: an input that is not set, beside its twin", app("username")],
-      ["I9: a map key that is not there yet", app(["tags.Owner", "tags.env2", "tags.Names", 'tags["a.b"]'])],
-      ["I9: wildcards", app(["*", "[*]", "tags.*", 'tags["*"]', "rules[*].port", "rules.*.port", "*.image"])],
-      ["I9: what the engine tolerates", app(["rules.[0]", "template..image", "rules[0]port", "rules[+0]"])],
-      ["I9: a dash, a space or a star in a key", app(["tags.cost-center", "tags.Cost Center", 'tags["*.a.com"]'])],
-      ["I9: several spellings of a key, on purpose", app(["tags.Name", "tags.name", "tags.NAME"])],
-      ["I9: a Helm release's checksum", app("checksum", { type: "kubernetes:helm.sh/v3:Release", inputs: {} })],
-      ["I10: outputs", app(["etag", "id", "tagsAll.Owner"])],
-      ["I11: below an unknown", app("template.image", { inputs: { template: unknown() } })],
+      ["an input that is not set", app(["description", "scalingConfig.maxSize", "rules[7].rules[*].port"])],
+      ["an input that is not set, beside its twin", app("username")],
+      ["a map key that is not there yet", app(["tags.Owner", "tags.env2", "tags.Names", 'tags["a.b"]'])],
+      ["wildcards", app(["*", "[*]", "tags.*", 'tags["*"]', "rules[*].port", "rules.*.port", "*.image"])],
+      ["what the engine tolerates", app(["rules.[0]", "template..image", "rules[0]port", "rules[+0]"])],
+      ["a dash, a space or a star in a key", app(["tags.cost-center", "tags.Cost Center", 'tags["*.a.com"]'])],
+      ["several spellings of a key, on purpose", app(["tags.Name", "tags.name", "tags.NAME"])],
+      ["a Helm release's checksum", app("checksum", { type: "kubernetes:helm.sh/v3:Release", inputs: {} })],
+      ["outputs", app(["etag", "id", "tagsAll.Owner"])],
+      ["below an unknown", app("template.image", { inputs: { template: unknown() } })],
       ["below a secret", app("tags.Name", { inputs: { tags: secret({ Name: "a" }) } })],
       ["below a type that allows anything", app(["values.a[0].b", "freeForm.a.b", "foreign.a"])],
       ["text that may have been an object", app("policy.Statement")],
@@ -167,12 +196,12 @@ describe(POLICY, () => {
     ];
     for (const [name, resource] of valid) it(`is quiet on ${name}`, () => assertVerdict(resource, []));
 
-    it("I10: accepts a name that only the old inputs or outputs have", async () => {
+    it("accepts a name that only the old inputs or outputs have", async () => {
       const before = [app([], { inputs: { legacy: 1 }, outputs: { status: { phase: "up" } } })];
       assert.deepEqual(await findingsOf({ before, after: [app(["legacy", "status.phase"])] }), []);
     });
 
-    it("I11: corrects a path below an unknown from the schema", () =>
+    it("corrects a path below an unknown from the schema", () =>
       assertVerdict(app("scaling_config.desired_size", { inputs: { scalingConfig: unknown() } }), [
         ["scalingConfig.desiredSize"],
       ]));
@@ -212,6 +241,32 @@ describe(POLICY, () => {
     });
   });
 
+  it("prints one finding for an entry that a loop repeats, with the line that state has, in Python's terms", async () => {
+    const resources = ["a", "b", "c"].map((name) => ({
+      urn: `urn:pulumi:dev::shop::${APP}::${name}`,
+      ...{ type: APP, custom: true, id: name, inputs, ignoreChanges: ["Tags"] },
+      sourcePosition: "project:///__main__.py#12",
+    }));
+    const before = { version: 3, deployment: { resources } };
+    const [finding, ...others] = grouped(await findingsOf({ before, after: (same) => same, language: "python" }));
+    assert.deepEqual([subjectsOf(finding.message), others], [["a", "b", "c"], []]);
+    assert.match(
+      finding.message,
+      /^The ignore_changes entry "Tags" of each of these 3 .*\n.*deployed from __main__\.py:12/,
+    );
+    assert.doesNotMatch(finding.message, /ignoreChanges/);
+  });
+
+  it("gives each of twelve entries with twelve spellings its own", async () => {
+    const names = Array.from({ length: 12 }, (_, i) => `input${i}x`);
+    const after = names.map((name) => app(name.toUpperCase(), { name, inputs: { [name]: 1 } }));
+    const printed = grouped(await findingsOf({ after, schemas: [] })).flatMap(({ message }) => resourcesIn(message));
+    assert.deepEqual(
+      printed.map(({ name, text }) => [name, /write: "(.*)"/.exec(text)?.[1]]),
+      names.map((name) => [name, name]),
+    );
+  });
+
   it("suggests no key from inside a secret", async () => {
     const hidden = { data: secret({ "Launch-Code": "a" }) };
     const findings = await findingsOf({ after: [app(["data.launch_code", "data.L*", "Data"], { inputs: hidden })] });
@@ -224,7 +279,7 @@ describe(POLICY, () => {
   describe("on a component", () => {
     const component = { type: "acme:index:Service", name: "service", component: true, ignoreChanges: ["tags"] };
 
-    it("I8: reports an entry that no child carries", async () => {
+    it("reports an entry that no child carries", async () => {
       const findings = await findingsOf({ after: [component, app([], { parent: "service" })] });
       assert.deepEqual(
         findings.map(({ id, name }) => [id, name]),
@@ -233,7 +288,7 @@ describe(POLICY, () => {
       assert.match(findings[0].message, /"tags".*no effect on its children.*transform/s);
     });
 
-    it("I8: is quiet when a resource at any depth carries it", async () => {
+    it("is quiet when a resource at any depth carries it", async () => {
       const inner = { ...component, name: "inner", parent: "service", ignoreChanges: [] };
       assert.deepEqual(await findingsOf({ after: [component, inner, app("tags", { parent: "inner" })] }), []);
     });
@@ -250,7 +305,7 @@ describe(POLICY, () => {
       });
 
     for (const mode of ["preview", "update"] as const) {
-      it(`I12: one finding in ${mode} says that the entry would have prevented it`, async () => {
+      it(`one finding in ${mode} says that the entry would have prevented it`, async () => {
         const { findings } = await replace({ instanceType: "large" }, mode);
         assert.deepEqual(
           findings.map(({ policy }) => policy),
@@ -258,7 +313,7 @@ describe(POLICY, () => {
         );
         assert.match(
           findings[0].message,
-          /"instance_type" is dead. Written as "instanceType", it would have prevented/,
+          /"instance_type" has no effect. Written as "instanceType", it would have prevented/,
         );
       });
     }
@@ -266,7 +321,7 @@ describe(POLICY, () => {
     it("promises no prevention when another property forces it too", async () => {
       const { findings } = await replace({ instanceType: "large", userName: "root" });
       assert.equal(findings.length, 1);
-      assert.match(findings[0].message, /"instance_type" is dead. In its place, write: "instanceType"/);
+      assert.match(findings[0].message, /"instance_type" has no effect. In its place, write: "instanceType"/);
     });
 
     it("stays a finding of its own when it has nothing to do with it", async () => {

@@ -52,6 +52,18 @@ describe("no-guarded-delete", () => {
     invalid({
       "the only such resource is named": { ...vanishing(["a"]), says: ["inside an apply: outputs of a are unknown"] },
       "of several, none is blamed": { ...vanishing(["a", "b"]), says: ["outputs of several resources are unknown"] },
+      "a plain removal is not blamed on an apply of what was deployed after it, nor told of a new one": {
+        before: [bucket("logs"), source("a", "known")],
+        after: [source("a", unknown())],
+        found: ["no-guarded-delete/removed logs"],
+        omits: ["apply", "new one"],
+      },
+      "nor on an output that never had a value": {
+        before: [{ ...source("a", "known"), outputs: { arn: "known", unset: null } }, bucket("logs")],
+        after: [source("a", "known")],
+        found: ["no-guarded-delete/removed logs"],
+        omits: ["apply"],
+      },
       "of several, the one that it depended on is named": {
         ...vanishing(["a", "b"], { inputsFrom: { bucket: "b" } }),
         says: ["outputs of b are unknown"],
@@ -89,10 +101,7 @@ describe("no-guarded-delete", () => {
         before: [claim("data", "shop")],
         after: [claim("orders-data", "shop")],
         found: renamed("data"),
-        says: [
-          'orders-data: aliases: [{ name: "data" }]',
-          "the create adopts the object or fails, and the delete then",
-        ],
+        says: ['orders-data: aliases: [{ name: "data" }]', "takes over the old object, which is then deleted"],
       },
       "moved under a component": {
         before: [db("db", ORDERS)],
@@ -363,7 +372,7 @@ describe("no-guarded-delete", () => {
         before: [db("a", { identifier: "a1a2b3c4" })],
         after: [db("b", { identifier: "b9f8e7d6" })],
         found: ["no-guarded-delete/deleted a"],
-        says: ['In other stacks: add to the options of b: aliases: [{ name: "a" }]'],
+        says: ['To keep it in other stacks: add to the options of b: aliases: [{ name: "a" }]'],
       },
     });
   });

@@ -132,6 +132,37 @@ describe("no-guarded-replace", () => {
     }
   }
 
+  it("gives the way out for a refresh or an import too, since state does not say what changed an input", async () => {
+    for (const scenario of [edit(DB), chain("arn:subnets", {})]) {
+      const [{ message }] = (await checkChange({ replaceOn, ...scenario })).findings;
+      assert.match(
+        message,
+        /undo the change[^]*state and program differ, which a refresh or an import can cause. Make the program match/,
+      );
+    }
+    const [tainted] = (await checkChange({ replaceOn, ...edit(DB, { taint: true }, { engine: "a" }) })).findings;
+    assert.doesNotMatch(tainted.message, /refresh/);
+  });
+
+  it("says how to restore an order, even with stable-list-order disabled", async () => {
+    const { findings } = await checkChange({
+      ...{ replaceOn, config: { "stable-list-order": "disabled" } },
+      ...edit(DB, { inputs: { engine: ["a", "b", "c"] } }),
+      after: [{ type: DB, name: "db", inputs: { engine: ["b", "c", "a"] } }],
+    });
+    assert.match(findings[0].message, /deployed order of engine is 2, 0, 1,/);
+  });
+
+  it("says that retainOnDelete must be deployed first, unless it has been", async () => {
+    const { before, after } = edit(DB, { retainOnDelete: true });
+    const said = async (scenario) => (await checkChange({ replaceOn, ...scenario })).findings[0].message;
+    assert.match(
+      await said({ before: edit(DB).before, after }),
+      /retainOnDelete spares the old one only if it is deployed first/,
+    );
+    assert.doesNotMatch(await said({ before, after }), /deployed first/);
+  });
+
   it("turns a waived finding into a note", async () => {
     const [{ approval }] = (await checkChange({ replaceOn, ...edit(DB) })).findings;
     for (const [waived, given] of [

@@ -70,34 +70,34 @@ describe("rename-needs-alias", () => {
   });
 
   invalid({
-    "N1: a new logical name for the same bucket object": {
+    "a new logical name for the same bucket object": {
       before: [object("index")],
       after: [object("home")],
       found: renamed("index"),
-      says: ['options of home: aliases: [{ name: "index" }]', "adopts the object"],
+      says: ['options of home: aliases: [{ name: "index" }]', "takes over the old object"],
       omits: ["approve-"],
     },
-    "N1: in an update, once, before the step": {
+    "in an update, once, before the step": {
       mode: "update",
       before: [object("index")],
       after: [object("home")],
       found: renamed("index"),
       says: ["will be deleted"],
     },
-    "N1: in the project's language": {
+    "in the project's language": {
       language: "python",
       before: [object("index")],
       after: [object("home")],
       found: renamed("index"),
       says: ['aliases=[pulumi.Alias(name="index")]'],
     },
-    "N2: a renamed component is one finding": {
+    "a renamed component is one finding": {
       before: site("a"),
       after: site("b"),
       found: renamed("a-index"),
       says: ['options of b: aliases: [{ name: "a" }]'],
     },
-    "N2: a component's name and type change together": {
+    "a component's name and type change together": {
       before: site("a"),
       after: site("b", "acme:web:Site"),
       found: renamed("a-index"),
@@ -108,41 +108,41 @@ describe("rename-needs-alias", () => {
       after: [topic("press", { name: "news" }, { type: "aws:sns/v2:Topic" }), object("index", { parent: "press" })],
       found: renamed("news"),
     },
-    "N2: a component moves under another": {
+    "a component moves under another": {
       before: site("a"),
       after: [component("all", "acme:index:All"), { ...component("a"), parent: "all" }, ...site("a").slice(1)],
       found: renamed("a-index"),
       says: ["options of a: aliases: [{ parent: pulumi.rootStackResource }]"],
     },
-    "N2: a child that moves to a new sibling component needs its own alias": {
+    "a child that moves to a new sibling component needs its own alias": {
       before: site("a"),
       after: [...site("a").slice(0, 2), component("b"), topic("b-news", {}, { parent: "b" })],
       found: renamed("a-news"),
       says: ['options of b-news: aliases: [{ name: "a-news" }]'],
     },
-    "N3: only the API version changes": {
+    "only the API version changes": {
       before: [kube("batch/v1beta1:CronJob", "job")],
       after: [kube("batch/v1:CronJob", "job")],
       found: renamed("job"),
       says: ['aliases: [{ type: "kubernetes:batch/v1beta1:CronJob" }]'],
     },
-    "N3: the API group changes too": {
+    "the API group changes too": {
       before: [kube("extensions/v1beta1:Ingress", "web")],
       after: [kube("networking.k8s.io/v1:Ingress", "web")],
       found: renamed("web"),
     },
-    "N4: an alias that matches nothing": {
+    "an alias that matches nothing": {
       before: [object("index")],
       after: [object("home", { aliases: [{ name: "Index" }] })],
       found: renamed("index"),
     },
-    "N5: two old resources match one new one": {
+    "two old resources match one new one": {
       before: [topic("a"), topic("b")],
       after: [topic("c")],
       found: ["rename-needs-alias/tied a"],
       says: ["a and b match c equally well", "If c was a", "If c was b"],
     },
-    "N5: one old resource matches two new ones": {
+    "one old resource matches two new ones": {
       before: [topic("a")],
       after: [topic("b"), topic("c")],
       found: ["rename-needs-alias/tied a"],
@@ -154,6 +154,74 @@ describe("rename-needs-alias", () => {
       config: { "no-guarded-delete": "disabled" },
       found: renamed("a"),
     },
+  });
+
+  /** The old name in the alias that each new resource is told to add. */
+  async function aliasesFor(before: ResourceSpec[], after: ResourceSpec[]) {
+    const { findings } = await checkChange({ before, after });
+    const fixes = findings.flatMap(({ fixes }) => fixes).join("\n");
+    return Object.fromEntries(
+      [...fixes.matchAll(/options of (\S+): aliases: \[\{ name: "(.*)" \}\]/g)].map(([, next, old]) => [next, old]),
+    );
+  }
+
+  describe("resources with equal inputs, renamed together", () => {
+    const renamings: [string, Record<string, string>][] = [
+      ["a prefix is added", { "app-jobs": "jobs", "app-jobs-dlq": "jobs-dlq" }],
+      ["a prefix is removed", { jobs: "app-jobs", "jobs-dlq": "app-jobs-dlq" }],
+      ["a suffix is added", { "jobs-v2": "jobs", "jobs-dlq-v2": "jobs-dlq" }],
+      ["a word is put in the middle", { "jobs-v2": "jobs", "jobs-v2-dlq": "jobs-dlq" }],
+      ["the word that they share changes", { tasks: "jobs", "tasks-dlq": "jobs-dlq" }],
+      ["the style changes", { AppJobs: "jobs", AppJobsDlq: "jobs-dlq" }],
+      ["the new names sort in another order", { "z-a": "a", "y-b": "b", "x-c": "c" }],
+    ];
+    for (const type of ["aws:sns/topic:Topic", "aws:sqs/queue:Queue"]) {
+      const all = (names: string[]) => names.map((name) => ({ type, name }));
+      for (const [title, expected] of renamings) {
+        it(`gives each ${type} its own alias when ${title}`, async () => {
+          assert.deepEqual(await aliasesFor(all(Object.values(expected)), all(Object.keys(expected))), expected);
+        });
+      }
+
+      it(`pairs what names explain, and leaves a ${type} that is really new`, async () => {
+        const aliases = await aliasesFor(all(["jobs", "jobs-dlq"]), all(["app-jobs", "app-jobs-dlq", "app-mail"]));
+        assert.deepEqual(aliases, { "app-jobs": "jobs", "app-jobs-dlq": "jobs-dlq" });
+      });
+
+      it(`guesses no alias for a ${type} whose numbers have shifted`, async () => {
+        assert.deepEqual(await aliasesFor(all(["a-0", "a-1", "a-2"]), all(["b-1", "b-2", "b-3"])), {});
+      });
+    }
+  });
+
+  describe("a generated name that the program now writes out", () => {
+    const ACCOUNT = "azure-native:storage:StorageAccount";
+    const pinned: [string, string, object, object, object?][] = [
+      ["azure-native", ACCOUNT, { accountName: "files1a2b3c4d" }, { accountName: "files1a2b3c4d" }],
+      [
+        "a bridged provider",
+        "aws:sns/topic:Topic",
+        { name: "files-1a2b3c4", __defaults: ["name"] },
+        { name: "files-1a2b3c4" },
+      ],
+      ["a name that only the outputs had", ACCOUNT, {}, { accountName: "files1a2b3c4d" }, { name: "files1a2b3c4d" }],
+    ];
+    for (const [title, type, old, next, outputs] of pinned) {
+      it(`gets its alias: ${title}`, async () => {
+        const place = { resourceGroupName: "shop" };
+        const before = [{ type, name: "files", inputs: { ...place, ...old }, outputs: { ...outputs } }];
+        assert.deepEqual(await aliasesFor(before, [{ type, name: "uploads", inputs: { ...place, ...next } }]), {
+          uploads: "files",
+        });
+      });
+    }
+
+    it("gets none in another resource group", async () => {
+      const account = (name: string, resourceGroupName: string) => [
+        { type: ACCOUNT, name, inputs: { accountName: "files1a2b3c4d", resourceGroupName } },
+      ];
+      assert.deepEqual(await aliasesFor(account("files", "a"), account("uploads", "b")), {});
+    });
   });
 
   describe("at scale", () => {

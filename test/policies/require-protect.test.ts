@@ -27,8 +27,15 @@ describe("require-protect", () => {
       found,
       says: [
         "2 guarded resources without protect: billing and orders.",
-        "also fails a preview on a replace that would not",
+        "also fails any preview that cannot rule out a replace",
       ],
+    },
+    "the option is spelt in the project's language": {
+      config,
+      language: "go",
+      after: [db("orders")],
+      found,
+      says: ["or of a parent: pulumi.Protect(true)"],
     },
     "once in an update": { config, mode: "update", after: [db("orders"), db("billing")], found },
     "protect is dropped": { config, before: [db("orders", true)], after: [db("orders")], found },
@@ -45,7 +52,7 @@ describe("require-protect", () => {
       config,
       after: Array.from({ length: 500 }, (_, i) => db(`db-${i}`)),
       found,
-      says: ["500 guarded resources", "db-29 and 470 more."],
+      says: ["500 guarded resources", "db-199 and 300 more."],
     },
   });
 });

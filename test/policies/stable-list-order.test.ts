@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
+import fc from "fast-check";
 import { checkChange, type ResourceSpec, type Scenario, secret, unknown, type Value } from "../../lib/testing";
 
 const POLICY = "stable-list-order";
@@ -28,29 +30,29 @@ describe(POLICY, () => {
   describe("a reorder by the program", () => {
     const json = (...Action: string[]) => JSON.stringify({ Statement: [{ Action }] });
     const invalid: [string, Inputs, Inputs, string][] = [
-      ["T4: a list of objects", subnets("a", "b"), subnets("b", "a"), "ipAddresses"],
-      ["O2: a list of strings", { zones: ["a", "b", "c"] }, { zones: ["c", "a", "b"] }, "zones"],
+      ["a list of objects", subnets("a", "b"), subnets("b", "a"), "ipAddresses"],
+      ["a list of strings", { zones: ["a", "b", "c"] }, { zones: ["c", "a", "b"] }, "zones"],
       ["repeated members", { ports: [1, 1, 2] }, { ports: [1, 2, 1] }, "ports"],
       ["a list in a list", { rules: [{ ports: [1, 2] }] }, { rules: [{ ports: [2, 1] }] }, "rules[0].ports"],
       ["both levels at once", { rules: [[1, 2], [3]] }, { rules: [[3], [2, 1]] }, "rules"],
       ["secret members", { keys: [secret("a"), secret("b")] }, { keys: [secret("b"), secret("a")] }, "keys"],
       ["a list in a secret", { env: secret({ key: [1, 2] }) }, { env: secret({ key: [2, 1] }) }, "env"],
-      ["O4: a JSON string", { policy: json("a", "b") }, { policy: json("b", "a") }, "policy"],
-      ["O4: words", { gzip: { types: "css js html" } }, { gzip: { types: "js html css" } }, "gzip.types"],
-      ["O4: commas", { hosts: "a, b, c" }, { hosts: "c,a,b" }, "hosts"],
-      ["O4: lines", { keys: "ssh a\nssh b\n" }, { keys: "ssh b\nssh a\n" }, "keys"],
-      ["O4: a list in a file", { file: 'x=1\nto="a,b"\ny=2' }, { file: 'x=1\nto="b,a"\ny=2' }, "file"],
+      ["a JSON string", { policy: json("a", "b") }, { policy: json("b", "a") }, "policy"],
+      ["words", { gzip: { types: "css js html" } }, { gzip: { types: "js html css" } }, "gzip.types"],
+      ["commas", { hosts: "a, b, c" }, { hosts: "c,a,b" }, "hosts"],
+      ["lines", { keys: "ssh a\nssh b\n" }, { keys: "ssh b\nssh a\n" }, "keys"],
+      ["a list in a file", { file: 'x=1\nto="a,b"\ny=2' }, { file: 'x=1\nto="b,a"\ny=2' }, "file"],
     ];
     for (const [name, before, after, path] of invalid) {
       it(`reports ${name}`, async () => {
         const message = await assertFindings(edit(before, after), ["program-reordered", path]);
-        assert.match(message, /will be updated, because your program reordered .*same members, new order/);
+        assert.match(message, /will be updated, because .* the same members of .* in different orders/);
       });
     }
 
     const valid: [string, Value, Value][] = [
-      ["O9: a repeated member", ["A", "B"], ["A", "A", "B"]],
-      ["O9: other counts of the same members", ["A", "B", "B"], ["A", "A", "B"]],
+      ["a repeated member", ["A", "B"], ["A", "A", "B"]],
+      ["other counts of the same members", ["A", "B", "B"], ["A", "A", "B"]],
       ["a new member", ["a", "b"], ["b", "c"]],
       ["a member that is unknown", ["a", "b"], ["b", unknown()]],
       ["a number and its text", [1, "2"], [2, "1"]],
@@ -70,13 +72,13 @@ describe(POLICY, () => {
 
     const nodeGroup = { ...edit({ types: ["b", "a"] }, { types: ["a", "b"] }), replaceOn: { [POOL]: ["types"] } };
 
-    it("O1: advises the deployed order for a replace, and never sorting", async () => {
+    it("advises the deployed order for a replace, and never sorting", async () => {
       const message = await assertFindings(nodeGroup, ["program-reordered", "types"]);
       assert.match(message, /will be replaced, because.*restore the deployed order of types/s);
       assert.doesNotMatch(message, /sort/i);
     });
 
-    it("O1: hands its advice to the finding that blocks a guarded replace", async () => {
+    it("hands its advice to the finding that blocks a guarded replace", async () => {
       const { findings } = await checkChange({ ...nodeGroup, config: { "guard-settings": { guard: [POOL] } } });
       assert.deepEqual(
         findings.map(({ policy }) => policy),
@@ -90,10 +92,47 @@ describe(POLICY, () => {
       ["go", /over a map/],
       ["dotnet", /Dictionary/],
     ] as const) {
-      it(`O2: names the usual source in ${language}`, async () => {
+      it(`names the usual source in ${language}`, async () => {
         assert.match(await assertFindings({ ...nodeGroup, language }, ["program-reordered", "types"]), source);
       });
     }
+
+    it("gives positions with which the deployed order can be restored", async () => {
+      const members = fc.array(fc.constantFrom<Value>("a", "b", 1, { id: "x" }, { id: "y" }), {
+        minLength: 2,
+        maxLength: 8,
+      });
+      const shuffles = members.chain((old) =>
+        fc.tuple(fc.constant(old), fc.shuffledSubarray(old, { minLength: old.length })),
+      );
+      const property = fc.asyncProperty(shuffles, async ([old, next]) => {
+        fc.pre(!isDeepStrictEqual(old, next));
+        const message = await assertFindings(edit({ zones: old }, { zones: next }), ["program-reordered", "zones"]);
+        const positions = /deployed order of zones is ([\d, ]+), where 0/.exec(message)![1].split(", ");
+        assert.deepEqual(
+          positions.map((position) => next[Number(position)]),
+          old,
+        );
+      });
+      await fc.assert(property, { seed: 5, numRuns: 30 });
+    });
+
+    it("gives a command that shows the order where positions cannot say it", async () => {
+      const long = Array.from({ length: 30 }, (_, i) => i);
+      const shown = async (before: Value, after: Value) =>
+        /look for its inputs in: (.*)/.exec(
+          await assertFindings(edit({ v: before }, { v: after }), ["program-reordered", "v"]),
+        )?.[1];
+      assert.equal(await shown(long, long.toReversed()), "pulumi stack export --stack dev");
+      assert.equal(await shown("a,b", "b,a"), "pulumi stack export --stack dev");
+      assert.equal(await shown(secret([1, 2]), secret([2, 1])), "pulumi stack export --stack dev --show-secrets");
+    });
+
+    it("does not say that the program did it, since a refresh may have reordered state", async () => {
+      const message = await assertFindings(nodeGroup, ["program-reordered", "types"]);
+      assert.match(message, /state and program differ, which a refresh or an import can cause/);
+      assert.doesNotMatch(message, /program reordered/);
+    });
 
     it("does not blame the order alone when something else changes too", async () => {
       const both = edit({ zones: ["a", "b"], size: 1 }, { zones: ["b", "a"], size: 2 });
@@ -106,7 +145,7 @@ describe(POLICY, () => {
         replaceOn: { [POOL]: ["size"] },
       }));
 
-    it("O3: is quiet when the provider sees no change", () =>
+    it("is quiet when the provider sees no change", () =>
       assertFindings({
         before: [pool({ zones: ["a", "b"] }, { outputs: { zones: ["b", "a"] } })],
         after: [pool({ zones: ["b", "a"] })],
@@ -124,7 +163,7 @@ describe(POLICY, () => {
     });
   });
 
-  it("O6, T4: tells a reorder by the cloud from one by the program", async () => {
+  it("tells a reorder by the cloud from one by the program", async () => {
     const held = {
       ipAddresses: [
         { subnetId: "b", ip: "2" },
@@ -135,7 +174,69 @@ describe(POLICY, () => {
       { before: [pool(subnets("a", "b"), { outputs: held })], after: [pool(subnets("a", "b"))] },
       ["cloud-reordered", "ipAddresses"],
     );
-    assert.match(message, /not your program.*sorting will not help/s);
+    assert.match(message, /not your program.*cloud's order of ipAddresses is 1, 0,.*sorting will not help/s);
+  });
+
+  describe("an ignoreChanges entry for each member of a list", () => {
+    /** Each letter is a member, with a path of its own. */
+    const origins = (letters: string, more = {}) =>
+      [...letters].map((host) => ({ host, path: `/secret-${host}`, ...more }));
+    const ignoring = (before: Value, after: Value, entry = "origins[*].path") => ({
+      before: [pool({ origins: before }, { ignoreChanges: [entry] })],
+      after: [pool({ origins: after }, { ignoreChanges: [entry] })],
+    });
+    const named = (letters: string, port: number) =>
+      [...letters].map((originId) => ({ originId, port, path: originId }));
+
+    const invalid: [string, Scenario, string, string?][] = [
+      ["a member inserted at the front", ignoring(origins("ab"), origins("xab")), "origins[0] and origins[1]"],
+      ["a member inserted before the only one", ignoring(origins("a"), origins("xa")), "origins[0]"],
+      ["a member removed from the middle", ignoring(origins("abc"), origins("ac")), "origins[1]"],
+      ["two members that swap", ignoring(origins("abc"), origins("acb")), "origins[1] and origins[2]"],
+      [
+        "members with ids that swap and are edited",
+        ignoring(named("ab", 80), named("ba", 443)),
+        "origins[0] and origins[1]",
+      ],
+      ["a fixed index", ignoring(origins("ab"), origins("ba"), "origins[1].path"), "origins[1]"],
+      [
+        "a list inside a member",
+        ignoring([{ to: origins("ab") }], [{ to: origins("xab") }], "origins[*].to[*].path"),
+        "origins[0].to[0] and origins[0].to[1]",
+        "origins[0].to",
+      ],
+    ];
+    for (const [name, scenario, members, list = "origins"] of invalid) {
+      it(`reports ${name}`, async () => {
+        const message = await assertFindings(scenario, ["ignored-values-move", list]);
+        assert.ok(message.includes(`are now at ${members}.`), message);
+        assert.doesNotMatch(message, /secret-/);
+      });
+    }
+
+    const valid: [string, Scenario][] = [
+      ["a member added at the end", ignoring(origins("ab"), origins("abx"))],
+      ["the last member removed", ignoring(origins("abc"), origins("ab"))],
+      ["a member edited in place", ignoring(origins("abc"), origins("axc"))],
+      ["a change to the ignored value alone", ignoring(origins("ab"), origins("ab", { path: "/new" }))],
+      [
+        "a member removed where all have one value",
+        ignoring(origins("abc", { path: "/" }), origins("ac", { path: "/" })),
+      ],
+      ["an entry for the whole list", ignoring(origins("ab"), origins("xab"), "origins")],
+    ];
+    for (const [name, scenario] of valid) it(`is quiet on ${name}`, () => assertFindings(scenario));
+
+    it("never blocks", async () => {
+      const { findings } = await checkChange({
+        ...ignoring(origins("a"), origins("xa")),
+        config: { all: "mandatory" },
+      });
+      assert.deepEqual(
+        findings.flatMap(({ policy, level }) => (policy === POLICY ? level : [])),
+        ["advisory"],
+      );
+    });
   });
 
   describe("resources named by loop index", () => {
@@ -148,7 +249,7 @@ describe(POLICY, () => {
     });
 
     const invalid: [string, Scenario, string?][] = [
-      ["O5: an item inserted at the front", shift("abc", "xabc")],
+      ["an item inserted at the front", shift("abc", "xabc")],
       ["an item inserted before the only one", shift("a", "xa")],
       ["an item removed from the middle", shift("abcd", "acd")],
       ["a shuffle", shift("abc", "cab")],
@@ -195,10 +296,10 @@ describe(POLICY, () => {
     ];
     for (const [type, inputs, path] of builtIn) {
       const resources = [pool(inputs, { type })];
-      it(`O7: reports ${path} of a new ${type}`, async () => {
+      it(`reports ${path} of a new ${type}`, async () => {
         assert.match(await assertFindings({ after: resources }, ["unsorted", path]), /sort it now/);
       });
-      it(`O8: is quiet on a deployed ${type}`, () => assertFindings({ before: resources, after: resources }));
+      it(`is quiet on a deployed ${type}`, () => assertFindings({ before: resources, after: resources }));
     }
 
     const ruled = (members: Value, rule: object = {}) => ({
@@ -216,7 +317,7 @@ describe(POLICY, () => {
       ["a list in a secret", ruled(secret({ key: [2, 1] }), { path: "members.*" }), "members"],
     ];
     for (const [name, scenario, path] of invalid) {
-      it(`O7: reports ${name}`, () => assertFindings(scenario, ["unsorted", path]));
+      it(`reports ${name}`, () => assertFindings(scenario, ["unsorted", path]));
     }
 
     const valid: [string, Scenario][] = [
@@ -243,7 +344,7 @@ describe(POLICY, () => {
       });
     });
 
-    it("O8: is quiet on a resource that is renamed with an alias", () => {
+    it("is quiet on a resource that is renamed with an alias", () => {
       const endpoint = pool(subnets("b", "a"), { type: ENDPOINT });
       return assertFindings({ before: [endpoint], after: [{ ...endpoint, name: "dns", aliases: [{ name: "pool" }] }] });
     });

@@ -138,8 +138,30 @@ describe("grouping", () => {
       [["mandatory", undefined]],
     );
     assertNothingLost(findings, shown);
-    assert.ok(text.includes(findings[0].parts!.approval[0]));
+    assert.ok(findings.some(({ parts }) => text.includes(parts!.approval[0])));
     for (const { approval, approvalKey = approval! } of findings) assert.ok(text.includes(approvalKey));
+  });
+
+  it("shows a command that serves every key of a group, where one needs --plaintext", async () => {
+    const { shown } = await report([...many(6, (i) => queue(`q-${i}`)), queue("passwords")]);
+    assert.equal(shown.length, 1);
+    assert.match(shown[0].message, /^If you mean it: .* --plaintext$/m);
+  });
+
+  it("offers no approval to those that have one", async () => {
+    const before = many(8, (i) => ({ type: DB, name: `db-${i}`, inputs: { engine: "a" } }));
+    const edit = [before, before.map((one) => ({ ...one, inputs: { engine: "b" } }))] as const;
+    const replaceOn = { [DB]: ["engine"] };
+    const { findings } = await report(...edit, { replaceOn });
+    const stackConfig = Object.fromEntries(
+      findings.map(({ approval }) => [`replace-guard:approve-${approval}`, "Empty"]),
+    );
+    const { shown, text } = await report(...edit, { replaceOn, stackConfig });
+    assert.deepEqual(
+      shown.map(({ waived, message }) => [waived, subjectsOf(message).length]),
+      [["approved", 8]],
+    );
+    assert.doesNotMatch(text, /If you mean it|That approves/);
   });
 
   it("fits a thousand protected deletes with one cause on a screen, and points to no command that may be missing", async () => {
