@@ -37,7 +37,7 @@ export interface RunSettings {
 
 /** What a block does at the moment when the policies are run. */
 export interface Enforcement {
-  /** A block stops the step that the engine is about to take. It holds back no other, so each step that needs it gets it. */
+  /** A block stops only the step at hand, as in an update, so it is given again at each later step that it applies to. */
   readonly stopsAtBlock?: boolean;
   /** The strictest level for reports with `isLint`. */
   readonly lintAtMost?: Level;

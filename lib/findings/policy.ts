@@ -27,11 +27,11 @@ export interface PolicyContext {
 interface Topic {
   readonly subject?: Resource;
   readonly paths?: readonly Path[];
-  /** The change that an approval or an `allow` rule would waive. */
+  /** The loss of a guarded resource that an approval or an `allow` rule would waive. Leave it out for any other report. */
   readonly change?: Replace | Delete;
   /** Reports that share one of these keys have one cause, and become one finding. */
   readonly about?: readonly string[];
-  /** Tells apart reports with the same id and subject. One that was given already is not given again. */
+  /** A report is given once in a run. By default it is known by its id and subject; this takes their place. */
   readonly key?: string;
   /** The strictest level that it may have, whatever the policy's own. */
   readonly atMost?: Level;

@@ -1,6 +1,6 @@
 // An approval's key says what it lets through: `k3f9a1c07/replace/orders-db/engine+subnet/until-2027-01-31`.
 // Users store these keys, so neither the recipe for the id nor the meaning of a key can ever change.
-import { pathOf, type Cause, type Delete, type Replace } from "../model/change";
+import { type Cause, type Delete, type Replace } from "../model/change";
 import type { Prior } from "../model/resource";
 import { covers, overlaps } from "../properties/path";
 import { digest } from "../util/digest";
@@ -91,7 +91,7 @@ function causeInKey(cause: Cause): string[] {
   if (cause.kind === "forced") return [FORCED_BY[cause.by]];
   if (cause.kind === "edge") return [cause.edge];
   if (cause.kind === "provider") return ["provider"];
-  const [first = "inputs", ...rest] = pathOf(cause) ?? [];
+  const [first = "inputs", ...rest] = cause.path;
   const end = rest.findIndex((segment) => typeof segment === "number" || !/^[\w-]+$/.test(segment));
   return [String(first).replace(/[^\w-]/g, "_") || "_", ...rest.slice(0, end < 0 ? undefined : end).map(String)];
 }

@@ -117,8 +117,8 @@ export class Waivers {
 }
 
 /**
- * At the root of a chain, a dependent that is presumed to be replaced may have left the program instead. If the root is
- * created first, either waiver may release it: a dependent that stays is checked again at its own step.
+ * A dependent that is presumed to be replaced may have left the program instead, so either waiver releases its root.
+ * If it stays, its own step is checked again. One that is deleted along with the root gets no such second check.
  */
 function actionsOf(change: Replace | Delete): Action[] {
   return change.op === "replace" && change.foreseen && !change.deletedWithRoot ? ["replace", "delete"] : [change.op];

@@ -111,7 +111,7 @@ export interface Delete extends Founded {
   readonly withRoot?: Replace;
   readonly rename?: Rename;
   readonly tie?: Tie;
-  /** The resources with unknown outputs, whose `apply` may hold the missing one. */
+  /** Resources with unknown outputs. An `apply` on one of them may still declare this resource. */
   readonly hiddenBy?: readonly Goal[];
   /** The stack itself is deleted too, as in the saved preview of a destroy. */
   readonly withStack?: boolean;

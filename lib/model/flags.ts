@@ -48,12 +48,13 @@ export class Scope {
 
   includes(old: Prior, next: Resource = old): boolean {
     if (isProviderType(old.type) && next !== old) return true;
-    // In `isTargetedForUpdate` the engine takes dependents from the program. A policy is shown only these two edges.
+    // `isTargetedForUpdate` follows every dependency in the program. We are shown only the provider and the parent.
     const hasListedEdge = this.spreads && [next.provider, next.parent].some((urn) => urn && this.isListed(urn));
     const listed = this.isListed(next.urn) || this.isListed(old.urn) || this.dependents.has(old.urn) || hasListedEdge;
     return this.flags.target.length > 0 ? listed : !listed;
   }
 
+  /** What replaces a resource whatever its inputs: a taint in state, or `--replace`. */
   forces(old: Prior, next: Goal): "taint" | "flag" | undefined {
     return old.taint ? "taint" : this.isReplaced(next.urn) ? "flag" : undefined;
   }

@@ -66,6 +66,6 @@ export const SINCE = {
   providerSwitchAsksDiffConfig: 151,
   secretnessIsNoChange: 260,
   deletedWithReplaces: 260,
-  /** The earliest that was seen to do so. */
+  /** The oldest CLI that was seen to list untargeted resources in the stack hook. */
   stackHookListsUntargeted: 277,
 } as const;

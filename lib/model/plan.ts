@@ -8,9 +8,9 @@ import type { Goal, Prior, Resource } from "./resource";
 export interface Plan {
   /** The resources to judge now. */
   readonly goals: readonly Goal[];
-  /** Every resource of the program, once they are all known. */
+  /** Every resource of the program. Undefined until all are known, and for a saved preview without `--show-sames`. */
   readonly stack?: readonly Goal[];
-  /** The same, with those that the policy skips: for looking up a resource's siblings or children. */
+  /** `stack` before the policy's `skip` option filters it: for looking up a resource's siblings or children. */
   readonly wholeStack?: readonly Goal[];
   /** The stack before this run. */
   readonly priors: readonly Prior[];
@@ -22,7 +22,7 @@ export interface Plan {
   omissions(): Promise<readonly Gap[]>;
   /** What happens to guarded resources, and to those that only a later edition of the catalogue guards. */
   guardedChanges(): Promise<readonly Change[]>;
-  /** Those, with every delete, and the other changes that may have a cause which nobody meant. */
+  /** Those, every delete that destroys something, and the unguarded changes that may be merely cosmetic. */
   changes(): Promise<readonly Change[]>;
   /** Its change, if that is among `guardedChanges`. */
   changeOf(goal: Goal): Promise<Change | undefined>;

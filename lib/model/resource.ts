@@ -16,7 +16,7 @@ export interface Resource {
   readonly ignoreChanges: readonly string[];
   readonly inputs: Bag;
   readonly sourcePosition?: string;
-  /** For a resource inside a Terraform module, the module's URN. The engine only shows such a view, and sends no policy it. */
+  /** The URN of the Terraform module that it is inside. Policies are never sent such a resource. */
   readonly viewOf?: string;
 }
 

@@ -80,7 +80,7 @@ export class UpdateSteps {
     if (!(await this.planned())) {
       const fate = notedFate(this.notes, old);
       if ((fate === "kept" || fate === "unregistered") && isDoubt && this.sourcesAreNoted(predicted))
-        return unchanged(old, next);
+        return notReplaced(old, next);
       if (fate === "replaced" && predicted.op === "replace") return { ...predicted, evidence: "answer" };
       const isWaived = isGuardedChange(this.facts, predicted) && this.isWaived(predicted);
       if ((isDoubt && !isWaived) || (fate === "possible-by-option" && predicted.op !== "replace")) {
@@ -93,7 +93,7 @@ export class UpdateSteps {
     if (!planned || planned.op === "unverified")
       return isDoubt && predicted.op !== "unverified" ? { ...predicted, unsettled: gap } : predicted;
     if (planned.op === "replace") return asItCameTrue(this.planner, planned, predicted, next);
-    return isDoubt && (await this.sourcesArePlanned(predicted)) ? unchanged(old, next) : predicted;
+    return isDoubt && (await this.sourcesArePlanned(predicted)) ? notReplaced(old, next) : predicted;
   }
 
   /** A preview vouches for a dependent only if it saw the same replaces upstream. */
@@ -179,7 +179,7 @@ export class UpdateSteps {
     return changes;
   }
 
-  /** A waiver covers one action, and whether the program still holds what goes with `root` is not known. */
+  /** What is deleted along with `root` may never be made again, so a waiver of its replace alone is not enough. */
   private orDeleted(change: Replace, root: Replace): Change[] {
     if (!change.deletedWithRoot || change.old.retainOnDelete || !this.isWaived(change)) return [change];
     const { old, unsettled } = change;
@@ -193,7 +193,7 @@ export class UpdateSteps {
   }
 }
 
-const unchanged = (old: Prior, next: Goal): Change => ({ op: "update", old, next, causes: [], evidence: "answer" });
+const notReplaced = (old: Prior, next: Goal): Change => ({ op: "update", old, next, causes: [], evidence: "answer" });
 
 const isSureReplace = (change: Change | undefined): change is Replace => change?.op === "replace" && change.sure;
 

@@ -36,7 +36,7 @@ export class UpdatePhase extends Phase {
     private readonly run: StackRun,
     private readonly past: Past = {},
   ) {
-    // What the preview could not see behind an unknown value must not stop its update halfway, unless it is a loss.
+    // Once its own preview has passed, only a loss may stop an update halfway. Other findings only warn.
     super(run, { stopsAtBlock: true, lintAtMost: past.followsOwnPreview ? "advisory" : undefined });
     this.facts = factsOf(new Program(run.state), run);
     this.engine = new Engine(run, this.runner.context);
@@ -137,7 +137,7 @@ export class UpdatePhase extends Phase {
     const doubt = deletes.find(
       (change) => isInDoubt(change) && facts.isGuarded(change.old) && !this.isWaived(change, facts.guard),
     );
-    // A plan made now lists only what is still in state, which is as good a sign that it was kept.
+    // The deletes have run, so a resource that a fresh plan still lists was not deleted.
     const answer = doubt && (await this.engine.ask(doubtAbout(doubt)));
     const plan = await this.engine.knownPlan();
     const settled = deletes.flatMap((change): Delete[] => {

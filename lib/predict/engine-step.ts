@@ -129,7 +129,7 @@ async function replaceOverInputs(planning: Planning, old: Prior, next: Goal, ste
     const isUntried = causes.some((cause) => cause.kind === "unchanged" && cause.why !== "drift");
     return { ...change, keptBy: isUntried ? undefined : ignorablePaths(causes) };
   }
-  // Older CLIs do not list replaceOnChanges. It is all that is left where the provider would update in place.
+  // Older CLIs do not list replaceOnChanges, so it is inferred where the provider alone would update in place.
   const byOption =
     change.byOption || answer.value.byOption || (answer.value.op === "update" && !hasSealed(next.inputs));
   return { ...change, byOption, keptBy: await keptBy(facts, before, goal, causes) };

@@ -97,7 +97,7 @@ export class Planner<Facts extends StackFacts = StackFacts> {
     return compareInputs(state.get(old.provider)?.inputs, program.get(next.provider)?.inputs) === "equal";
   }
 
-  /** Only our reading of `--target` or `--exclude` says that it stays. That is in doubt if it would else be replaced. */
+  /** The flags, as we read them, leave it out. That is only a hint if it would otherwise be replaced. */
   private async leftOut(old: Prior, next: Goal, shown: OutputEvidence): Promise<Same> {
     const hasReason =
       old.provider !== next.provider ||

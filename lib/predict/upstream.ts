@@ -41,7 +41,7 @@ export async function traceUpstream(
   return { kind: "upstream", path, unknown, source, gap, mayStay };
 }
 
-/** An in-place update, with as its causes the unknown inputs that it passes on as `texts`. */
+/** An update in place may pass on an unknown input. Its causes become the unknown inputs whose old values are in `texts`. */
 async function relaying(facts: StackFacts, decide: Decide, update: Update, texts: readonly string[]): Promise<Update> {
   const { old, next } = update;
   const relayed = inputEdits(old, next).filter(

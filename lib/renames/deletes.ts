@@ -5,10 +5,10 @@ import { hidesOutputs } from "../predict/output-evidence";
 import type { StackFacts } from "../predict/stack-facts";
 import { matchRenames } from "./rename";
 
-/** Whether the engine has a resource to forget, if it leaves the program. */
+/** False for what is only read with `get()`, and for what a failed replace has deleted already. */
 export const isManaged = (old: Prior): boolean => !old.external && !old.pendingReplacement;
 
-/** Whether that destroys something in the cloud. */
+/** Whether its leaving the program destroys something in the cloud. */
 export const isDestroyedByDelete = (old: Prior): boolean =>
   isManaged(old) && isCloudResource(old) && !old.retainOnDelete;
 

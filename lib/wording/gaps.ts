@@ -26,7 +26,7 @@ function stateGap(why: StateFailure, stack: string): CauseAndRemedy {
 
 function providerGap(why: ProviderFailure, plugin: string, call = "a call"): CauseAndRemedy {
   const provider = `the provider ${word(plugin)}`;
-  const retry = "run again; replace-guard doctor tries each provider on its own";
+  const retry = "run again. If it recurs, pulumi preview without the pack may show the provider's error";
   const texts: Record<ProviderFailure, CauseAndRemedy> = {
     missing: [
       `${provider} is missing: the pack cannot find its plugin`,
