@@ -110,6 +110,7 @@ async function review({ stack, deployed, config, configFile, isInline }: Guard, 
     config,
     configFile,
     stack: deployed.name,
+    state: deployed.state,
     language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
     override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
   });

@@ -5,7 +5,6 @@ import { capture, childEnvironment } from "../pulumi/host/child";
 import { handOver } from "../pulumi/host/handed-command";
 import { MAX_STATE_MB } from "../model/oracle";
 import { parseJson } from "../pulumi/json-file";
-import { reviewSaved } from "../pulumi/preview/review-saved";
 import { readDeployment } from "../pulumi/state/deployment";
 import { asText } from "../wording/report";
 import { configFrom, settingsFrom } from "./config-file";
@@ -13,7 +12,7 @@ import { runInForeground } from "./foreground";
 import { EXIT } from "./formats";
 import { isOn, valueOf, type Invocation } from "./invocation";
 import { askForPassphrase, wouldPrompt } from "./passphrase";
-import { askingIn, choicesFor, openStack, previewOf } from "./plan";
+import { askingIn, openStack, reviewPlan } from "./plan";
 import { pulumiExecutable } from "./pulumi";
 
 export interface Ending {
@@ -55,9 +54,8 @@ async function runWithPack(command: "preview" | "up", invocation: Invocation): P
 async function destroy(invocation: Invocation): Promise<Ending> {
   const config = configFrom(invocation.settingsFile);
   const deployed = await openStack(invocation);
-  const preview = await previewOf("destroy", invocation, deployed);
-  const choices = { ...choicesFor(invocation, deployed, config), override: process.env.REPLACE_GUARD_OVERRIDE };
-  const findings = preview ? await reviewSaved(preview, choices) : [];
+  const override = process.env.REPLACE_GUARD_OVERRIDE;
+  const { findings } = await reviewPlan("destroy", invocation, deployed, { config, override });
 
   const printsJson = isOn(invocation, "json") || valueOf(invocation, "output") === "json";
   await new Promise((written) => (printsJson ? process.stderr : process.stdout).write(asText(findings), written));

@@ -1,4 +1,8 @@
 // Previews an update or a destroy out of the user's sight, and judges the plan as `check` does.
+import type { ApprovalStatus } from "../guard/waivers";
+import { isBlocking, type Finding } from "../model/finding";
+import type { Goal } from "../model/resource";
+import { isList, isObject } from "../properties/value";
 import {
   isWhollyProtected,
   readDeployedStack,
@@ -10,7 +14,8 @@ import { OPTION_PREFIX } from "../pulumi/host/cli-flags";
 import { findProject } from "../pulumi/host/project";
 import { standDownVariable } from "../pulumi/host/stand-down";
 import { parseJson } from "../pulumi/json-file";
-import { readSavedPreview, type SavedPreview } from "../pulumi/preview/read-plan";
+import { readSavedPreview } from "../pulumi/preview/read-plan";
+import { reviewWithApprovals } from "../pulumi/preview/review-saved";
 import type { Config } from "../settings/config";
 import { InputError } from "../util/input-error";
 import { languageOf } from "../wording/code";
@@ -39,19 +44,14 @@ export async function openStack(invocation: Invocation): Promise<DeployedStack> 
 /** These change what a preview prints, or make it more than a preview: `--remove` removes the stack even then. */
 const NOT_FOR_PREVIEWS = ["yes", "skip-preview", "remove", "json", "output", "diff", "expect-no-changes", "event-log"];
 
-export type Operation = "update" | "destroy";
+type Operation = "update" | "destroy";
 
-/** Undefined where Pulumi has nothing to plan. */
-export async function previewOf(
-  operation: Operation,
-  invocation: Invocation,
-  deployed: DeployedStack,
-): Promise<SavedPreview | undefined> {
+function preview(operation: Operation, invocation: Invocation, deployed: DeployedStack) {
   const { args, env } = leavingOut(invocation, [...NOT_FOR_PREVIEWS, "preview-only"]);
   const command =
     operation === "destroy" ? ["destroy", "--preview-only"] : ["preview", ...packFlags(invocation.otherPacks)];
   const shown = ["--json", "--show-sames", "--show-replacement-steps"];
-  const { ok, output } = await runInForeground([...command, ...shown, ...args, `--stack=${deployed.name}`], {
+  return runInForeground([...command, ...shown, ...args, `--stack=${deployed.name}`], {
     captures: true,
     env: {
       ...env,
@@ -62,16 +62,50 @@ export async function previewOf(
       PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
     },
   });
-  if (!ok && output.length === 0) throw new InputError("Pulumi's preview failed, for the reason above.");
-  if (output.length === 0 && isOn(invocation, "exclude-protected") && isWhollyProtected(deployed)) return undefined;
-  return readSavedPreview(parseJson(output, "The output of Pulumi's preview"));
 }
 
-export function choicesFor(invocation: Invocation, deployed: DeployedStack, config: Config) {
-  return {
-    config,
-    stack: deployed.name,
-    configFile: valueOf(invocation, "config-file"),
-    language: languageOf(findProject(invocation.directory)?.runtime),
+/** With `--json`, Pulumi puts in the document the errors that it would have printed. */
+function showErrors(document: unknown): void {
+  const diagnostics = isObject(document) && isList(document.diagnostics) ? document.diagnostics : [];
+  for (const { severity, message } of diagnostics.filter(isObject)) {
+    if (severity === "error" && typeof message === "string") process.stderr.write(`${message.trimEnd()}\n`);
+  }
+}
+
+export interface Reviewed {
+  readonly findings: readonly Finding[];
+  readonly approvals: readonly ApprovalStatus[];
+  /** What the program declares. */
+  readonly goals: readonly Goal[];
+}
+
+/** A preview that failed is never a pass: it gives a finding that blocks, or an error. */
+export async function reviewPlan(
+  operation: Operation,
+  invocation: Invocation,
+  deployed: DeployedStack,
+  choices: { config: Config; override?: string },
+): Promise<Reviewed> {
+  if (process.stderr.isTTY) process.stderr.write(`replace-guard is previewing the ${operation}…\n`);
+  const { ok, output } = await preview(operation, invocation, deployed);
+  if (ok && output.length === 0 && isOn(invocation, "exclude-protected") && isWhollyProtected(deployed))
+    return { findings: [], approvals: [], goals: [] };
+
+  const review = async () => {
+    const document = parseJson(output, "The output of Pulumi's preview");
+    showErrors(document);
+    const plan = readSavedPreview(document);
+    const reviewed = await reviewWithApprovals(plan, {
+      ...choices,
+      stack: deployed.name,
+      state: deployed.state,
+      configFile: valueOf(invocation, "config-file"),
+      language: languageOf(findProject(invocation.directory)?.runtime),
+    });
+    return { ...reviewed, goals: plan.goals };
   };
+  if (ok) return review();
+  const reviewed = await review().catch(() => undefined);
+  if (reviewed && isBlocking(reviewed.findings)) return reviewed;
+  throw new InputError(`Pulumi's preview of the ${operation} failed, so nothing was done.`);
 }

@@ -10,7 +10,10 @@ describe("replace-guard check", () => {
     const { status, stdout, stderr } = replaceGuard(["check", preview, "--stack", "acme/shop/dev"]);
     assert.deepEqual([status, stderr], [1, ""]);
     assert.match(stdout, /^\[mandatory\] no-guarded-replace\n {2}orders-db .* will be replaced/);
-    assert.match(stdout, /pulumi config set --stack acme\/shop\/dev replace-guard:approve-\w{9} /);
+    assert.match(
+      stdout,
+      /pulumi config set --stack acme\/shop\/dev replace-guard:approve-\w{9}\/replace\/orders-db\/engine /,
+    );
     assert.match(stdout, /\nreplace-guard: 2 mandatory findings, 0 advisory\.\n$/);
     assert.doesNotMatch(stdout, /mysql|postgres|shop-logs/);
   });

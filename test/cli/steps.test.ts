@@ -61,8 +61,8 @@ const cases: Record<string, [ReturnType<typeof step>[], string[]]> = {
     [step("replace", pending, db, ["engine"]), step("create-replacement", pending, db)],
     [],
   ],
-  "the copy that a failed update left behind": [[step("delete-replaced", condemned)], []],
-  "that copy, going with a delete-first root": [[step("delete", condemned), root], []],
+  "the copy that a failed update left behind": [[step("delete-replaced", condemned)], REPLACED],
+  "that copy, going with a delete-first root": [[step("delete", condemned), root], REPLACED],
 };
 
 describe("the steps of a saved preview", () => {
