@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { approve, type ApproveOptions } from "./approve";
 import { finish } from "./formats";
 import { runAction } from "./github/action";
 import { readInvocation } from "./invocation";
@@ -16,6 +17,13 @@ Settings:
   --policy-pack-config <file>  the settings, as Pulumi takes them
   --config <file>              the same; key=value goes on to Pulumi`;
 
+const APPROVE_HELP = `
+Pulumi's flags go to the preview. Among them:
+  -y, --yes             do not ask
+  -s, --stack <name>    the stack (default: the selected one)
+  --config-file <file>  the stack's config file, which gets the approvals
+`;
+
 /** The commands that run a preview or an operation of Pulumi's. */
 export function addChangingCommands(program: Command): void {
   for (const name of Object.keys(OPERATIONS) as (keyof typeof OPERATIONS)[]) {
@@ -30,6 +38,21 @@ export function addChangingCommands(program: Command): void {
         finish({ output: "", code });
       });
   }
+
+  program
+    .command("approve")
+    .description("approve what is blocked, in the stack's config")
+    .usage("--reason <text> [selector...] [options] [pulumi-flags...]")
+    .argument("[selector...]", "a name, a type, a URN, or fields such as component=orders (default: all)")
+    .option("--reason <text>", "why these changes are meant")
+    .option("--expires <day>", "the last day on which the approvals hold, as YYYY-MM-DD")
+    .option("--destroy", "approve what a destroy would delete")
+    .option("--prune", "remove the approvals that are spent, have expired or cover nothing")
+    .allowUnknownOption()
+    .addHelpText("after", APPROVE_HELP + SETTINGS_HELP)
+    .action(async (args: string[], options: ApproveOptions) => {
+      finish(await approve(readInvocation(args), options));
+    });
 
   program.command("github-action", { hidden: true }).action(async () => {
     finish({ output: "", code: await runAction() });

@@ -1,0 +1,139 @@
+// `replace-guard approve`: writes the approvals that a plan needs, and removes those that are no longer of use.
+import { APPROVAL_KEY, withExpiry } from "../../guard/approvals";
+import { onlyComponentsMatched, selectFrom, type SelectorFields } from "../../guard/selector";
+import type { ApprovalStatus } from "../../guard/waivers";
+import type { Finding } from "../../model/finding";
+import type { Resource } from "../../model/resource";
+import { date, reason as reasonField, type Field } from "../../settings/fields";
+import { uniqueBy } from "../../util/collections";
+import { InputError } from "../../util/input-error";
+import { configCommand, type ConfigTarget } from "../../wording/approvals";
+import { counted, inertJson, quoted, word } from "../../wording/text";
+import { EXIT, note, type Outcome } from "../formats";
+import { isOn, valueOf, withoutPositionals, type Invocation } from "../invocation";
+import { openStack, reviewPlan } from "../plan";
+import { ask, hasTerminal } from "../prompts";
+import { validConfigFrom } from "../valid-config";
+import { readSelector } from "./selectors";
+import { writeConfig } from "./write-config";
+
+export interface ApproveOptions {
+  readonly reason?: string;
+  readonly expires?: string;
+  readonly prune?: boolean;
+  readonly destroy?: boolean;
+}
+
+type Approvable = Finding & { readonly approvalKey: string };
+
+function valid(field: Field<string>, flag: string, text: string | undefined): string | undefined {
+  if (text === undefined) return undefined;
+  return field.read(text, flag, (at, problem) => {
+    throw new InputError(`${at} ${problem}`);
+  });
+}
+
+/** Refuses what is wrong with the command line, before a preview that may take minutes. */
+function readRequest({ positionals }: Invocation, options: ApproveOptions) {
+  const reason = valid(reasonField, "--reason", options.reason);
+  const expires = valid(date, "--expires", options.expires);
+  if (reason === undefined && (!options.prune || expires !== undefined || positionals.length > 0))
+    throw new InputError("Say why with --reason TEXT. Only --prune on its own needs no reason.");
+  if (expires !== undefined && expires < new Date().toISOString().slice(0, 10))
+    throw new InputError(`--expires is ${expires}, which has passed.`);
+  return { reason, expires, selectors: new Map(positionals.map((text) => [text, readSelector(text)])) };
+}
+
+/** The URNs that the selectors match. One that matches nothing is a slip, and would approve less than was meant. */
+function selectedUrns(selectors: ReadonlyMap<string, SelectorFields>, resources: readonly Resource[]): Set<string> {
+  const select = selectFrom(resources);
+  const matched = [...selectors].flatMap(([text, selector]) => {
+    const [component] = onlyComponentsMatched(selector, resources);
+    if (component) {
+      const inside = word(`component=${component.name}`);
+      throw new InputError(
+        `The selector ${quoted(text)} names a component. For all that is inside it, give ${inside}.`,
+      );
+    }
+    const found = select(selector);
+    if (found.length === 0) throw new InputError(`The selector ${quoted(text)} matches nothing in this stack.`);
+    return found;
+  });
+  return new Set(matched.map(({ urn }) => urn));
+}
+
+function describe({ name = "", type = "", approvalKey, cause, loss }: Approvable): string {
+  const action = approvalKey.split("/")[1] ?? "";
+  const lines = [`${action} ${word(name)} (${word(type)})${cause ? `: ${cause}` : ""}`];
+  return [...lines, ...(loss ? [`  You lose: ${loss}`] : [])].map((line) => `  ${line}\n`).join("");
+}
+
+async function isConfirmed(invocation: Invocation, count: number): Promise<boolean> {
+  if (isOn(invocation, "yes")) return true;
+  if (!hasTerminal() || isOn(invocation, "non-interactive"))
+    throw new InputError("Nothing was approved, because there is no terminal to ask on. If you mean it, add --yes.");
+  return /^y(es)?$/i.test((await ask(`Approve ${counted(count, "change")}? [y/N] `)).trim());
+}
+
+const WHY_PRUNED: Partial<Record<ApprovalStatus["status"], string>> = {
+  spent: "spent",
+  expired: "expired",
+  idle: "covers nothing",
+};
+
+/** The config keys to remove, and the lines that say so. */
+function pruning(approvals: readonly ApprovalStatus[], target: ConfigTarget): { remove: string[]; report: string[] } {
+  const remove: string[] = [];
+  const report: string[] = [];
+  for (const { approval, status } of approvals.filter(({ approval }) => approval.place === "stack")) {
+    const key = APPROVAL_KEY + approval.key;
+    const why = WHY_PRUNED[status];
+    if (why) {
+      remove.push(key);
+      report.push(`Removed ${key}: ${why}.`);
+    } else if (status === "live") {
+      report.push(
+        `Kept, since it would let a later change through. To withdraw it: ${configCommand("rm", target, key)}`,
+      );
+    }
+  }
+  return { remove, report: [...report, `Pruned ${counted(remove.length, "approval")}.`] };
+}
+
+export async function approve(invocation: Invocation, options: ApproveOptions): Promise<Outcome> {
+  const { reason, expires, selectors } = readRequest(invocation, options);
+  const config = validConfigFrom(invocation.settingsFile);
+  const deployed = await openStack(invocation);
+  const operation = options.destroy ? "destroy" : "update";
+  const reviewed = await reviewPlan(operation, withoutPositionals(invocation), deployed, { config });
+
+  const selected = selectedUrns(selectors, [...deployed.state.resources, ...reviewed.goals]);
+  const isChosen = (finding: Finding): finding is Approvable =>
+    finding.approvalKey !== undefined && (selectors.size === 0 || selected.has(finding.urn ?? ""));
+  const blocking = reason === undefined ? [] : reviewed.findings.filter(({ level }) => level === "mandatory");
+  const chosen = uniqueBy(blocking.filter(isChosen), ({ approvalKey }) => approvalKey);
+  const keys = chosen.map(({ approvalKey }) => (expires ? withExpiry(approvalKey, expires) : approvalKey));
+
+  const target = { stack: deployed.name, configFile: valueOf(invocation, "config-file") };
+  const { remove, report } = options.prune
+    ? pruning(reviewed.approvals, target)
+    : { remove: [], report: [] as string[] };
+  const set = new Map<string, string>();
+  if (keys.length > 0) {
+    process.stdout.write(`Blocked in ${word(deployed.name)}:\n${chosen.map(describe).join("")}\n`);
+    if (!config.guardSettings.allowStackApprovals) {
+      report.push(`A stack's config may not approve. Have these added to "approvals" in the pack's guard-settings:`);
+      report.push(inertJson(Object.fromEntries(keys.map((key) => [key, reason]))));
+    } else if (await isConfirmed(invocation, keys.length)) {
+      for (const key of keys) set.set(APPROVAL_KEY + key, reason ?? "");
+      report.push(`Approved ${counted(keys.length, "change")}. Commit the stack's config file, to have it reviewed.`);
+    } else return { output: "Nothing was approved.\n", code: EXIT.blocked };
+  } else if (reason !== undefined) {
+    report.push(selectors.size > 0 ? "Nothing that the selectors match is blocked." : "There is nothing to approve.");
+  }
+
+  if (set.size + remove.length > 0) await writeConfig(invocation, deployed, { set, remove });
+  const others = blocking.filter((finding) => !isChosen(finding)).length;
+  if (others > 0) note(`the plan is still blocked by ${counted(others, "other finding")}.`);
+  return { output: report.map((line) => `${line}\n`).join(""), code: EXIT.clean };
+}

@@ -1,0 +1,42 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { DeployedStack } from "../../pulumi/guarded/deployed-stack";
+import { findProject, readManifest } from "../../pulumi/host/project";
+import { valueOf, type Invocation } from "../invocation";
+import { askingIn } from "../plan";
+import { withConfigEdit, type ConfigEdit } from "./config-text";
+
+/** As the SDK's `DetectProjectStackPath` finds it, for a project that is written in YAML. */
+function configFileOf(invocation: Invocation, { identity }: DeployedStack): string | undefined {
+  const named = valueOf(invocation, "config-file");
+  if (named !== undefined) return resolve(invocation.directory, named);
+  const root = findProject(invocation.directory)?.root;
+  if (root === undefined) return undefined;
+  const extension = ["yaml", "yml"].find((ending) => existsSync(join(root, `Pulumi.${ending}`)));
+  const { stackConfigDir = "." } = (readManifest(root, "Pulumi") ?? {}) as { stackConfigDir?: string };
+  return extension && resolve(root, stackConfigDir, `Pulumi.${identity.stack}.${extension}`);
+}
+
+function editInPlace(file: string, edit: ConfigEdit): boolean {
+  try {
+    const bytes = readFileSync(file);
+    const text = isUtf8(bytes) && !file.endsWith(".json") ? withConfigEdit(bytes.toString(), edit) : undefined;
+    if (text !== undefined) writeFileSync(file, text);
+    return text !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** Pulumi makes the change where the config is not a plain YAML file, as when Pulumi Cloud holds it. */
+export async function writeConfig(invocation: Invocation, deployed: DeployedStack, edit: ConfigEdit): Promise<void> {
+  const file = configFileOf(invocation, deployed);
+  if (file !== undefined && editInPlace(file, edit)) return;
+  const named = valueOf(invocation, "config-file");
+  const target = [`--stack=${deployed.name}`, ...(named === undefined ? [] : [`--config-file=${named}`])];
+  const ask = askingIn(invocation);
+  // One by one, because `set-all` splits at a `=` in the key.
+  for (const [key, value] of edit.set) await ask(["config", "set", ...target, "--plaintext", "--", key, value]);
+  if (edit.remove.length > 0) await ask(["config", "rm-all", ...target, "--", ...edit.remove]);
+}
