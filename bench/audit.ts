@@ -8,9 +8,8 @@ import { text } from "node:stream/consumers";
 import { FakeCloud } from "../test/testbed/cloud";
 import { exportOf, storeInFileBackend, type StoredSpec } from "../test/testbed/fleet";
 import { TestStack, checkout } from "../test/testbed/stack";
+import { rounded } from "./median";
 import { table } from "./table";
-
-const rounded = (number: number, digits = 2) => number.toFixed(digits);
 
 const PARALLEL = 8;
 const GUARDED_TYPES = ["aws:rds/instance:Instance", "aws:s3/bucket:Bucket", "aws:dynamodb/table:Table"];

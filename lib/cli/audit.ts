@@ -8,7 +8,7 @@ import { exportStack, listStacks } from "../pulumi/state/backend";
 import { readDeployment } from "../pulumi/state/deployment";
 import { AUDIT_FORMATS } from "../wording/audit";
 import { gapWording } from "../wording/gaps";
-import { quoted } from "../wording/text";
+import { command, counted, quoted } from "../wording/text";
 import { readStandardInput } from "./check";
 import { EXIT, type Outcome } from "./formats";
 import { Progress } from "./progress";
@@ -69,6 +69,8 @@ async function addStack(fleet: FleetAudit, name: string): Promise<void> {
   const state = await exportStack(name);
   if (typeof state !== "string") fleet.add({ name }, state);
   else if (state === "not-found") fleet.addUnread({ name, error: NOT_FOUND });
+  else if (state === "failed")
+    fleet.addUnread({ name, error: `Its export failed. To see why, run ${command("stack export", name)}` });
   else {
     const [cause, remedy] = gapWording({ kind: "state", why: state }, name);
     fleet.addUnread({ name, error: `${cause}. To fix it: ${remedy}.` });
@@ -89,11 +91,11 @@ export async function audit(givenFiles: readonly string[], options: AuditOptions
     const names = await stacksToExport(options);
     const waiting = names.values();
     let done = 0;
+    progress.show(`Reading ${counted(names.length, "stack")}…`);
     const work = async () => {
       for (const name of waiting) {
-        progress.show(`Read ${done} of ${names.length} stacks…`);
         await addStack(fleet, name);
-        done++;
+        progress.show(`Read ${++done} of ${names.length} stacks…`);
       }
     };
     await Promise.all(Array.from({ length: options.parallel }, work));
