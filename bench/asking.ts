@@ -5,24 +5,28 @@ import { median } from "./median";
 import { seconds, type Row } from "./table";
 import { PACKS } from "./through-cli";
 
-const [DB, TOPIC, SUBNET] = ["aws:rds/instance:Instance", "aws:sns/topic:Topic", "aws:ec2/subnet:Subnet"];
-const script = { types: { [DB]: { forceNew: ["subnet"] }, [SUBNET]: { forceNew: ["zone"] } } };
+const [DB, CLUSTER] = ["aws:rds/instance:Instance", "aws:rds/cluster:Cluster"];
+const [SUBNET, TOPIC] = ["aws:ec2/subnet:Subnet", "aws:sns/topic:Topic"];
+const script = {
+  types: { [DB]: { forceNew: ["subnet"] }, [CLUSTER]: { unknownOnUpdate: ["id"] }, [SUBNET]: { forceNew: ["zone"] } },
+};
 
 /**
- * Ten resources. The doubt: one edit replaces the subnet and tells the database to ignore that. When an update reaches
- * the subnet, only state has spoken of the database, and it says that the database would be replaced too.
+ * Ten resources, and two doubts that the engine clears. A preview shows the cluster's id as unknown, as if it were
+ * replaced. An update replaces the subnet before it hears that the database now ignores that.
  */
 function program(edit?: "plain" | "doubt") {
-  const shielded = edit === "doubt";
+  const isDoubt = edit === "doubt";
   return [
-    { name: "subnet", type: SUBNET, inputs: { zone: shielded ? "b" : "a" } },
+    { name: "subnet", type: SUBNET, inputs: { zone: isDoubt ? "b" : "a" } },
     {
       name: "db",
       type: DB,
       inputs: { subnet: ref("subnet", "id"), size: edit ? 2 : 1 },
-      options: shielded ? { ignoreChanges: ["subnet"] } : {},
+      options: isDoubt ? { ignoreChanges: ["subnet"] } : {},
     },
-    ...Array.from({ length: 8 }, (_, i) => ({ name: `topic-${i}`, type: TOPIC })),
+    { name: "cluster", type: CLUSTER, inputs: { size: isDoubt ? 2 : 1 } },
+    ...Array.from({ length: 7 }, (_, i) => ({ name: `topic-${i}`, type: TOPIC })),
   ];
 }
 

@@ -36,11 +36,11 @@ async function measure(stack: TestStack, feed: Feed) {
   const policies = run.findings.map(({ policy }) => policy);
   if (feed.accident) assert.match(policies.join(), /no-guarded-/);
   else assert.deepEqual(policies, []);
-  console.error(`${JSON.stringify(feed)}: ${Math.round(run.ms)} ms`);
+  console.error(`${JSON.stringify(feed)}: ${Math.round(run.ms)} ms, ${run.cpuMs} ms of CPU`);
   return run;
 }
 
-/** A row for each case, which is run with `count` resources and with ten times as many. */
+/** A row for each case, which is run with `count` resources and with ten times as many. Times are the CPU time of the pack. */
 const growth = (cases: [string, Case][], count: number, form: Feed["form"]) =>
   withStack(async (stack) => {
     const rows: Row[] = [];
@@ -49,9 +49,9 @@ const growth = (cases: [string, Case][], count: number, form: Feed["form"]) =>
       const large = await measure(stack, { ...feed, form, count: 10 * count });
       rows.push({
         Run: title,
-        [thousands(count)]: seconds(small.ms),
-        [thousands(10 * count)]: seconds(large.ms),
-        Growth: (large.ms / small.ms).toFixed(1),
+        [thousands(count)]: seconds(small.cpuMs),
+        [thousands(10 * count)]: seconds(large.cpuMs),
+        Growth: (large.cpuMs / small.cpuMs).toFixed(1),
         "Peak memory": megabytes(large.peakMb),
         "Largest reply": `${Math.ceil(large.replyBytes / 1024)} kB`,
       });

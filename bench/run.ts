@@ -44,13 +44,13 @@ async function cli() {
     throw new Error("This CLI cannot start a file as a pack. Set TEST_PULUMI=3.277, or --packs none,empty,directory.");
   const rows: Row[] = [];
   for (const size of values.sizes.split(",")) {
-    const deadline = performance.now() + 1000 * positive("seconds", values.seconds);
     const options = {
       count: positive("sizes", size),
       packs,
       secrets: chosen("answers", values.secrets.split(","), ["no", "yes"]).map((answer) => answer === "yes"),
       scenarios: chosen("scenarios", values.scenarios.split(","), Object.keys(SCENARIOS)),
-      hasTimeFor: (done, msPerRound) => done < rounds && performance.now() + msPerRound < deadline,
+      rounds,
+      deadline: performance.now() + 1000 * positive("seconds", values.seconds),
     };
     rows.push(...(await throughCli(options)));
   }

@@ -1,6 +1,7 @@
 // The real CLI with each form of this pack, and with a pack of the same form that does nothing, in turns.
 import assert from "node:assert/strict";
 import path from "node:path";
+import { lazy } from "../lib/util/memo";
 import { assertPassed } from "../test/testbed/expect";
 import { checkout, secret, TestStack } from "../test/testbed/stack";
 import { median } from "./median";
@@ -27,8 +28,9 @@ export interface CliOptions {
   secrets: boolean[];
   packs: string[];
   scenarios: string[];
-  /** Whether to start another round, given how many are done and how long each took. */
-  hasTimeFor(roundsDone: number, msPerRound: number): boolean;
+  rounds: number;
+  /** No row is begun that would be likely to end after this, on the clock of `performance.now()`. */
+  deadline: number;
 }
 
 const program = (count, secrets, changed) =>
@@ -44,54 +46,63 @@ const program = (count, secrets, changed) =>
     },
   }));
 
-export async function throughCli({ count, secrets, packs, scenarios, hasTimeFor }: CliOptions): Promise<Row[]> {
+export async function throughCli({ count, secrets, packs, scenarios, rounds, deadline }: CliOptions): Promise<Row[]> {
   const stacks: TestStack[] = [];
-  const cases = [];
-  try {
-    for (const hasSecrets of secrets) {
-      const stack = await TestStack.create({ script: { types: { [DB]: { forceNew: ["engine"] } } } });
-      stacks.push(stack);
-      stack.program(program(count, hasSecrets, false));
-      assertPassed(await stack.up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
-      const deployed = stack.snapshot();
-      for (const name of scenarios) {
-        const times = Object.fromEntries(Object.keys(PACKS).map((pack) => [pack, []]));
-        cases.push({ ...SCENARIOS[name], stack, deployed, hasSecrets, times });
-      }
-    }
+  async function deploy(hasSecrets) {
+    const stack = await TestStack.create({ script: { types: { [DB]: { forceNew: ["engine"] } } } });
+    stacks.push(stack);
+    stack.program(program(count, hasSecrets, false));
+    assertPassed(await stack.up({ pack: false, env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
+    return { stack, snapshot: stack.snapshot() };
+  }
+  const cases = secrets.flatMap((hasSecrets) => {
+    const deployed = lazy(() => deploy(hasSecrets));
+    const noTimes = () => Object.fromEntries(Object.keys(PACKS).map((pack) => [pack, []]));
+    return scenarios.map((name) => ({ ...SCENARIOS[name], hasSecrets, deployed, times: noTimes(), roundsDone: 0 }));
+  });
 
-    const startedAt = performance.now();
-    for (let round = 0; round === 0 || hasTimeFor(round, (performance.now() - startedAt) / round); round++) {
-      for (const { stack, deployed, hasSecrets, title, command, changed, times } of cases) {
-        // The order turns round, so that no pack always follows the one that it is compared with.
-        for (const pack of round % 2 === 0 ? packs : packs.toReversed()) {
-          // No ratio rests on the run without a pack.
-          if (pack === "none" && round > 0) continue;
-          stack.restore(deployed).program(program(count, hasSecrets, changed));
-          const run = await stack[command]({ pack: PACKS[pack] });
-          assertPassed(run);
-          assert.deepEqual(run.findings, []);
-          times[pack].push(run.ms);
-          console.error(`${count}${hasSecrets ? " with secrets" : ""}: ${title}: ${pack} ${run.ms} ms`);
-        }
-      }
+  async function runRound({ deployed, hasSecrets, title, command, changed, times, roundsDone }) {
+    const { stack, snapshot } = await deployed();
+    // The order turns round, so that no pack always follows the one that it is compared with.
+    for (const pack of roundsDone % 2 === 0 ? packs : packs.toReversed()) {
+      // No ratio rests on the run without a pack.
+      if (pack === "none" && roundsDone > 0) continue;
+      stack.restore(snapshot).program(program(count, hasSecrets, changed));
+      const run = await stack[command]({ pack: PACKS[pack] });
+      assertPassed(run);
+      assert.deepEqual(run.findings, []);
+      times[pack].push(run.ms);
+      console.error(`${count}${hasSecrets ? " with secrets" : ""}: ${title}: ${pack} ${run.ms} ms`);
+    }
+  }
+
+  try {
+    let lastMs = 0;
+    for (const next of Array.from({ length: rounds }, () => cases).flat()) {
+      const startedAt = performance.now();
+      if (lastMs > 0 && startedAt + lastMs > deadline) break;
+      await runRound(next);
+      next.roundsDone++;
+      lastMs = performance.now() - startedAt;
     }
   } finally {
     for (const stack of stacks) stack.dispose();
   }
-  return cases.map(({ title, hasSecrets, times }) => ({
-    Resources: thousands(count),
-    Run: title,
-    Secrets: hasSecrets ? "yes" : "no",
-    Rounds: Math.max(...packs.map((pack) => times[pack].length)),
-    "No pack": typical(times.none),
-    "Idle file": typical(times.idle),
-    "One file": typical(times.file),
-    "File / idle": ratio(times.file, times.idle),
-    "Empty pack": typical(times.empty),
-    Directory: typical(times.directory),
-    "Directory / empty": ratio(times.directory, times.empty),
-  }));
+  return cases
+    .filter(({ roundsDone }) => roundsDone > 0)
+    .map(({ title, hasSecrets, times, roundsDone }) => ({
+      Resources: thousands(count),
+      Run: title,
+      Secrets: hasSecrets ? "yes" : "no",
+      Rounds: roundsDone,
+      "No pack": typical(times.none),
+      "Idle file": typical(times.idle),
+      "One file": typical(times.file),
+      "File / idle": ratio(times.file, times.idle),
+      "Empty pack": typical(times.empty),
+      Directory: typical(times.directory),
+      "Directory / empty": ratio(times.directory, times.empty),
+    }));
 }
 
 const typical = (times: number[]) => (times.length > 0 ? seconds(median(times)) : "");

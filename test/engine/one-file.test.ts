@@ -77,6 +77,20 @@ describe("the one file, copied alone into an empty directory", () => {
       assert.ok(file.output.includes(`replace-guard@v${version}`), file.output);
     });
 
+    it("runs only the checks that need no change in policy analyze", async () => {
+      const config = stack.write("all.json", JSON.stringify({ all: "mandatory" }));
+      const { output } = await stack.pulumi([
+        "policy",
+        "analyze",
+        "--policy-pack",
+        pack,
+        "--policy-pack-config",
+        config,
+      ]);
+      assert.match(output, /require-protect/);
+      assert.doesNotMatch(output, /no-guarded-|no-unverified/);
+    });
+
     it("stops an update before the replace, whatever flags the engine adds, and leaves no process", async () => {
       const run = await stack.up({ pack, args: ["--logflow", "--logtostderr", "-v=1"] });
       assertStopped(run);
