@@ -5,6 +5,7 @@ import { dynamicOutputsCoverInputs } from "./dynamic-outputs-cover-inputs";
 import { guardSettings } from "./guard-settings";
 import { noCosmeticReplace } from "./no-cosmetic-replace";
 import { noDeadIgnoreChanges } from "./no-dead-ignore-changes";
+import { noDuplicateResource } from "./no-duplicate-resource";
 import { noGuardedDelete } from "./no-guarded-delete";
 import { noGuardedReplace } from "./no-guarded-replace";
 import { noUnverifiedChange } from "./no-unverified-change";
@@ -20,6 +21,7 @@ export const POLICIES: readonly Policy[] = [
   noUnverifiedChange,
   possibleReplace,
   renameNeedsAlias,
+  noDuplicateResource,
   stableListOrder,
   dynamicOutputsCoverInputs,
   noCosmeticReplace,

@@ -2,6 +2,7 @@ import { isCosmetic, type Edit } from "../properties/edits";
 import { heldEdits, inputEdits } from "./causes";
 import { isUpgraded } from "./provider-shift";
 import type { Goal, Prior } from "../model/resource";
+import { twinsOf } from "../model/twins";
 import { isVisiblyChanged, type OutputEvidence } from "./output-evidence";
 import { isDynamicType, isProviderType } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
@@ -14,6 +15,9 @@ export function mayChangeNeedlessly(facts: StackFacts, old: Prior, next: Goal, s
   if (next.step) return true;
   if (shown.outputs !== undefined && !isVisiblyChanged(shown)) return false;
   if (shown.identity === "lost" || isUpgraded(facts, old, next)) return true;
+
+  // Its replace would destroy what another resource manages.
+  if (shown.inputs === "different" && twinsOf(facts.state.resources, old).length > 0) return true;
 
   const edited = shown.inputs === "equal" ? [] : inputEdits(old, next);
   if (edited.some(isNoise) || (isVisiblyChanged(shown) && edited.every(({ kind }) => kind === "opaque"))) return true;

@@ -41,6 +41,7 @@ export interface ReplaceGuardOptions {
   "no-unverified-change"?: Configured;
   "possible-replace"?: Configured<Skip>;
   "rename-needs-alias"?: Configured<Skip>;
+  "no-duplicate-resource"?: Configured<Skip>;
   "no-cosmetic-replace"?: Configured<Skip>;
   "dynamic-outputs-cover-inputs"?: Configured<Skip>;
   "require-protect"?: Configured<Skip>;

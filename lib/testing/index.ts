@@ -12,7 +12,7 @@ import type { StackRun } from "../phases/ask-engine";
 import { PreviewPhase } from "../phases/preview";
 import { UpdatePhase } from "../phases/update";
 import type { Language } from "../wording/code";
-import { checkAfter, checkScenario, checkSettings } from "./spec-mistakes";
+import { checkAfter, checkRulesApply, checkScenario, checkSettings } from "./spec-mistakes";
 import { fakePlan } from "./fake-engine";
 import { fakeOracle, type ProviderRules } from "./fake-oracle";
 import { goalsFrom, specsFrom, stateFrom, type ResourceSpec } from "./specs";
@@ -77,6 +77,7 @@ export async function checkChange(scenario: Scenario): Promise<Result> {
   const specs = typeof after === "function" ? after(specsFrom(state)) : after;
   checkAfter(specs);
   const goals = goalsFrom(specs, state, place);
+  checkRulesApply(scenario, state, goals);
   const oracle = fakeOracle(scenario, !exported);
   const run: StackRun = {
     ...choicesOf(scenario),

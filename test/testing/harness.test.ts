@@ -82,6 +82,24 @@ describe("the harness", () => {
       }
     });
 
+    it("takes the removal of a resource with dependents for a delete, and not for a get()", async () => {
+      const exported = JSON.parse(fixtureText("export"));
+      const named = (name: string) => exported.deployment.resources.find(({ urn }) => urn.endsWith(`::${name}`));
+      const urns = [named("orders-db").urn];
+      exported.deployment.resources.push({
+        ...{
+          urn: urns[0].replace(DB, "acme:index:App").replace("orders-db", "app"),
+          type: "acme:index:App",
+          custom: true,
+        },
+        ...{ id: "app", inputs: { host: "h" }, dependencies: urns, propertyDependencies: { host: urns } },
+      });
+      const after = (specs: ResourceSpec[]) => specs.filter(({ name }) => name !== "orders-db");
+      const { findings, blocked } = await checkChange({ before: exported, after });
+      assert.deepEqual([blocked, findings.map(({ id, name }) => [id, name])], [true, [["removed", "orders-db"]]]);
+      assert.doesNotMatch(findings[0].message, /get\(\)|safe to approve/);
+    });
+
     it("takes a value in place of an encrypted secret for a change", async () => {
       assert.deepEqual(await found({ before, after: editing("orders-db", { password: secret("new") }) }), [
         ["no-guarded-replace", "orders-db", "password"],
@@ -89,6 +107,7 @@ describe("the harness", () => {
     });
   });
 
+  const newEngine = { before: [db({ engine: "mysql" })], after: [db({ engine: "postgres" })] };
   const slips: [object, RegExp][] = [
     [{ after: [], replacesOn: {} }, /"replacesOn". Did you mean "replaceOn"/],
     [{ after: [db({}, { ignoreChange: [] })] }, /"ignoreChange". Did you mean "ignoreChanges"/],
@@ -100,6 +119,13 @@ describe("the harness", () => {
     [{ after: [undefined] }, /Each resource needs/],
     [{ after: [], replaceOn: ["engine"] }, /"replaceOn" takes a list of paths/],
     [{ after: [], replaceOn: { "*": "engine" } }, /for each type glob/],
+    [
+      { ...newEngine, replaceOn: { "aws:rds/instance:Instnace": ["engine"] } },
+      /no resource has. Did you mean "aws:rds.instance:Instance"/,
+    ],
+    [{ ...newEngine, replaceOn: { "gcp:sql/*": ["engine"] } }, /"gcp:sql.\*", which no resource has/],
+    [{ ...newEngine, replaceOn: { "aws:*": ["size"], [DB.toLowerCase()]: ["engine"] } }, /"replaceOn" names the type/],
+    [{ ...newEngine, deleteFirst: [`${DB}s`] }, /"deleteFirst" names the type/],
     [{ after: [], deleteFirst: true }, /"deleteFirst" takes a list/],
     [{ after: [db({}, { parent: "nobody" })] }, /No earlier resource is named "nobody"/],
     [{ after: [db({}), db({})] }, /Two resources of one type/],
