@@ -5,7 +5,7 @@ import type { Gap } from "../lib/model/oracle";
 import type { Prior } from "../lib/model/resource";
 import { groupBy, uniqueBy } from "../lib/util/collections";
 import { gapMessage } from "../lib/wording/gaps";
-import { label, names } from "../lib/wording/text";
+import { names } from "../lib/wording/text";
 
 interface Data {
   stack: Gap;
@@ -44,7 +44,8 @@ export const noUnverifiedChange = definePolicy({
       gapMessage("Nothing in this stack could be checked for a replace or a delete.", gap, stack),
     resources: ({ gap, subjects }: Data["resources"], { stack }) => {
       const [only, second] = subjects;
-      return gapMessage(`${only && !second ? label(only) : names(subjects, 10)} could not be checked.`, gap, stack);
+      const says = "could not be checked.";
+      return gapMessage(only && !second ? { subject: only, says } : `${names(subjects, 10)} ${says}`, gap, stack);
     },
     plan: (gap: Gap, { stack }) =>
       gapMessage(

@@ -122,7 +122,7 @@ export function gapWording(gap: Gap, stack: string): CauseAndRemedy {
   }
 }
 
-export function gapMessage(headline: string, gap: Gap, stack: string): Message {
+export function gapMessage(headline: Message["headline"], gap: Gap, stack: string): Message {
   const [cause, remedy] = gapWording(gap, stack);
   return { headline, cause, fixes: [{ aim: "repair", text: `${remedy}.` }] };
 }
