@@ -72,9 +72,9 @@ export const dynamicOutputsCoverInputs = definePolicy({
       .map((goal) => ({ goal, paths: omittedPaths(plan, goal) }))
       .filter(({ paths }) => paths.length > 0);
     const fixes = new Set(omissions.length > 0 ? (await plan.changes()).filter(mayBeFix).map(({ next }) => next) : []);
-    // Before its step, a fix is left for the stack hook, which sees the new outputs.
+    // A fix is judged only once the outputs that it gives are known.
     return omissions
-      .filter(({ goal }) => goal.outcome !== undefined || !fixes.has(goal))
+      .filter(({ goal }) => (goal.deployedOutputs ?? goal.plannedOutputs) !== undefined || !fixes.has(goal))
       .map(({ goal, paths }) => ({
         id: "omitted" as const,
         data: { goal, old: plan.priorOf(goal), paths },

@@ -23,12 +23,12 @@ function fateOf(change: Replace): string {
 }
 
 /** A policy is not shown this option, so it cannot tell whether the same edit adds it. */
-const retainNote = ({ old }: Replace, language: Language) =>
-  old.retainOnDelete
+function retainNote({ old }: Replace, language: Language): string[] {
+  const option = optionName("retainOnDelete", language);
+  return old.retainOnDelete
     ? []
-    : [
-        `${optionName("retainOnDelete", language)} spares the old one only if it is deployed first, in an update before this one.`,
-      ];
+    : [`To leave the old one in the cloud, ${option} must be deployed first, in an update of its own.`];
+}
 
 export const noGuardedReplace = definePolicy({
   name: "no-guarded-replace",

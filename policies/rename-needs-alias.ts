@@ -9,9 +9,9 @@ interface Data {
   tied: Delete & { tie: Tie };
 }
 
-const fate = ({ old, done }: Delete) => ({
+const fate = ({ old, done, rename }: Delete) => ({
   subject: old,
-  says: `${done ? "was" : "will be"} deleted and created again.`,
+  says: `${done ? "was" : "will be"} deleted${rename ? " and created again" : ""}.`,
 });
 
 export const renameNeedsAlias = definePolicy({

@@ -19,7 +19,8 @@ export const requireProtect = definePolicy({
     unprotected: (goals: readonly Goal[], { language }) => ({
       headline: `Found ${counted(goals.length, "guarded resource")} without ${optionName("protect", language)}: ${names(goals, MAX_NAMED)}.`,
       explanation: [
-        "A policy pack cannot stop pulumi destroy, and may not see a delete in time in an update that had no preview. " +
+        "Guarded resources are those that are costly to lose, such as databases. " +
+          "A policy pack cannot stop pulumi destroy, and may not see a delete in time in an update that had no preview. " +
           "That option stops both.",
       ],
       fixes: [

@@ -1,31 +1,36 @@
+// A preview skips an `apply` on a value that it does not know, so a resource that is declared inside one looks removed.
 import type { Delete } from "../model/change";
 import type { Plan } from "../model/plan";
-import type { Goal, Prior } from "../model/resource";
-import { hasUnknown, isInternalKey, own } from "../properties/value";
-import { cached, lazy } from "../util/memo";
+import type { Goal } from "../model/resource";
+import { hasUnknown, own, strings } from "../properties/value";
+import { cached } from "../util/memo";
 
-/**
- * Finds up to two resources in whose `apply` a missing one may be declared. A preview skips an `apply` only on a value
- * that it does not know, and what is made inside one comes after its source in state.
- */
+const MAX_CANDIDATES = 50;
+/** A shorter text, or one that says where things are, is shared by resources that have nothing to do with each other. */
+const MIN_LENGTH = 6;
+const IS_COMMON = /region|location|zone$|project|account|owner|state$|status|^type$|version|^__/i;
+
+/** The texts that the cloud made up for `goal`, and that this preview does not know. */
+function lostTexts(plan: Plan, goal: Goal): string[] {
+  const { id = "", inputs = {}, outputs = {} } = plan.priorOf(goal) ?? {};
+  const planned = goal.plannedOutputs?.() ?? {};
+  const isLost = (key: string) => own(planned, key) === undefined || hasUnknown(own(planned, key));
+  const lost = Object.entries(outputs).flatMap(([key, value]) =>
+    isLost(key) && !IS_COMMON.test(key) ? strings(value) : [],
+  );
+  const given = new Set(strings(inputs));
+  return [id, ...lost].filter((text) => text.length >= MIN_LENGTH && !given.has(text));
+}
+
+/** Finds the resources with unknown outputs that a missing one depended on, or whose values are in its name or inputs. */
 export function applySourceFinder(plan: Plan): (change: Delete) => Goal[] {
-  const positions = lazy(() => new Map(plan.priors.map(({ urn }, position) => [urn, position])));
-  const known = new Map<Goal, boolean>();
-  const losesValue = (goal: Goal) =>
-    cached(known, goal, () => {
-      const planned = goal.plannedOutputs?.() ?? {};
-      const had = Object.entries(plan.priorOf(goal)?.outputs ?? {}).filter(
-        ([key, value]) => value !== null && !isInternalKey(key),
-      );
-      return had.some(([key]) => own(planned, key) === undefined || hasUnknown(own(planned, key)));
-    });
-  const positionOf = (old: Prior | undefined) => positions().get(old?.urn ?? "") ?? Infinity;
+  const lost = new Map<Goal, string[]>();
   return ({ old, hiddenBy = [] }) => {
-    const found: Goal[] = [];
-    for (const goal of hiddenBy) {
-      if (positionOf(plan.priorOf(goal)) < positionOf(old) && losesValue(goal)) found.push(goal);
-      if (found.length > 1) break;
-    }
-    return found;
+    const texts = [old.name, ...strings(old.inputs)];
+    const usesValueOf = (goal: Goal) =>
+      cached(lost, goal, () => lostTexts(plan, goal)).some((value) => texts.some((text) => text.includes(value)));
+    return hiddenBy
+      .slice(0, MAX_CANDIDATES)
+      .filter((goal) => old.dependencies.includes(goal.alias ?? goal.urn) || usesValueOf(goal));
   };
 }

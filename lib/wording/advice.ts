@@ -17,6 +17,19 @@ const FIX: Record<Mismatch, (path: string) => string> = {
   unexplained: (path) => `find out why the provider sees a change in ${path}; a preview with --diff shows both values`,
 };
 
+function forcedFixes(of: string, language: Language): Record<Extract<Cause, { kind: "forced" }>["by"], string> {
+  const undoOptions = `undo the change to the options${of || " of the resource"}`;
+  return {
+    component: `put the alias${of} on the resource inside the component`,
+    import: `remove the ${optionName("import", language)} option${of}, or give it the id exactly as state has it`,
+    trigger: `give the ${optionName("replacementTrigger", language)}${of} the value that it had`,
+    option: undoOptions,
+    unexplained: undoOptions,
+    taint: `clear the taint${of} with pulumi state untaint`,
+    flag: `leave out the --replace${of}`,
+  };
+}
+
 function fix(cause: Cause, of: string, language: Language): string {
   const path = pathText(pathOf(cause) ?? []) + of;
   switch (cause.kind) {
@@ -29,14 +42,7 @@ function fix(cause: Cause, of: string, language: Language): string {
       if (cause.held === "order") return `list ${path} in the cloud's order`;
       return isCosmetic(cause.held) ? `spell ${path} as the cloud does` : FIX[cause.why](path);
     case "forced":
-      if (cause.by === "component") return `put the alias${of} on the resource inside the component`;
-      if (cause.by === "import")
-        return `remove the ${optionName("import", language)} option${of}, or give it the id exactly as state has it`;
-      if (cause.by === "trigger")
-        return `give the ${optionName("replacementTrigger", language)}${of} the value that it had`;
-      if (cause.by === "unexplained" || cause.by === "option")
-        return `undo the change to the options${of || " of the resource"}`;
-      return cause.by === "taint" ? `clear the taint${of} with pulumi state untaint` : `leave out the --replace${of}`;
+      return forcedFixes(of, language)[cause.by];
     case "provider":
       return `go back to the provider and config${of} that it had`;
     case "edge":

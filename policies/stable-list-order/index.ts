@@ -159,7 +159,7 @@ export const stableListOrder = definePolicy({
       };
     },
     "index-shift": ({ pattern, shifted }: IndexShift) => ({
-      headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted, 50)} ${shifted.length > 1 ? "get" : "gets"} other contents.`,
+      headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted, 50)} now ${shifted.length > 1 ? "stand for other items" : "stands for another item"} of your list.`,
       cause: `they are named by loop index, so one item added or removed changes ${counted(shifted.length, "resource")}`,
       fixes: [
         {

@@ -85,6 +85,10 @@ describe("list order through the CLI", () => {
       { name: "hidden", type: FORCING, inputs: { members: secret(members) } },
       { name: "reversed", type: REVERSING, inputs: { members: ["a", "b"] } },
       { name: "phantom", type: PHANTOM, inputs: { members: ["a", "b"] } },
+      {
+        ...{ name: "cdn", type: LIST, options: { ignoreChanges: ["origins[*].path"] } },
+        inputs: { origins: members.map((host) => ({ host, path: `/${host}` })) },
+      },
       { name: "grown", type: LIST, inputs: { members: grown } },
       ...hosts.map((host, i) => ({ name: `rule-${i}`, type: LIST, inputs: { host } })),
     ];
@@ -112,6 +116,12 @@ describe("list order through the CLI", () => {
       ["a list in a secret", "hidden", "replace", /members of members in different orders.*--show-secrets/s],
       ["names by index", "rule-0", "update", /"rule-N" have shifted: rule-0 and rule-1.*by their content/s],
       ["a reorder by the cloud", "reversed", "update", /not your program.*sorting will not help/s],
+      [
+        "an ignored value on members that swap",
+        "cdn",
+        "update",
+        /get the path of another.*origins\[0\] and origins\[1\]/s,
+      ],
       ["unsorted and new", "new", "create", /not sorted by subnetId/],
       ["unsorted and deployed", "deployed", "same"],
       ["a repeated member", "grown", "update"],

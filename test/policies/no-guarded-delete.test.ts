@@ -44,29 +44,27 @@ const store = (name: string, rest = {}, type?: string) => [
 describe("no-guarded-delete", () => {
   describe("outputs that a preview does not know", () => {
     const source = (name, arn) => ({ type: "acme:index:Source", name, outputs: { arn } });
-    const vanishing = (names, rest = {}) => ({
-      before: [...names.map((name) => source(name, "known")), { ...bucket("logs"), ...rest }],
-      after: names.map((name) => source(name, unknown())),
+    const vanishing = (rest = {}) => ({
+      before: [source("a", "arn:first"), source("b", "arn:second"), { ...bucket("logs"), ...rest }],
+      after: [source("a", unknown()), source("b", unknown())],
       found: ["no-guarded-delete/removed logs"],
     });
     invalid({
-      "the only such resource is named": { ...vanishing(["a"]), says: ["inside an apply: outputs of a are unknown"] },
-      "of several, none is blamed": { ...vanishing(["a", "b"]), says: ["outputs of several resources are unknown"] },
-      "a plain removal is not blamed on an apply of what was deployed after it, nor told of a new one": {
-        before: [bucket("logs"), source("a", "known")],
-        after: [source("a", unknown())],
-        found: ["no-guarded-delete/removed logs"],
+      "a plain removal is not blamed on an apply, nor told of a new one": {
+        ...vanishing(),
         omits: ["apply", "new one"],
       },
-      "nor on an output that never had a value": {
-        before: [{ ...source("a", "known"), outputs: { arn: "known", unset: null } }, bucket("logs")],
-        after: [source("a", "known")],
-        found: ["no-guarded-delete/removed logs"],
-        omits: ["apply"],
+      "the resource whose value is in its inputs is named": {
+        ...vanishing({ inputs: { policy: '{"Principal":"arn:first/*"}' } }),
+        says: ["inside an apply: outputs of a are unknown"],
       },
-      "of several, the one that it depended on is named": {
-        ...vanishing(["a", "b"], { inputsFrom: { bucket: "b" } }),
+      "the one that it depended on is named": {
+        ...vanishing({ inputsFrom: { bucket: "b" } }),
         says: ["outputs of b are unknown"],
+      },
+      "of several, none is blamed": {
+        ...vanishing({ inputs: { readers: ["arn:first", "arn:second"] } }),
+        says: ["outputs of several resources are unknown"],
       },
     });
   });

@@ -156,10 +156,7 @@ describe("no-guarded-replace", () => {
   it("says that retainOnDelete must be deployed first, unless it has been", async () => {
     const { before, after } = edit(DB, { retainOnDelete: true });
     const said = async (scenario) => (await checkChange({ replaceOn, ...scenario })).findings[0].message;
-    assert.match(
-      await said({ before: edit(DB).before, after }),
-      /retainOnDelete spares the old one only if it is deployed first/,
-    );
+    assert.match(await said({ before: edit(DB).before, after }), /retainOnDelete must be deployed first/);
     assert.doesNotMatch(await said({ before, after }), /deployed first/);
   });
 
