@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { handOver } from "../../lib/pulumi/host/handed-command";
 import { assertPassed, assertStopped, findingOn, findingsOn, packAfter } from "../testbed/expect";
 import { asset, checkout, TestStack } from "../testbed/stack";
 
@@ -46,6 +47,16 @@ describe("finding the stack", () => {
       ["no-unverified-change"],
     );
     assert.match(run.findings[0].message, /REPLACE_GUARD_PROJECT_DIR/);
+  });
+
+  it("takes the directory and flags that replace-guard hands over, and asks the engine with them", async () => {
+    const args = ["--replace", stack.urn("db")];
+    const env = handOver({ executable: stack.cli.command, cwd: stack.dir, args: ["up", "--skip-preview", ...args] });
+    const config = { "guard-settings": { askEngine: "always" } };
+    const run = await stack.program([database("a")]).up({ pack: packAfter(stack, hidden), env, args, config });
+    assertStopped(run);
+    assert.match(findingOn(run, "db", REPLACE), /--replace/);
+    assert.equal(run.programRuns.filter((phase) => phase === "preview").length, 1);
   });
 
   it("takes the project from REPLACE_GUARD_PROJECT_DIR, and passes no delete under a hidden --refresh", async () => {

@@ -147,14 +147,18 @@ describe("a pack that Pulumi Cloud requires of the pack's own preview too", () =
       const children = require("node:child_process"), { spawn } = children;
       children.spawn = (...given) => (log(where + (given[1].includes("preview") ? " previews" : " spawns")), spawn(...given));
       log(where + " starts");`;
-    // The published pack has no dependencies of its own, and finds these above its directory.
+    // The pack needs no registry: it finds these above its directory. Old CLIs insist that it install something.
+    const pack = packAfter(stack, prelude);
+    const manifest = { name: "wrapper", version: "1.0.0", dependencies: { nothing: "file:nothing" } };
+    stack.write(path.join(pack, "package.json"), JSON.stringify(manifest));
+    stack.write(path.join(pack, "nothing", "package.json"), JSON.stringify({ name: "nothing", version: "1.0.0" }));
     fs.symlinkSync(path.join(checkout, "node_modules"), path.join(stack.home, "node_modules"), "junction");
-    assertPassed(await stack.pulumi(["policy", "publish", "acme"], { cwd: packAfter(stack, prelude) }));
+    assertPassed(await stack.pulumi(["policy", "publish", "acme"], { cwd: pack }));
     const settings = stack.write("policy.json", JSON.stringify(always));
     assertPassed(await stack.pulumi(["policy", "enable", "acme/replace-guard", "latest", "--config", settings]));
     fs.rmSync(log);
 
-    const run = await stack.program([]).up({ pack: false });
+    const run = await stack.program([]).up({ pack: false, env: { npm_config_audit: "false" } });
     assertStopped(run);
     findingOn(run, "db", "no-guarded-delete");
     const lines = fs.readFileSync(log, "utf8").trim().split("\n");
