@@ -49,8 +49,8 @@ const growth = (cases: [string, Case][], count: number, form: Feed["form"]) =>
       const large = await measure(stack, { ...feed, form, count: 10 * count });
       rows.push({
         Run: title,
-        [thousands(count)]: seconds(small.cpuMs),
-        [thousands(10 * count)]: seconds(large.cpuMs),
+        [`${thousands(count)} resources`]: seconds(small.cpuMs),
+        [`${thousands(10 * count)} resources`]: seconds(large.cpuMs),
         Growth: (large.cpuMs / small.cpuMs).toFixed(1),
         "Peak memory": megabytes(large.peakMb),
         "Largest reply": `${Math.ceil(large.replyBytes / 1024)} kB`,
