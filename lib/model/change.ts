@@ -109,6 +109,8 @@ export interface Delete extends Founded {
   readonly doubtful?: boolean;
   /** The delete-first replace that takes it along. Whether the program still holds it is not known. */
   readonly withRoot?: Replace;
+  /** The run's own refresh may have found it gone already, and only forgotten it. */
+  readonly mayHaveVanished?: boolean;
   readonly rename?: Rename;
   readonly tie?: Tie;
   /** Resources with unknown outputs. An `apply` on one of them may still declare this resource. */

@@ -1,9 +1,12 @@
-import type { Cause, Change, Decide, Replace } from "../model/change";
+import { isDeleteFirst, type Cause, type Change, type Decide, type Replace } from "../model/change";
 import type { Goal, Prior } from "../model/resource";
 import { reveal } from "../predict/provider-step";
 import type { StackFacts } from "../predict/stack-facts";
 import { compareInputs } from "../properties/compare";
 import { valueAt } from "../properties/path";
+
+/** The change of a resource that is both in state and in the program. */
+export type Existing = Exclude<Change, { op: "create" | "delete" }>;
 
 /**
  * A replace in the engine's plan may hang on values that were unknown. At the resource's own step they are known.
@@ -12,7 +15,7 @@ import { valueAt } from "../properties/path";
 export async function asItCameTrue(
   { facts, change: decide }: { readonly facts: StackFacts; readonly change: Decide },
   planned: Replace,
-  predicted: Exclude<Change, { op: "create" | "delete" }>,
+  predicted: Existing,
   next: Goal,
 ): Promise<Change> {
   const { old } = predicted;
@@ -33,7 +36,14 @@ export async function asItCameTrue(
       if (predicted.op === "unverified") return predicted;
     } else causes.push(cause);
   }
-  if (causes.length > 0 || planned.causes.length === 0) return { ...planned, old, next, causes, sure: true };
+  if (causes.length > 0 || planned.causes.length === 0) {
+    // It is gone already only if the delete-first replace that the plan had upstream did happen.
+    const urns = planned.causes.map((cause) => ("source" in cause ? cause.source?.next.urn : undefined));
+    const sources = planned.deletedWithRoot
+      ? await Promise.all(facts.program.reachedBefore(next, urns).map(decide))
+      : [];
+    return { ...planned, old, next, causes, sure: true, deletedWithRoot: sources.some(isDeleteFirst) };
+  }
   const stands = predicted.op !== "unverified" && (predicted.op !== "replace" || !planned.byOption);
   return stands ? predicted : { op: "update", old, next, causes: [], evidence: "engine-plan" };
 }

@@ -60,6 +60,11 @@ export class PlannedChanges {
     return !this.plan.endedEarly || this.plan.listed.has(old.urn);
   }
 
+  /** Whether the engine has planned its replace, and so has worked out what that does to its dependents. */
+  replaces(old: Prior): boolean {
+    return this.facts.program.successorOf(old)?.step?.op === "replace";
+  }
+
   /** The step of a resource that stays in the program. Undefined if the plan does not say. */
   async changeOf(old: Prior): Promise<Change | undefined> {
     const goal = this.facts.program.successorOf(old);

@@ -2,25 +2,31 @@ import type { Change } from "../model/change";
 import type { Program } from "../model/program";
 import type { Prior } from "../model/resource";
 import { digest } from "../util/digest";
+import { openOptionsOf } from "./open-options";
 
 /**
- * `unregistered` is kept although the program does not manage it, as after `get()`. `possible-by-option` hangs on an
- * unknown value and on an option, which an update cannot see on its own.
+ * `unregistered` is kept although the program does not manage it, as after `get()`. `possible-by-option` follows a
+ * possible replace through `replaceWith` or `deletedWith`, which an update cannot see on its own.
  */
 export type Fate = "kept" | "unregistered" | "replaced" | "deleted" | "possible" | "possible-by-option";
 
 /**
  * What a preview that passed has established, for the update of the same program. That update sees one resource at a
- * time, and would else have to ask the engine again. The notes hold no name and no value.
+ * time, and would else have to ask the engine again. The notes hold no resource's name and no value.
  */
 export interface PreviewNotes {
   readonly engineWasAsked: boolean;
   readonly fates: Readonly<Record<string, Fate>>;
+  /** For the resources whose fate was decided on unknown values: see `openOptionsOf`. */
+  readonly openOptions: Readonly<Record<string, readonly string[]>>;
 }
 
 const keyOf = (old: Prior) => digest(old.urn, old.created ?? old.id).slice(0, 20);
 
 export const notedFate = (notes: PreviewNotes | undefined, old: Prior): Fate | undefined => notes?.fates[keyOf(old)];
+
+export const notedOptions = (notes: PreviewNotes | undefined, old: Prior): readonly string[] | undefined =>
+  notes?.openOptions[keyOf(old)];
 
 /** A resource that could not be verified gets no note: a preview that did not decide vouches for nothing. */
 export function notesOn(program: Program, changes: readonly Change[], engineWasAsked: boolean): PreviewNotes {
@@ -33,14 +39,17 @@ export function notesOn(program: Program, changes: readonly Change[], engineWasA
     if (change?.op === "unverified") return [];
     return [[keyOf(old), (change && lossIn(change)) ?? (program.successorOf(old) ? "kept" : "unregistered")] as const];
   });
-  return { engineWasAsked, fates: Object.fromEntries(entries) };
+  const open = [...byUrn.values()].flatMap((change) => {
+    const options = openOptionsOf(change);
+    return options ? [[keyOf(change.old), options] as const] : [];
+  });
+  return { engineWasAsked, fates: Object.fromEntries(entries), openOptions: Object.fromEntries(open) };
 }
 
 function lossIn(change: Change): Fate | undefined {
   if (change.op === "delete") return "deleted";
   if (change.op !== "replace") return undefined;
   if (change.sure) return "replaced";
-  const needsOption =
-    change.byOption === true || change.causes.some((cause) => cause.kind === "edge" && cause.edge !== "provider");
+  const needsOption = change.causes.some((cause) => cause.kind === "edge" && cause.edge !== "provider");
   return needsOption ? "possible-by-option" : "possible";
 }

@@ -11,17 +11,18 @@ import { Namesakes } from "../renames/namesake";
 import { lazy } from "../util/memo";
 import { doubtAbout, hasGuardedDependent, mayBeRenamed } from "../wording/evidence";
 import type { Engine, StackRun } from "./ask-engine";
-import { asItCameTrue } from "./came-true";
+import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
 import { isGuardedChange, type GuardedFacts } from "./plan-of";
-import { notedFate, type PreviewNotes } from "./preview-notes";
+import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
+import { notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
   /** Guarded resources, and all whose replace can reach one. */
   readonly relevant = lazy(() => this.facts.state.withUpstream(this.facts.isGuarded));
-  /** The URNs whose replace has been judged at its own step. */
-  readonly replaced = new Set<string>();
+  /** The replaces that have been judged at their own step, by the URN that each has in the program. */
+  readonly replaced = new Map<string, Prior>();
   /** The replaces that an earlier root's look ahead has covered, with whether they delete first. */
   private readonly lookedAhead = new Map<string, boolean>();
   private readonly namesakes = lazy(() => new Namesakes(this.facts));
@@ -60,7 +61,7 @@ export class UpdateSteps {
       return [change, ...below.map((dependent): Change => ({ op: "unverified", old: dependent, gap: change.gap }))];
     }
     if (change.op !== "replace") return [change];
-    this.replaced.add(old.urn);
+    this.replaced.set(goal.urn, old);
     // Blocking what is already deleted would only keep it from coming back.
     return change.deletedWithRoot ? [] : [change, ...(await this.dependentsOf(change))];
   }
@@ -78,12 +79,11 @@ export class UpdateSteps {
 
     let gap: Gap | undefined;
     if (!(await this.planned())) {
-      const fate = notedFate(this.notes, old);
-      if ((fate === "kept" || fate === "unregistered") && isDoubt && this.sourcesAreNoted(predicted))
-        return notReplaced(old, next);
-      if (fate === "replaced" && predicted.op === "replace") return { ...predicted, evidence: "answer" };
+      const noted = await this.settledByNotes(predicted, next);
+      if (noted) return noted;
       const isWaived = isGuardedChange(this.facts, predicted) && this.isWaived(predicted);
-      if ((isDoubt && !isWaived) || (fate === "possible-by-option" && predicted.op !== "replace")) {
+      const mayFollow = notedFate(this.notes, old) === "possible-by-option" && predicted.op !== "replace";
+      if ((isDoubt && !isWaived) || mayFollow) {
         const answer = await this.engine.ask(doubtAbout(predicted));
         gap = "gap" in answer ? answer.gap : undefined;
       }
@@ -92,8 +92,27 @@ export class UpdateSteps {
     const planned = await (await this.planned())?.changeOf(old);
     if (!planned || planned.op === "unverified")
       return isDoubt && predicted.op !== "unverified" ? { ...predicted, unsettled: gap } : predicted;
+    const byOption = await this.underOptions(predicted, next, openOptionsOf(planned));
+    if (byOption) return byOption;
+    if (couldNotSee(planned, predicted)) return predicted;
     if (planned.op === "replace") return asItCameTrue(this.planner, planned, predicted, next);
     return isDoubt && (await this.sourcesArePlanned(predicted)) ? notReplaced(old, next) : predicted;
+  }
+
+  private async settledByNotes(predicted: Existing, next: Goal): Promise<Change | undefined> {
+    const { old } = predicted;
+    const [fate, options] = [notedFate(this.notes, old), notedOptions(this.notes, old)];
+    if (fate === "replaced" && predicted.op === "replace") return { ...predicted, evidence: "answer" };
+    const byOption = await this.underOptions(predicted, next, options);
+    if (byOption) return byOption;
+    const wasLeftOpen = options !== undefined && predicted.op === "replace" && predicted.byOption === true;
+    const isKept = (fate === "kept" || fate === "unregistered") && !wasLeftOpen && this.sourcesAreNoted(predicted);
+    return isKept && isInDoubt(predicted) ? notReplaced(old, next) : undefined;
+  }
+
+  private async underOptions(predicted: Existing, next: Goal, options: readonly string[] = []) {
+    const hasChanged = predicted.op === "update" || (predicted.op === "replace" && predicted.byOption === true);
+    return hasChanged && options.length > 0 ? replaceUnder(this.planner, options, predicted.old, next) : undefined;
   }
 
   /** A preview vouches for a dependent only if it saw the same replaces upstream. */
@@ -103,8 +122,7 @@ export class UpdateSteps {
 
   private async sourcesArePlanned(change: Change): Promise<boolean> {
     const planned = await this.planned();
-    const changes = await Promise.all(replacedSources(change).map(async (old) => planned?.changeOf(old)));
-    return changes.every((source) => source?.op === "replace");
+    return replacedSources(change).every((old) => planned?.replaces(old));
   }
 
   /** A create may be a rename, whose delete the engine would carry out unseen. */
@@ -141,7 +159,7 @@ export class UpdateSteps {
     const answer = await this.engine.ask(hasGuardedDependent(root.old, first));
     const planned = await this.planned();
     const step = await planned?.changeOf(root.old);
-    if (planned && step?.op === "replace" && guarded.every((old) => planned.decides(old)))
+    if (planned?.replaces(root.old) && step?.op === "replace" && guarded.every((old) => planned.decides(old)))
       return step.sure ? [] : this.covering((await planned.given(root, downstream)).filter(isSureReplace));
 
     // A plan that did not replace the root says nothing of what that does to its dependents.

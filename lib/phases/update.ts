@@ -116,8 +116,8 @@ export class UpdatePhase extends Phase {
     return (await planned.all()).filter((change) => {
       if (change.op === "replace" && change.unfinished) {
         // A plan made in mid-update also deletes the copies that this update has replaced so far.
-        const isOwn = this.facts.state.get(change.old.urn)?.id === change.old.id;
-        return !(isOwn && this.steps.replaced.has(change.old.urn));
+        const goal = this.facts.program.get(change.old.urn);
+        return this.steps.replaced.get(goal?.urn ?? "")?.id !== change.old.id;
       }
       const isLoss = change.op === "delete" || change.op === "unverified" || (change.op === "replace" && change.sure);
       return isLoss && !this.facts.program.successorOf(change.old);
@@ -142,7 +142,11 @@ export class UpdatePhase extends Phase {
     const plan = await this.engine.knownPlan();
     const settled = deletes.flatMap((change): Delete[] => {
       if (!plan) return [{ ...change, unsettled: answer && "gap" in answer ? answer.gap : undefined }];
-      return keeps(plan, facts, change.old) ? [] : [{ ...change, evidence: "engine-plan", stillUsed: false }];
+      // Afterwards, what the refresh found gone already looks the same as what was deleted.
+      const mayHaveVanished = facts.scope.refreshes(change.old) && !plan.deleted.has(change.old.urn);
+      return keeps(plan, facts, change.old)
+        ? []
+        : [{ ...change, evidence: "engine-plan", stillUsed: false, mayHaveVanished }];
     });
     return [...settled, ...doubts.filter((change) => change.op === "unverified")];
   }

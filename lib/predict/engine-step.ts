@@ -50,6 +50,8 @@ export async function explainEngineStep(planning: Planning, old: Prior, next: Go
   };
 }
 
+const isMasked = (cause: Cause) => cause.kind === "input" && cause.edit === "opaque";
+
 const isOption = (cause: Cause) => cause.kind === "forced" && (cause.by === "import" || cause.by === "trigger");
 
 /** Secrets are decrypted only where the new ones are in clear too. The engine's plan masks them. */
@@ -107,7 +109,7 @@ async function causeNamedByEngine(planning: Planning, old: Prior, next: Goal, st
 async function replaceOverInputs(planning: Planning, old: Prior, next: Goal, step: EngineStep): Promise<Replace> {
   const { facts, change: decide } = planning;
   const sides = await sidesOf(facts, old, next);
-  const local = explain(step.forcing, sides);
+  const local = withoutMaskedSiblings(explain(step.forcing, sides));
   const causes = await Promise.all(local.map((cause) => traceUpstream(facts, decide, sides.stored, next, cause)));
   const change = {
     ...replaceOf(old, next, causes),
@@ -130,7 +132,17 @@ async function replaceOverInputs(planning: Planning, old: Prior, next: Goal, ste
     return { ...change, keptBy: isUntried ? undefined : ignorablePaths(causes) };
   }
   // Older CLIs do not list replaceOnChanges, so it is inferred where the provider alone would update in place.
-  const byOption =
-    change.byOption || answer.value.byOption || (answer.value.op === "update" && !hasSealed(next.inputs));
+  const byOption = change.byOption || answer.value.byOption || (answer.value.op === "update" && !local.some(isMasked));
   return { ...change, byOption, keptBy: await keptBy(facts, before, goal, causes) };
+}
+
+/**
+ * A provider may name a whole block, in which one field is edited and a masked secret is not. The edit explains the
+ * replace. An update compares the secret too, at the resource's own step.
+ */
+function withoutMaskedSiblings(causes: readonly Cause[]): Cause[] {
+  const explained = new Set(
+    causes.flatMap((cause) => (cause.kind === "input" && !isMasked(cause) ? [cause.path[0]] : [])),
+  );
+  return causes.filter((cause) => !(cause.kind === "input" && isMasked(cause) && explained.has(cause.path[0])));
 }

@@ -34,7 +34,7 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
   const { flags, previews, configFile } = host.commandLine;
   const settings = { ...chosen, stack: host.stackName, configFile, language: languageOf(host.project?.runtime) };
   // A preview takes them too, so that the notes of an earlier program cannot outlast one that fails.
-  const notes = takeNotes(host);
+  const notes = takeNotes(host, cli.config);
   const state = await exports.state();
   if ("gap" in state) return { phase: new UnreadableStatePhase(settings, state.gap, { isUpdate: !cli.dryRun }) };
 
@@ -49,7 +49,7 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
   if (!cli.dryRun) return { phase: new UpdatePhase(run, { notes, followsOwnPreview: previews }) };
   const phase = new PreviewPhase(run);
   const close = async () => {
-    if (mayBeFollowed(host)) leaveNotes(host, await phase.notes());
+    if (mayBeFollowed(host)) leaveNotes(host, cli.config, await phase.notes());
   };
   return { phase, close };
 }

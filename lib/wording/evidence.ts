@@ -22,7 +22,10 @@ export const hasGuardedDependent = (root: Resource, dependent: Resource): string
   `${word(root.name)} is being replaced, and the guarded ${word(dependent.name)} depends on it`;
 
 /** Says that a finding rests on a hint, and why the engine did not settle it. */
-export function inferenceNote({ evidence, unsettled }: Replace | Delete): string[] {
+export function inferenceNote(change: Replace | Delete): string[] {
+  const { evidence, unsettled } = change;
+  if (change.op === "delete" && change.mayHaveVanished)
+    return ["If the refresh in this run found it gone already, Pulumi only forgot it. The run's own steps show which."];
   if (evidence !== "hint") return [];
   const why = unsettled ? `: ${gapWording(unsettled, "")[0]}` : "";
   return [`This is an inference, not confirmed by Pulumi's own plan${why}.`];

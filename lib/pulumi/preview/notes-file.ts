@@ -8,25 +8,30 @@ import type { Host } from "../host/host";
 const FOLDER = "previews";
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
-/** Only the process that holds the same program can find the file: one CLI, or the host of an inline program. */
-function fileOf({ pulumiHome, identity, programId }: Host): CacheFile<PreviewNotes> | undefined {
+type StackConfig = Readonly<Record<string, unknown>>;
+
+/**
+ * Only the process that holds the same program can find the file: one CLI, or the host of an inline program. That host
+ * may give its update other flags or config than its preview, and the notes then say nothing of it.
+ */
+function fileOf({ pulumiHome, identity, programId, commandLine }: Host, config: StackConfig) {
   const { organization, project, stack } = identity;
-  return programId === undefined
-    ? undefined
-    : new CacheFile(pulumiHome, FOLDER, [programId, organization, project, stack]);
+  const run = JSON.stringify([commandLine.flags, Object.entries(config).sort(([a], [b]) => (a < b ? -1 : 1))]);
+  const key = [organization, project, stack, run];
+  return programId === undefined ? undefined : new CacheFile<PreviewNotes>(pulumiHome, FOLDER, [programId, ...key]);
 }
 
 /** Whether an update of the same program can follow this preview. */
 export const mayBeFollowed = ({ commandLine }: Host): boolean => commandLine.previews || commandLine.isInline === true;
 
-export function leaveNotes(host: Host, notes: PreviewNotes | undefined): void {
-  fileOf(host)?.write(notes);
+export function leaveNotes(host: Host, config: StackConfig, notes: PreviewNotes | undefined): void {
+  fileOf(host, config)?.write(notes);
   if (notes) removeAbandoned(join(host.pulumiHome, "replace-guard", FOLDER));
 }
 
 /** Notes serve one update. */
-export function takeNotes(host: Host): PreviewNotes | undefined {
-  const file = fileOf(host);
+export function takeNotes(host: Host, config: StackConfig): PreviewNotes | undefined {
+  const file = fileOf(host, config);
   const notes = file?.read();
   file?.write(undefined);
   return notes;

@@ -1,0 +1,150 @@
+// The engine's plan is made on unknown values, and the update meets the real ones. The steps are as the engine lists them.
+import assert from "node:assert/strict";
+import { SEALED, UNKNOWN } from "../../lib/properties/value";
+import { readSavedPreview } from "../../lib/pulumi/preview/read-plan";
+import { DB, runPhase } from "./run-phase";
+
+const [STACK, PROVIDER, ROOT] = ["pulumi:pulumi:Stack", "pulumi:providers:aws", "aws:index:Root"];
+const urn = (type, name) => `urn:pulumi:dev::shop::${type}::${name}`;
+const asking = (askEngine) => ({ "guard-settings": { askEngine } });
+
+function step(op, type, name, before, after, reasons = {}, fields = {}) {
+  const provider = type.startsWith("pulumi:") ? undefined : `${urn(PROVIDER, "default")}::id`;
+  const side = (inputs) =>
+    inputs && { urn: urn(type, name), type, custom: type !== STACK, id: `${name}-id`, inputs, provider, ...fields };
+  return { op, urn: urn(type, name), oldState: side(before), newState: side(after), ...reasons };
+}
+
+const planning =
+  (...steps) =>
+  async () => ({
+    value: readSavedPreview({ steps: [step("same", STACK, "shop-dev", {}, {}), ...steps], changeSummary: {} }),
+  });
+
+const overKey = (key) => ({ diffReasons: [key], replaceReasons: [key] });
+const database = (inputs, more = {}) => ({ type: DB, name: "db", inputs, ...more });
+
+describe("an update whose plan was made on unknown values", () => {
+  const options = asking("always");
+  const explicit = { provider: `${urn(PROVIDER, "p")}::p-id` };
+  const provider = (token) => ({ type: PROVIDER, name: "p", inputs: { token } });
+  const unknownProvider = step("update", PROVIDER, "p", { token: "a" }, { token: UNKNOWN });
+
+  it("stops a delete-first root that the plan only updated, since its provider's config was unknown", async () => {
+    const program = (token, key) => [
+      provider(token),
+      { type: ROOT, name: "root", provider: "p", inputs: { key }, deleteBeforeReplace: true },
+      database({ key }, { provider: "p", inputsFrom: { key: "root" } }),
+    ];
+    const engine = planning(
+      unknownProvider,
+      step("update", ROOT, "root", { key: "first" }, { key: "second" }, {}, explicit),
+      step("update", DB, "db", { key: "first" }, { key: UNKNOWN }, {}, explicit),
+    );
+    const run = await runPhase("update", {
+      before: program("a", "first"),
+      after: program("b", "second"),
+      engine,
+      options,
+    });
+    assert.deepEqual(run.blocked, ["db"]);
+  });
+
+  for (const [when, stored] of [
+    ["state holds too", { replaceOnChanges: ["tags.gen"] }],
+    ["is new", {}],
+  ]) {
+    it(`applies to the real values a replaceOnChanges that ${when}, with or without notes`, async () => {
+      const replaceOnChanges = ["tags.gen"];
+      const engine = planning(
+        step(
+          "update",
+          DB,
+          "db",
+          { tags: { gen: "1" } },
+          { tags: UNKNOWN },
+          { diffReasons: ["tags"] },
+          { replaceOnChanges },
+        ),
+      );
+      const run = (mode, tags, past?) =>
+        runPhase(
+          mode,
+          { before: [database({ tags: { gen: "1" } }, stored)], after: [database({ tags })], engine, options },
+          past,
+        );
+      const { notes } = await run("preview", UNKNOWN);
+      for (const past of [undefined, { notes }]) {
+        assert.deepEqual((await run("update", { gen: "2" }, past)).blocked, ["db"]);
+        assert.deepEqual((await run("update", { gen: "1", team: "data" }, past)).blocked, []);
+      }
+      assert.deepEqual((await run("update", { gen: "2" }, { notes })).asked, []);
+    });
+  }
+
+  it("applies a new replaceOnChanges once the provider's config is known", async () => {
+    const program = (token, gen) => [provider(token), database({ gen }, { provider: "p" })];
+    const engine = planning(
+      unknownProvider,
+      step("update", DB, "db", { gen: 1 }, { gen: 2 }, {}, { ...explicit, replaceOnChanges: ["gen"] }),
+    );
+    const run = await runPhase("update", { before: program("a", 1), after: program("b", 2), engine, options });
+    assert.deepEqual(run.blocked, ["db"]);
+  });
+
+  it("infers a replaceOnChanges that an older CLI does not list, beside a masked secret", async () => {
+    const engine = planning(
+      step(
+        "replace",
+        DB,
+        "db",
+        { gen: "1", password: "[secret]" },
+        { gen: UNKNOWN, password: "[secret]" },
+        overKey("gen"),
+      ),
+    );
+    const run = (gen) =>
+      runPhase("update", {
+        before: [database({ gen: "1", password: "x" })],
+        after: [database({ gen, password: "x" })],
+        engine,
+        options,
+      });
+    assert.deepEqual([(await run("2")).blocked, (await run("1")).blocked], [["db"], []]);
+  });
+
+  it("takes the approval that the preview printed, although the plan masks a secret in the same block", async () => {
+    const inputs = (version, password) => ({ engine: { version, password } });
+    const scenario = {
+      ...{ before: [database(inputs("1", SEALED))], after: [database(inputs("2", "x"))], options },
+      engine: planning(step("replace", DB, "db", inputs("1", "[secret]"), inputs("2", "[secret]"), overKey("engine"))),
+      oracle: { reveal: async (old) => ({ value: { ...old, inputs: inputs("1", "x"), outputs: inputs("1", "x") } }) },
+    };
+    const [{ approvalKey }] = (await runPhase("preview", scenario)).findings;
+    const stackConfig = { [`replace-guard:approve-${approvalKey}`]: "CHG-142" };
+    assert.deepEqual((await runPhase("update", { ...scenario, stackConfig })).blocked, []);
+  });
+
+  it("does not block the old copy of its own approved replace, which an alias has moved", async () => {
+    const other = { type: DB, name: "other", inputs: { size: 1 } };
+    const before = [database({ engine: "1" }), other];
+    const after = [
+      database({ engine: "2" }, { name: "moved", aliases: [{ name: "db" }] }),
+      { ...other, name: "twin" },
+      other,
+    ];
+    const [{ approvalKey }] = (await runPhase("preview", { before, after })).findings;
+    const engine = planning(
+      step("same", DB, "moved", { engine: "2" }, { engine: "2" }),
+      step("same", DB, "other", other.inputs, other.inputs),
+      step("delete-replaced", DB, "moved", { engine: "1" }, undefined, {}, { id: "db-id", delete: true }),
+    );
+    const run = await runPhase("update", {
+      before,
+      after,
+      engine,
+      stackConfig: { [`replace-guard:approve-${approvalKey}`]: "CHG" },
+    });
+    assert.deepEqual([run.blocked, run.asked.length], [[], 1]);
+  });
+});
