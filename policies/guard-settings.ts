@@ -17,7 +17,7 @@ interface Data {
 
 const OVERRIDE = {
   active: "REPLACE_GUARD_OVERRIDE is set: replace-guard blocks nothing in this run.",
-  forbidden: "REPLACE_GUARD_OVERRIDE is ignored: allowOverride is false.",
+  forbidden: "REPLACE_GUARD_OVERRIDE is ignored: the pack's guard-settings forbid it (allowOverride is false).",
   "no-reason": "REPLACE_GUARD_OVERRIDE is ignored: it needs a real reason, in your own words.",
 };
 
@@ -55,7 +55,7 @@ export const guardSettings = definePolicy({
       fixes: [{ aim: "repair", text: `select those with {"component": ${quoted(components[0]?.name ?? "")}}.` }],
     }),
     "ignored-approvals": (ids: Data["ignored-approvals"]) => ({
-      headline: `The approval ${listed(ids, 20)} in stack config is ignored: allowStackApprovals is false.`,
+      headline: `The approval ${listed(ids, 20)} in stack config is ignored: the pack's guard-settings forbid it (allowStackApprovals is false).`,
     }),
   },
   check(plan, { allow, unguard }, { mistakes, override, waivers, ignoredStackApprovals }) {

@@ -81,7 +81,7 @@ function beforehand(loss: Loss, context: PolicyContext): Message {
   return {
     ...explained(loss, context),
     headline: { subject: change.old, says: "will be deleted." },
-    loss: { what: lossOf(change.old, "delete"), when: "certain" },
+    loss: { what: lossOf(change.old, "delete", context.language), when: "certain" },
     obstacles: [...twinNote(twins, change, context.language), ...protectLines(change, context)],
   };
 }
@@ -103,7 +103,7 @@ export const noGuardedDelete = definePolicy({
     deleted: (loss: Loss, context) => ({
       ...explained(loss, context),
       headline: { subject: loss.change.old, says: "was deleted." },
-      loss: { what: lossOf(loss.change.old, "delete"), when: "past" },
+      loss: { what: lossOf(loss.change.old, "delete", context.language), when: "past" },
       obstacles: twinNote(loss.twins, loss.change, context.language),
       notes: [
         'Pulumi shows a policy a delete only afterwards. Run a preview before each update to stop the next one, or set "askEngine": "always" in the pack\'s guard-settings.',

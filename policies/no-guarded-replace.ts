@@ -43,7 +43,7 @@ export const noGuardedReplace = definePolicy({
     replaced: ({ change, twins }: Loss, context) => ({
       headline: headlineOf(change, fateOf(change)),
       cause: causeOf(change, context.language),
-      loss: { what: lossOf(change.old, "replace"), when: "certain" },
+      loss: { what: lossOf(change.old, "replace", context.language), when: "certain" },
       notes: dropsProtect(change)
         ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
         : [],
@@ -56,13 +56,13 @@ export const noGuardedReplace = definePolicy({
       fixes: waysToKeep(change, context),
       otherwise: [...ifNotEdited(change), ...(twins.length > 0 ? [] : retainNote(change, context.language))],
     }),
-    unfinished: ({ change }: Loss, { stack }) => ({
+    unfinished: ({ change }: Loss, { stack, language }) => ({
       headline: {
         subject: change.old,
         says: "will be replaced: the new one exists, and this update deletes the old one.",
       },
       cause: "an earlier update made the new one, and stopped before it deleted the old one",
-      loss: { what: lossOf(change.old, "replace"), when: "certain" },
+      loss: { what: lossOf(change.old, "replace", language), when: "certain" },
       fixes: [
         {
           aim: "keep",

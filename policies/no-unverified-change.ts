@@ -45,7 +45,7 @@ export const noUnverifiedChange = definePolicy({
     resources: ({ gap, subjects }: Data["resources"], { stack }) => {
       const [only, second] = subjects;
       const says = "could not be checked.";
-      return gapMessage(only && !second ? { subject: only, says } : `${names(subjects, 10)} ${says}`, gap, stack);
+      return gapMessage(only && !second ? { subject: only, says } : `${names(subjects, 200)} ${says}`, gap, stack);
     },
     plan: (gap: Gap, { stack }) =>
       gapMessage(
@@ -55,7 +55,7 @@ export const noUnverifiedChange = definePolicy({
       ),
     swept: (gap: Gap, { stack }) => gapMessage("This saved preview may not show every delete.", gap, stack),
     doubt: ({ gap, doubt }: Data["doubt"], { stack }) =>
-      gapMessage(`This run goes on with an open doubt: ${doubt}.`, gap, stack),
+      gapMessage(`Not blocked, but not fully checked: ${doubt}.`, gap, stack),
     flags: (gap: Gap, { stack }) => gapMessage("This update could be checked only in part.", gap, stack),
   },
   async check(plan, _options, { levelOf }) {

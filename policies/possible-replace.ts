@@ -28,7 +28,7 @@ export const possibleReplace = definePolicy({
     possible: (change: Replace, { language }) => ({
       headline: headlineOf(change, "may be replaced."),
       cause: causeOf(change, language),
-      loss: { what: lossOf(change.old, "replace"), when: "possible" },
+      loss: { what: lossOf(change.old, "replace", language), when: "possible" },
       notes: [outlook(change)],
     }),
   },

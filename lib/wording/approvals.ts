@@ -53,12 +53,12 @@ function standing(found: ApprovalStatus): string {
   const { approval } = found;
   if (found.status === "spent") {
     return approval.place === "stack"
-      ? "is spent: the resource that it was for is gone"
+      ? "is spent: it matches no resource in this stack any more"
       : "matches no resource in this stack: it is spent, or is for another stack";
   }
   if (found.status === "expired") return `covers nothing any more: it expired on ${approval.expires ?? ""}`;
   const change = `a ${found.action} of ${word(found.old.name)}`;
-  if (found.status === "idle") return `is not what decides ${change}, so it covers nothing`;
+  if (found.status === "idle") return `covers nothing: it is not needed for ${change}, or names other causes`;
   const causes = found.action === "delete" ? "" : approval.scope ? ` over ${causesOf(approval)}` : ", for any cause,";
   return `is live: it would let ${change}${causes} through`;
 }
@@ -70,7 +70,7 @@ export function unusedApproval(found: ApprovalStatus, target: ConfigTarget): str
   const lead = !isInDoubt
     ? "Remove it"
     : found.status === "live"
-      ? "If that is off, remove it"
+      ? "If you no longer plan that, remove it"
       : "Once spent, remove it";
   const how = place === "stack" ? `: ${configCommand("rm", target, APPROVAL_KEY + key)}` : ' from "approvals".';
   return `${id} ${standing(found)}. ${lead}${how}`;

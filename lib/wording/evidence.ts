@@ -32,7 +32,7 @@ export function inferenceNote(change: Replace | Delete): string[] {
 }
 
 export const laterEdition = (edition: number): string =>
-  `Not blocked: its type is guarded from edition ${edition} of the catalogue on. To block this, set "catalogue": "latest" under guard-settings.`;
+  `Not blocked: its type is guarded from edition ${edition} of the list of built-in types on. To block this, set "catalogue": "latest" under guard-settings.`;
 
 /** A line for REPLACE_GUARD_DEBUG. */
 export function decisionText(change: Change): string {

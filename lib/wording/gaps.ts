@@ -45,7 +45,7 @@ function providerGap(why: ProviderFailure, plugin: string, call = "a call"): Cau
 }
 
 const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
-  "switched-off": ['askEngine is "never"', 'set askEngine to "when-unsure"'],
+  "switched-off": ['the pack\'s guard-settings have "askEngine": "never"', 'set askEngine to "when-unsure"'],
   "stopped-at-protect": [
     "Pulumi's preview stops at a protected resource that would be deleted, and plans nothing after it",
     "keep that resource, or unprotect it in an update of its own",

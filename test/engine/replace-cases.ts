@@ -93,7 +93,12 @@ export const CASES = {
   ],
   insideApply: (edited) => [
     { name: "applied-subnets", type: SUBNETS, inputs: { vpc: pick(edited, "a", "b") } },
-    { name: "applied", type: DB, insideApplyOf: ["applied-subnets", "arn"] },
+    {
+      name: "applied",
+      type: DB,
+      inputs: { note: ref("applied-subnets", "arn") },
+      insideApplyOf: ["applied-subnets", "arn"],
+    },
   ],
   noInputForces: (edited) => [
     { name: "hidden-tainted", type: DB },

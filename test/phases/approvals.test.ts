@@ -93,7 +93,7 @@ describe("an approval", () => {
     );
     assert.match(await note({}, "k3f9a1c07/delete/db"), /is spent/);
     assert.match(await note({}, `${key}/until-2020-02-29`), /covers nothing any more: it expired/);
-    assert.match(await note({ username: "b" }, key), /so it covers nothing/);
+    assert.match(await note({ username: "b" }, key), /covers nothing: .*names other causes/);
   });
 });
 

@@ -47,7 +47,7 @@ describe("asking the engine", () => {
     const message = async (more) =>
       (await runPhase("preview", { ...CHANGES["a removal"], ...more })).findings[0].message;
     assert.doesNotMatch(await message({}), /inference/);
-    assert.match(await message(asking("never")), /inference.*askEngine is "never"/);
+    assert.match(await message(asking("never")), /inference.*"askEngine": "never"/);
   });
 
   it("says so if its preview fails and the hints let the change through", async () => {
