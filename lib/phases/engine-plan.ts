@@ -15,7 +15,7 @@ import { Planner } from "../predict/planner";
 import { describeDeletes } from "../renames/deletes";
 import { lazy } from "../util/memo";
 import { decisionText } from "../wording/evidence";
-import { factsOf, guardedGoals, planOf, type GuardedFacts } from "./plan-of";
+import { factsOf, watchedGoals, planOf, type GuardedFacts } from "./plan-of";
 
 type Run = RunSettings & { readonly oracle: Oracle };
 
@@ -44,7 +44,7 @@ export class PlannedChanges {
   /** What the plan does to guarded resources, and its deletes. */
   readonly all = lazy(async (): Promise<Change[]> => {
     const { facts, plan } = this;
-    const stepped = guardedGoals(facts, inNameOrder(facts.program.goals)).filter(({ step }) => step);
+    const stepped = watchedGoals(facts, inNameOrder(facts.program.goals)).filter(({ step }) => step);
     // A plan that ends early lacks most of its deletes, and a rename is best explained with the old parent in view.
     const mayBeGone = (old: Prior) => plan.endedEarly && !facts.program.successorOf(old) && !plan.listed.has(old.urn);
     const gone = facts.state.resources.filter((old) => plan.deleted.has(old.urn) || mayBeGone(old));
@@ -106,7 +106,7 @@ export async function reviewEnginePlan(
   run: Run,
 ): Promise<{ findings: Finding[]; approvals: ApprovalStatus[] }> {
   const planned = new PlannedChanges(plan, run);
-  const { program, state, isGuarded } = planned.planner.facts;
+  const { program, state, guard } = planned.planner.facts;
   const goals = inNameOrder(program.goals);
   const stack = listsUnchanged && !plan.endedEarly ? goals : undefined;
   const view = planOf(planned.planner, {
@@ -118,5 +118,8 @@ export async function reviewEnginePlan(
   const runner = new PolicyRunner(POLICIES, run);
   const findings = await runner.runPolicies(view);
   if (run.debug) for (const change of await view.changes()) run.debug(decisionText(change));
-  return { findings, approvals: runner.context.waivers.statuses([...state.resources, ...state.leftOver], isGuarded) };
+  return {
+    findings,
+    approvals: runner.context.waivers.statuses([...state.resources, ...state.leftOver], guard.isGuarded),
+  };
 }

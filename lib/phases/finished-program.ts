@@ -46,12 +46,12 @@ interface Absences {
 }
 
 export async function absences(facts: StackFacts, notAnalyzed: ReadonlySet<string>): Promise<Absences> {
-  const { state, program, scope, oracle, isGuarded } = facts;
+  const { state, program, scope, oracle, isWatched } = facts;
   const gone = new Map<string, Prior>();
   const doubts: Change[] = [];
   for (const old of state.resources) {
     if (program.successorOf(old) || !isManaged(old)) continue;
-    const matters = isGuarded(old) && isDestroyedByDelete(old);
+    const matters = isWatched(old) && isDestroyedByDelete(old);
     const looksKept: Change = { op: "same", old, next: asGoal(old), evidence: "hint" };
     if (old.viewOf !== undefined) {
       if (gone.has(old.viewOf)) gone.set(old.urn, old);

@@ -22,17 +22,17 @@ export function factsOf(program: Program, run: RunSettings & { oracle: Oracle; f
   const guard = guardOver(program, run.config.guardSettings);
   const { state } = program;
   const { oracle, debug } = run;
-  return { state, program, oracle, debug, guard, isGuarded: guard.isWatched, scope: new Scope(run.flags, state) };
+  return { state, program, oracle, debug, guard, isWatched: guard.isWatched, scope: new Scope(run.flags, state) };
 }
 
-export const isGuardedChange = ({ isGuarded }: StackFacts, change: Change): boolean =>
-  resourcesOf(change).some(isGuarded);
+export const isWatchedChange = ({ isWatched }: StackFacts, change: Change): boolean =>
+  resourcesOf(change).some(isWatched);
 
-/** The goals that have a past, and are guarded in it or in the program. */
-export function guardedGoals({ program, isGuarded }: StackFacts, goals: readonly Goal[]): Goal[] {
+/** The goals that have a past, and are watched in it or in the program. */
+export function watchedGoals({ program, isWatched }: StackFacts, goals: readonly Goal[]): Goal[] {
   return goals.filter((goal) => {
     const old = program.priorOf(goal);
-    return old !== undefined && (isGuarded(old) || isGuarded(goal));
+    return old !== undefined && (isWatched(old) || isWatched(goal));
   });
 }
 
@@ -68,7 +68,7 @@ export function planOf(planner: Planner<GuardedFacts>, { goals, stack, find }: C
       return { changes: [], omissions: [{ kind: "pack", why: "error" }] };
     }
   });
-  const guardedChanges = lazy(async () => (await found()).changes.filter((change) => isGuardedChange(facts, change)));
+  const guardedChanges = lazy(async () => (await found()).changes.filter((change) => isWatchedChange(facts, change)));
   const byGoal = lazy(async () =>
     groupBy(await guardedChanges(), (change) => ("next" in change ? change.next?.urn : undefined)),
   );
@@ -108,7 +108,7 @@ export function planOf(planner: Planner<GuardedFacts>, { goals, stack, find }: C
 /** Providers are asked about an unguarded resource only if it may be changing for a reason that nobody meant. */
 function needlessChanges(planner: Planner, goals: readonly Goal[]): Promise<Change[]> {
   const { facts } = planner;
-  const guarded = new Set(guardedGoals(facts, goals));
+  const guarded = new Set(watchedGoals(facts, goals));
   const chosen = goals.filter((goal) => {
     const old = facts.program.priorOf(goal);
     return old && !guarded.has(goal) && mayChangeNeedlessly(facts, old, goal, planner.outputEvidence(old, goal));

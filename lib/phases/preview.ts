@@ -18,7 +18,7 @@ import { Engine, type StackRun } from "./ask-engine";
 import { PlannedChanges } from "./engine-plan";
 import { absences, finished, isDestroyOrRefresh } from "./finished-program";
 import { Phase, type Ended } from "./phase";
-import { factsOf, guardedGoals, holdsGuarded, isGuardedChange, planOf, type Found, type GuardedFacts } from "./plan-of";
+import { factsOf, watchedGoals, holdsGuarded, isWatchedChange, planOf, type Found, type GuardedFacts } from "./plan-of";
 import { notesOn, type PreviewNotes } from "./preview-notes";
 
 const isProtected = (old: Prior) => old.protect;
@@ -46,7 +46,7 @@ export class PreviewPhase extends Phase {
     program.add(goal);
     const old = program.priorOf(goal);
     // A provider takes seconds to start, and can do so while the engine is busy.
-    if (old && guardedGoals(facts, [goal]).length > 0 && compareInputs(old.inputs, goal.inputs) === "different")
+    if (old && watchedGoals(facts, [goal]).length > 0 && compareInputs(old.inputs, goal.inputs) === "different")
       oracle.expect?.(program.providerOf(goal));
 
     if (!isFirst && old) return [];
@@ -100,7 +100,7 @@ export class PreviewPhase extends Phase {
   /** Asks the engine if there is a doubt. Where there is a plan, it takes the place of every prediction. */
   private async settled({ facts }: Planner<GuardedFacts>, changes: readonly Change[]): Promise<Settled> {
     const isOpen = (change: Change) =>
-      isInDoubt(change) && isGuardedChange(facts, change) && !this.isWaived(change, facts.guard);
+      isInDoubt(change) && isWatchedChange(facts, change) && !this.isWaived(change, facts.guard);
     const doubt = changes.find(isOpen);
     const mustAsk = this.engine.isAlwaysAsked && holdsGuarded(facts);
     const reason = mustAsk ? ALWAYS_ASKED : doubt && doubtAbout(doubt);
@@ -128,12 +128,12 @@ interface Settled extends Found {
 async function predicted(planner: Planner, goals: readonly Goal[], notAnalyzed: ReadonlySet<string>) {
   const { facts } = planner;
   const [changes, { gone, doubts }] = await Promise.all([
-    Promise.all(guardedGoals(facts, goals).map(planner.change)),
+    Promise.all(watchedGoals(facts, goals).map(planner.change)),
     absences(facts, notAnalyzed),
   ]);
   const deletes = describeDeletes(facts, gone, "hint").map(async (change): Promise<Change[]> => {
     // The engine only forgets what a refresh finds gone already.
-    const current = facts.isGuarded(change.old) ? await refreshed(facts, change.old) : undefined;
+    const current = facts.isWatched(change.old) ? await refreshed(facts, change.old) : undefined;
     return current && "value" in current && !current.value ? [] : [change];
   });
   const unfinished = unfinishedReplaces(facts, facts.scope.isRestricted ? "hint" : "answer");
@@ -142,12 +142,12 @@ async function predicted(planner: Planner, goals: readonly Goal[], notAnalyzed: 
 
 /** The update also needs the changes of the unguarded resources whose replace can reach a guarded one. */
 async function noted(planner: Planner, { changes, planned }: Settled): Promise<PreviewNotes> {
-  const { state, program, isGuarded } = planner.facts;
-  const relevantUrns = state.withUpstream(isGuarded);
+  const { state, program, isWatched } = planner.facts;
+  const relevantUrns = state.withUpstream(isWatched);
   const relevant = state.resources.filter(({ urn }) => relevantUrns.has(urn));
   const upstream = relevant.map(async (old) => {
     const goal = program.successorOf(old);
-    return isGuarded(old) || !goal ? [] : [(await planned?.changeOf(old)) ?? (await planner.change(goal))];
+    return isWatched(old) || !goal ? [] : [(await planned?.changeOf(old)) ?? (await planner.change(goal))];
   });
   return notesOn(program, [...(await Promise.all(upstream)).flat(), ...changes], planned !== undefined);
 }

@@ -13,21 +13,21 @@ import { doubtAbout, hasGuardedDependent, mayBeRenamed } from "../wording/eviden
 import type { Engine, StackRun } from "./ask-engine";
 import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
-import { isGuardedChange, type GuardedFacts } from "./plan-of";
+import { isWatchedChange, type GuardedFacts } from "./plan-of";
 import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
 import { notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
   /** Guarded resources, and all whose replace can reach one. */
-  readonly relevant = lazy(() => this.facts.state.withUpstream(this.facts.isGuarded));
+  readonly relevant = lazy(() => this.facts.state.withUpstream(this.facts.isWatched));
   /** The replaces that have been judged at their own step, by the URN that each has in the program. */
   readonly replaced = new Map<string, Prior>();
   /** The replaces that an earlier root's look ahead has covered, with whether they delete first. */
   private readonly lookedAhead = new Map<string, boolean>();
   private readonly namesakes = lazy(() => new Namesakes(this.facts));
   private readonly lookalikes = lazy(
-    () => new Lookalikes(this.facts, (old) => this.facts.isGuarded(old) && !notedFate(this.notes, old)),
+    () => new Lookalikes(this.facts, (old) => this.facts.isWatched(old) && !notedFate(this.notes, old)),
   );
   private plannedChanges?: PlannedChanges;
 
@@ -57,7 +57,7 @@ export class UpdateSteps {
     if (!this.matters(old, goal)) return [];
     const change = await this.planner.change(goal);
     if (change.op === "unverified") {
-      const below = this.downstream(old).filter(this.facts.isGuarded);
+      const below = this.downstream(old).filter(this.facts.isWatched);
       return [change, ...below.map((dependent): Change => ({ op: "unverified", old: dependent, gap: change.gap }))];
     }
     if (change.op !== "replace") return [change];
@@ -67,7 +67,7 @@ export class UpdateSteps {
   }
 
   private matters(old: Prior, goal: Goal): boolean {
-    return this.relevant().has(old.urn) || this.facts.isGuarded(goal);
+    return this.relevant().has(old.urn) || this.facts.isWatched(goal);
   }
 
   private async settle(predicted: Change): Promise<Change> {
@@ -81,7 +81,7 @@ export class UpdateSteps {
     if (!(await this.planned())) {
       const noted = await this.settledByNotes(predicted, next);
       if (noted) return noted;
-      const isWaived = isGuardedChange(this.facts, predicted) && this.isWaived(predicted);
+      const isWaived = isWatchedChange(this.facts, predicted) && this.isWaived(predicted);
       const mayFollow = notedFate(this.notes, old) === "possible-by-option" && predicted.op !== "replace";
       if ((isDoubt && !isWaived) || mayFollow) {
         const answer = await this.engine.ask(doubtAbout(predicted));
@@ -133,7 +133,7 @@ export class UpdateSteps {
       goal,
       (old) => (fate(old) ?? "deleted") === "deleted" && !known?.decides(old),
     );
-    const isOpen = (old: Prior) => this.facts.isGuarded(old) && fate(old) === undefined;
+    const isOpen = (old: Prior) => this.facts.isWatched(old) && fate(old) === undefined;
     const former = presumed.map(({ old }) => old).find(isOpen) ?? this.lookalikes().of(goal);
     const answer = former && (await this.engine.ask(mayBeRenamed(former, goal)));
     const plan = await this.engine.knownPlan();
@@ -151,7 +151,7 @@ export class UpdateSteps {
     if (isSureReplace(await known?.changeOf(root.old)) || this.lookedAhead.get(root.old.urn) === root.deleteFirst)
       return [];
     const downstream = this.downstream(root.old);
-    const guarded = downstream.filter(this.facts.isGuarded);
+    const guarded = downstream.filter(this.facts.isWatched);
     const [first] = guarded;
     if (!first) return [];
     if (!known && this.notesCover(root, guarded)) return this.asNoted(root, downstream);

@@ -16,7 +16,7 @@ import { ALWAYS_ASKED, doubtAbout } from "../wording/evidence";
 import { Engine, type StackRun } from "./ask-engine";
 import { absences, finished, isDestroyOrRefresh } from "./finished-program";
 import { Phase, type Ended } from "./phase";
-import { factsOf, holdsGuarded, isGuardedChange, planOf, type Found, type GuardedFacts } from "./plan-of";
+import { factsOf, holdsGuarded, isWatchedChange, planOf, type Found, type GuardedFacts } from "./plan-of";
 import { notedFate, type PreviewNotes } from "./preview-notes";
 import { UpdateSteps } from "./update-steps";
 
@@ -70,7 +70,7 @@ export class UpdatePhase extends Phase {
       await this.prepare();
       const { changes = [], omissions = [] } = isFirst ? await this.beforeFirstStep() : {};
       const found = [...changes, ...(await this.steps.before(goal)), ...(await this.plannedLosses())];
-      const doubts = await this.engine.unsettledDoubt(found.filter((change) => isGuardedChange(this.facts, change)));
+      const doubts = await this.engine.unsettledDoubt(found.filter((change) => isWatchedChange(this.facts, change)));
       return { changes: uniqueBy(found, identityOf), omissions: [...omissions, ...doubts] };
     };
     const findings = await this.review(planOf(this.steps.planner, { goals: [goal], find }));
@@ -135,7 +135,7 @@ export class UpdatePhase extends Phase {
       }))
       .filter(({ old }) => fate(old) !== "unregistered");
     const doubt = deletes.find(
-      (change) => isInDoubt(change) && facts.isGuarded(change.old) && !this.isWaived(change, facts.guard),
+      (change) => isInDoubt(change) && facts.isWatched(change.old) && !this.isWaived(change, facts.guard),
     );
     // The deletes have run, so a resource that a fresh plan still lists was not deleted.
     const answer = doubt && (await this.engine.ask(doubtAbout(doubt)));

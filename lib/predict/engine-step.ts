@@ -56,7 +56,7 @@ const isOption = (cause: Cause) => cause.kind === "forced" && (cause.by === "imp
 
 /** Secrets are decrypted only where the new ones are in clear too. The engine's plan masks them. */
 async function sidesOf(facts: StackFacts, stored: Prior, next: Goal) {
-  const revealed = facts.isGuarded(stored) && !hasSealed(next.inputs) ? await reveal(facts.oracle, stored) : undefined;
+  const revealed = facts.isWatched(stored) && !hasSealed(next.inputs) ? await reveal(facts.oracle, stored) : undefined;
   const old = revealed && "value" in revealed ? revealed.value : stored;
   const read = await facts.oracle.read(old, undefined);
   const current = ("value" in read ? read.value : undefined) ?? old;
@@ -115,7 +115,7 @@ async function replaceOverInputs(planning: Planning, old: Prior, next: Goal, ste
     ...replaceOf(old, next, causes),
     byOption: coveredBy(step.replaceOnChanges, step.forcing).length > 0,
   };
-  if (change.sure && !facts.isGuarded(old)) return change;
+  if (change.sure && !facts.isWatched(old)) return change;
 
   const revealed = await reveal(facts.oracle, sides.current);
   const before = "value" in revealed ? revealed.value : sides.current;

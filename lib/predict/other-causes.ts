@@ -14,7 +14,7 @@ import { isSureCause, traceUpstream } from "./upstream";
  */
 export async function withOtherCauses(facts: StackFacts, decide: Decide, change: Replace): Promise<Replace> {
   const { old: stored, next: goal } = change;
-  if (!facts.isGuarded(stored) && !facts.isGuarded(goal)) return change;
+  if (!facts.isWatched(stored) && !facts.isWatched(goal)) return change;
   if (inputEdits(stored, goal).length === 0) return change;
 
   const revealed = await reveal(facts.oracle, stored);

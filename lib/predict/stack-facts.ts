@@ -10,8 +10,8 @@ export interface StackFacts {
   readonly program: Program;
   readonly scope: Scope;
   readonly oracle: Oracle;
-  /** Whether its loss would be reported. */
-  readonly isGuarded: (resource: Resource) => boolean;
+  /** Whether its loss is reported: it is guarded, or would be under the latest catalogue. */
+  readonly isWatched: (resource: Resource) => boolean;
   /** Takes the lines that REPLACE_GUARD_DEBUG asks for. */
   readonly debug?: (line: string) => void;
 }

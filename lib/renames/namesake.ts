@@ -52,7 +52,7 @@ export class Namesakes {
 
   private async isSameObject(stored: Prior, next: Goal): Promise<boolean> {
     const { facts } = this;
-    const guarded = facts.isGuarded(stored);
+    const guarded = facts.isWatched(stored);
     // Decrypting leaves an audit event, which an advisory is not worth.
     const revealed = guarded ? await reveal(facts.oracle, stored) : undefined;
     const old = revealed && "value" in revealed ? revealed.value : stored;

@@ -21,7 +21,7 @@ export async function fakePlan(
   { hidesNewValues }: { hidesNewValues: boolean },
 ): Promise<EnginePlan> {
   const program = new Program(state);
-  const planner = new Planner({ state, program, oracle, scope: new Scope(NO_FLAGS, state), isGuarded: () => false });
+  const planner = new Planner({ state, program, oracle, scope: new Scope(NO_FLAGS, state), isWatched: () => false });
   const goals: Goal[] = [];
   for (const given of wanted) {
     const old = program.priorOf(given);
