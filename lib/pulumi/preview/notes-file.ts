@@ -22,7 +22,7 @@ function fileOf({ pulumiHome, identity, programId, commandLine }: Host, config: 
 }
 
 /** Whether an update of the same program can follow this preview. */
-export const mayBeFollowed = ({ commandLine }: Host): boolean => commandLine.previews || commandLine.isInline === true;
+export const mayBeFollowed = ({ commandLine }: Host): boolean => commandLine.previews || commandLine.isInline;
 
 export function leaveNotes(host: Host, config: StackConfig, notes: PreviewNotes | undefined): void {
   fileOf(host, config)?.write(notes);
