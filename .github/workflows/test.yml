@@ -32,6 +32,23 @@ jobs:
       - run: npm run lint
       - run: npm test && npm run test:stress
         if: runner.os != 'Windows'
+      - run: npm test
+        if: runner.os != 'Windows' && matrix.pulumi == 'latest'
+        env:
+          TEST_PACK: file
       # Windows hides the CLI's flags and has no process groups, which many engine tests are about.
       - run: npm run test:unit && npm run demo
         if: runner.os == 'Windows'
+
+  newest-sdk:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      # The newest @pulumi/pulumi does not run on Node 20.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - uses: pulumi/actions@v6
+      - run: npm run test:newest-sdk

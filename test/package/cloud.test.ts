@@ -75,7 +75,7 @@ describe("a pack that Pulumi Cloud requires", () => {
       assert.ok(files.includes(`package/${file}`), file);
     }
     assert.deepEqual(
-      files.filter((file) => /^package\/(test|lib|policies|node_modules)\//.test(file)),
+      files.filter((file) => /^package\/(test|lib|policies|node_modules)\//.test(file) && !file.endsWith(".md")),
       [],
     );
   });

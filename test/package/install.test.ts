@@ -170,6 +170,23 @@ describe("the installed package", () => {
 
       if (kind !== "tarball") return;
 
+      it("has its licence, and no dead link in its README, docs or examples", () => {
+        const root = path.join(dir, "node_modules/replace-guard");
+        const pages = fs
+          .readdirSync(root, { recursive: true, encoding: "utf8" })
+          .filter((file) => file.endsWith(".md") && !file.includes("node_modules"));
+        const links = pages.flatMap((page) => {
+          const prose = fs.readFileSync(path.join(root, page), "utf8").replace(/```[^]*?```|`[^`\n]*`/g, "");
+          return [...prose.matchAll(/\]\((?!\w+:)([^)#\s]+)/g)].map(([, target]) => ({ page, target }));
+        });
+        assert.ok(links.some(({ page }) => page === "README.md"));
+        assert.deepEqual(
+          links.filter(({ page, target }) => !fs.existsSync(path.join(root, path.dirname(page), target))),
+          [],
+        );
+        assert.match(fs.readFileSync(path.join(root, "LICENSE"), "utf8"), /Apache License/);
+      });
+
       it("makes a pack of one line, whose options a config file overrides key by key", async () => {
         const options = { name: "one-line", "guard-settings": { guard: [LEDGER], unguard: [LEDGER] } };
         const pack = directory(`company-${kind}/one-line`, {
