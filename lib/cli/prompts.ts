@@ -20,6 +20,7 @@ export async function ask(question: string, { hidden = false } = {}): Promise<st
         resolve("");
       });
       lines.on("SIGINT", () => {
+        if (!hidden) process.stderr.write("\n");
         reject(new Interrupted("SIGINT"));
       });
     });

@@ -58,6 +58,14 @@ const nameOf = (urn = "") => urn.split("::")[3];
 const verdicts = (findings: readonly { level: string; policy: string; urn?: string }[]) =>
   findings.map(({ level, policy, urn }) => `${level} ${policy} ${nameOf(urn)}`).sort();
 
+/** Only the pack can try advice on a provider and compare secrets. Only a plan has a resource's new position. */
+const withoutAdvice = (message: string) =>
+  message
+    .replace("deployed from ", "")
+    .split("\n")
+    .filter((line, position) => position === 0 || /^(Cause|You( would)? lose|If you mean it):/.test(line))
+    .join("\n");
+
 describe("replace-guard check, beside the pack", () => {
   let stack: TestStack;
   let preview: Awaited<ReturnType<TestStack["preview"]>>;
@@ -80,7 +88,7 @@ describe("replace-guard check, beside the pack", () => {
       hasTimes ? message : message.replace(/approve-\w{9}(.*)\nThis id holds for check only.*/, "approve-ID$1"),
     );
     const fromPack = messages(run).map((text) => (hasTimes ? text : text.replace(/approve-\w{9}/, "approve-ID")));
-    assert.deepEqual(fromCheck.sort(), fromPack.sort());
+    assert.deepEqual(fromCheck.map(withoutAdvice).sort(), fromPack.map(withoutAdvice).sort());
   }
 
   before(async () => {
@@ -95,7 +103,7 @@ describe("replace-guard check, beside the pack", () => {
 
   after(() => stack?.dispose());
 
-  it("gives the pack's findings, word for word, on a preview with every step", () => {
+  it("gives the pack's findings, with their causes and approvals, on a preview with every step", () => {
     const { status, findings } = check(preview.stdout);
     assert.equal(status, 1);
     assert.deepEqual(verdicts(preview.findings), [
