@@ -85,7 +85,7 @@ export interface Judged<Result> {
 export async function judgePreview<Result>(
   guard: Guard,
   preview: (onEvent: (event: EngineEvent) => void) => Promise<Result>,
-  { mayHaveNoPlan = false } = {},
+  { mayHaveNoPlan = false, isDestroy = false } = {},
 ): Promise<Judged<Result>> {
   const events: EngineEvent[] = [];
   let result: Result;
@@ -93,25 +93,32 @@ export async function judgePreview<Result>(
     result = await preview((event) => events.push(event));
   } catch (error) {
     // A preview that failed on `protect` or on a policy has findings that say more than Pulumi's error does.
-    const findings = await review(guard, documentFromEvents(events)).catch(() => []);
+    const findings = await review(guard, documentFromEvents(events), isDestroy).catch(() => []);
     throw isBlocking(findings) ? new BlockedError(findings, { cause: error }) : error;
   }
   if (mayHaveNoPlan && events.length === 0) return { result, findings: [], document: {} };
   if (!events.some(({ summaryEvent }) => summaryEvent))
     throw new InputError("The engine's events end before its summary, so the plan is not whole. Try again.");
   const document = documentFromEvents(events);
-  const findings = await review(guard, document);
+  const findings = await review(guard, document, isDestroy);
   if (isBlocking(findings)) throw new BlockedError(findings);
   return { result, findings, document };
 }
 
-async function review({ stack, deployed, config, configFile, isInline }: Guard, document: object): Promise<Finding[]> {
-  return reviewSaved(readSavedPreview(document), {
-    config,
-    configFile,
-    stack: deployed.name,
-    state: deployed.state,
-    language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
-    override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
-  });
+async function review(
+  { stack, deployed, config, configFile, isInline }: Guard,
+  document: object,
+  isDestroy: boolean,
+): Promise<Finding[]> {
+  return reviewSaved(
+    { ...readSavedPreview(document), isDestroy },
+    {
+      config,
+      configFile,
+      stack: deployed.name,
+      state: deployed.state,
+      language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
+      override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
+    },
+  );
 }

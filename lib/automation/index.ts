@@ -85,6 +85,7 @@ export async function guardedDestroy(
     guard,
     (onEvent) => stack.previewDestroy({ ...options, ...UNHEARD, onEvent }),
     {
+      isDestroy: true,
       mayHaveNoPlan: options.excludeProtected === true && isWhollyProtected(guard.deployed),
     },
   );

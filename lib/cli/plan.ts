@@ -94,7 +94,7 @@ export async function reviewPlan(
   const review = async () => {
     const document = parseJson(output, "The output of Pulumi's preview");
     showErrors(document);
-    const plan = readSavedPreview(document);
+    const plan = { ...readSavedPreview(document), isDestroy: operation === "destroy" };
     const reviewed = await reviewWithApprovals(plan, {
       ...choices,
       stack: deployed.name,

@@ -115,7 +115,7 @@ export interface Delete extends Founded {
   readonly tie?: Tie;
   /** Resources with unknown outputs. An `apply` on one of them may still declare this resource. */
   readonly hiddenBy?: readonly Goal[];
-  /** The stack itself is deleted too, as in the saved preview of a destroy. */
+  /** It is deleted by `pulumi destroy`. */
   readonly withStack?: boolean;
   /** The program still depends on its URN, as it would on a `.get()`. */
   readonly stillUsed?: boolean;

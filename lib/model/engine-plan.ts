@@ -15,6 +15,8 @@ export interface EnginePlan {
   readonly listed: ReadonlySet<string>;
   /** By URN, what a refresh in the same run made of the resources in `state`. */
   readonly refreshed: ReadonlyMap<string, Prior>;
+  /** It is the plan of `pulumi destroy`, whose deletes have nothing to do with the program. */
+  readonly isDestroy?: boolean;
   /** The engine stopped at a protected resource. The steps that it lists hold, and it says nothing of the others. */
   readonly endedEarly: boolean;
 }

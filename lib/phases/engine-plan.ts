@@ -51,7 +51,9 @@ export class PlannedChanges {
     return [
       ...(await Promise.all(stepped.map(this.planner.change))),
       ...unfinishedReplaces(facts, "engine-plan"),
-      ...describeDeletes(facts, gone, "engine-plan").filter(({ old }) => plan.deleted.has(old.urn)),
+      ...describeDeletes(facts, gone, "engine-plan")
+        .filter(({ old }) => plan.deleted.has(old.urn))
+        .map((change) => ({ ...change, withStack: plan.isDestroy })),
     ];
   });
 

@@ -1,6 +1,5 @@
 import type { Delete, Evidence } from "../model/change";
 import { inNameOrder, isCloudResource, type Goal, type Prior } from "../model/resource";
-import { STACK_TYPE } from "../model/urn";
 import { hidesOutputs } from "../predict/output-evidence";
 import type { StackFacts } from "../predict/stack-facts";
 import { matchRenames } from "./rename";
@@ -20,7 +19,6 @@ export function describeDeletes(facts: StackFacts, gone: readonly Prior[], evide
   if (destroyed.length === 0) return [];
 
   const matches = matchRenames(facts, managed);
-  const withStack = managed.some(({ type }) => type === STACK_TYPE);
   const used = new Set(program.goals.flatMap((goal) => goal.outcome?.dependencies ?? []));
   const hides = (goal: Goal) => {
     const old = program.priorOf(goal);
@@ -34,6 +32,6 @@ export function describeDeletes(facts: StackFacts, gone: readonly Prior[], evide
     const hiddenBy = match ? undefined : ownHiding.length > 0 ? ownHiding : allHiding;
     // The engine's plan lists a `get()` as a read, so only a prediction can mistake one for a delete.
     const stillUsed = evidence === "hint" && used.has(old.urn);
-    return { op: "delete", old, evidence, done: false, ...match, hiddenBy, withStack, stillUsed };
+    return { op: "delete", old, evidence, done: false, ...match, hiddenBy, stillUsed };
   });
 }

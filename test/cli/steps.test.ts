@@ -76,6 +76,11 @@ describe("the steps of a saved preview", () => {
     });
   }
 
+  it("blame the destroy, and not the program, where it stops before the stack itself", async () => {
+    const { findings } = await checkPreview({ steps: [step("delete", db)], changeSummary: {} });
+    assert.equal(findings[0].cause, "the stack is being destroyed");
+  });
+
   it("warn that a delete-first replace may hide a delete, unless every step is shown", async () => {
     const plain = await checkPreview({ steps: [root], changeSummary: {} });
     assert.deepEqual(

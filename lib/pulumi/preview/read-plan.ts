@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../util/collections";
 import { asGoal, type Goal, type Prior, type EngineStep } from "../../model/resource";
 import { State } from "../../model/state";
-import { formatUrn, parseUrn } from "../../model/urn";
+import { formatUrn, parseUrn, STACK_TYPE } from "../../model/urn";
 import { mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
 import type { EnginePlan } from "../../model/engine-plan";
 import { endedEarly, errorsOf, isDecisive, readDigest, type Step } from "./digest";
@@ -67,6 +67,8 @@ export function readSavedPreview(document: unknown): SavedPreview {
     read: new Set(steps.flatMap(({ op, urn }) => (op === "read" ? [urn] : []))),
     listed: new Set(steps.flatMap(({ urn, oldState }) => [urn, oldState?.urn ?? urn])),
     refreshed,
+    // Every update has a step that keeps or creates the Stack resource.
+    isDestroy: goals.length === 0 || [...deleted].some((urn) => parseUrn(urn).type === STACK_TYPE),
     endedEarly: endedEarly(digest),
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
