@@ -1,157 +1,206 @@
-// Runs one generated stack through the real engine, with and without the pack, and lists where they disagree.
+// Runs one generated stack through the real engine, without the pack and with it, and counts where they disagree.
 import fs from "node:fs";
 import path from "node:path";
 import { editState } from "../testbed/expect";
 import { TestStack } from "../testbed/stack";
-import { config, generate, idOf, script } from "./generate";
+import { GUARDS, UNVERIFIED, allowing } from "../testbed/subjects";
+import { ANCHORS, GUARDED_NAMES, keyOf, script } from "./clusters";
+import { withCloudIds } from "./edits";
+import { generate } from "./generate";
+import { kindOfMiss, lostIn, named, namedInTime, textAbout } from "./score";
 
-const GUARDS = ["no-guarded-replace", "no-guarded-delete"];
+export const SETTINGS = ["always", "when-unsure"];
 
-/** The resources that findings are about: the first word of each, or every name in a grouped one. */
-function named(run, ...policies) {
-  const messages = run.findings.filter(({ policy }) => policies.includes(policy)).map(({ message }) => message);
-  const subjects = messages.flatMap((text) =>
-    text.startsWith("The same goes") ? text.split(/\s+/) : text.split(" ", 1),
-  );
-  return new Set(subjects.map(idOf).filter(Boolean));
+const QUICKLY = {
+  quickStart: true,
+  env: { PULUMI_SKIP_CHECKPOINTS: "true" },
+  projectYaml: { runtime: { name: "nodejs", options: { typescript: false, nodeargs: "--require ./lean-sdk.js" } } },
+};
+
+/** The engine rejected what was generated, so there is nothing to compare with. */
+export class EngineRefusal extends Error {}
+
+function accepted(run) {
+  if (run.code !== 0) throw new EngineRefusal(run.output.match(/error: .*/g)?.join("\n") ?? run.output.slice(-4000));
+  return run;
 }
 
-function destroyed(run, isGuarded, isRetained) {
-  const replaced = new Set(run.replaced.map(idOf));
-  const deleted = run.steps.filter(({ op }) => op.startsWith("delete")).map(({ name }) => idOf(name));
-  return new Set([...replaced, ...deleted.filter((id) => !isRetained(id))].filter(isGuarded));
-}
-
-export async function measure(seed, clusterCount) {
-  const stack = await TestStack.create({ script, env: { PULUMI_SKIP_CHECKPOINTS: "true" } });
+export async function measure(seed, clusterCount, settings = SETTINGS) {
+  const stack = await TestStack.create({ script, ...QUICKLY });
   try {
-    return await measureIn(stack, seed, generate(seed, clusterCount, stack.cli.minor));
+    stack.write("lean-sdk.js", fs.readFileSync(path.join(__dirname, "lean-sdk.js"), "utf8"));
+    const trial = await Trial.prepare(stack, generate(seed, clusterCount, stack.cli.minor));
+    for (const askEngine of settings) await trial.measure(askEngine);
+    return { seed, clusterCount, circumstance: trial.circumstance, counts: trial.counts, faults: trial.faults };
   } finally {
     stack.dispose();
   }
 }
 
-async function measureIn(stack, seed, { clusters, refresh, targets, tainted, flagged, drifted }) {
-  const [before, after] = ["before", "after"].map((side) => clusters.flatMap((cluster) => cluster[side]));
-  const specOf = (id) => before.find(({ key }) => key === id);
-  const clusterOf = (id) => clusters.find((cluster) => cluster.before.includes(specOf(id)));
-  const isGuarded = (id) => id !== undefined && (id.startsWith("g") || specOf(id).options.protect === true);
-  const lost = (run) => destroyed(run, isGuarded, (id) => specOf(id)?.options.retainOnDelete);
-
-  const deployment = await stack.program(before).up({ pack: false });
-  if (deployment.code !== 0) throw new Error(`Seed ${seed} does not deploy:\n${deployment.output}`);
-  for (const key of tainted) editState(stack, key, { taint: true });
-  for (const [key, outputs] of drifted) stack.drift(key, outputs);
-  const deployed = stack.snapshot();
-  stack.program(after);
-  const args = [
-    ...(refresh ? ["--refresh"] : []),
-    ...flagged.flatMap((key) => ["--replace", stack.urn(key)]),
-    ...targets.flatMap((key) => ["--target", stack.urn(key)]),
+/** Deploys some clusters' edits in an update that fails, which leaves old copies in state or replaces half done. */
+async function failAnUpdate(stack, { circumstance, clusters, tried, newProviders }) {
+  const program = [
+    ...newProviders,
+    ...clusters.flatMap((cluster) => cluster[tried.includes(cluster) ? "after" : "before"]),
   ];
-  const update = (settings = {}, levels = {}) =>
-    stack.restore(deployed).up({ args, config: { ...levels, "guard-settings": { ...config, ...settings } } });
+  // It is created after all the others, and so fails just before the deletes would begin.
+  const last = { name: "last", type: "gen:index:Plain", options: { dependsOn: program.map(({ key }) => key) } };
+  const unlucky = circumstance.endsWith("create") ? tried.at(-3).after.map(({ name }) => name) : [];
+  stack.script({ ...script, createFails: ["last", ...unlucky] });
+  const run = await stack.program([...ANCHORS, ...withCloudIds(program, stack.store), last]).up({ pack: false });
+  if (!run.output.includes("the cloud refused")) throw new EngineRefusal(run.output.slice(-2000));
+  stack.script(script);
+}
 
-  const truth = await stack.up({ pack: false, args });
-  if (truth.code !== 0)
-    return { counts: { "seeds that the engine itself fails": 1 }, faults: [], engineError: truth.output };
-  const preview = await stack.restore(deployed).preview({ args, config: { "guard-settings": config } });
+/** One stack, deployed, and the engine's own verdict on its edits. */
+class Trial {
+  /** By row and then by column, as the tables in docs/accuracy.md have them. */
+  counts = {};
+  faults = [];
 
-  const counts = { seeds: 1, edits: clusters.flatMap(({ edits }) => Object.keys(edits)).length };
-  const faults = [];
-  const count = (what, by = 1) => (counts[what] = (counts[what] ?? 0) + by);
-  const fault = (what, id, run) => {
-    const said = run.findings.filter(({ message }) => message.includes(id)).map(({ message }) => message.slice(0, 500));
-    const steps = run.steps
-      .filter(({ name }) => clusterOf(idOf(name)) === clusterOf(id))
-      .map(({ op, name }) => `${op} ${name}`);
-    faults.push({
-      seed,
-      what,
-      id,
-      said,
-      steps,
-      flags: { refresh, targeted: targets.length > 0 && targets.filter((key) => clusterOf(key) === clusterOf(id)) },
-      ...clusterOf(id),
-    });
-  };
-  const edited = (id, ...kinds) => Object.values(clusterOf(id).edits).some((edit) => kinds.includes(edit));
-  const hiddenOption = (id) => edited(id, "trigger", "newOption");
-  count(
-    "resource changes",
-    new Set(truth.steps.filter(({ op }) => !["same", "refresh"].includes(op)).map(({ name }) => idOf(name) ?? name))
-      .size,
-  );
+  static async prepare(stack, generated) {
+    const { clusters, newProviders, tainted, drifted, flagged, selected, flags, tried } = generated;
+    const [before, after] = ["before", "after"].map((side) => clusters.flatMap((cluster) => cluster[side]));
+    accepted(await stack.program([...ANCHORS, ...withCloudIds(before, stack.store)]).up({ pack: false }));
+    const program = [...ANCHORS, ...newProviders, ...withCloudIds(after, stack.store)];
+    for (const key of tainted) editState(stack, key, { taint: true });
+    for (const [key, outputs] of drifted) stack.drift(key, outputs);
+    if (tried.length > 0) await failAnUpdate(stack, generated);
 
-  // The preview against its own plan.
-  const [planned, blocked, possible] = [lost(preview), named(preview, ...GUARDS), named(preview, "possible-replace")];
-  const leavesNoTrace = (id) => clusterOf(id).before.some(({ type }) => /^legacy:|Echo$/.test(type));
-  count("guarded replaces and deletes planned", planned.size);
-  for (const id of planned) {
-    if (blocked.has(id)) count("blocked in preview");
-    else if (possible.has(id)) count("possible-replace in preview");
-    else if (hiddenOption(id) && leavesNoTrace(id)) count("limit: hidden option, and no trace in the preview");
-    else fault("missed in preview", id, preview);
-  }
-  for (const id of blocked) if (!planned.has(id)) fault("false block in preview", id, preview);
-  if (named(preview, "no-unverified-change").size > 0)
-    fault("unverified", [...named(preview, "no-unverified-change")][0], preview);
-
-  // With all that the preview blocked allowed, only a possible replace that came true may stop the update.
-  const allow = [...blocked].flatMap((id) =>
-    ["replace", "delete"].map((action) => ({ name: `${id}*`, action, reason: "Meant" })),
-  );
-  const agreed = await update({ allow });
-  const stoppedFor = named({ findings: agreed.findings.filter(({ level }) => level === "mandatory") }, ...GUARDS);
-  count("updates after a passed preview");
-  for (const id of stoppedFor) {
-    if (possible.has(id) && lost(truth).has(id)) count("possible-replace came true");
-    else if (hiddenOption(id) && leavesNoTrace(id) && lost(truth).has(id))
-      count("limit: hidden option, stopped only by the update");
-    else fault("blocked after its preview passed", id, agreed);
+    const [deployed, state] = [stack.snapshot(), (await stack.export()).deployment.resources];
+    stack.program(program);
+    const withUrns = [...flagged.map((key) => ["--replace", key]), ...selected];
+    const args = [...flags, ...withUrns.flatMap(([flag, key]) => [flag, stack.urn(key)])];
+    const truth = accepted(await stack.up({ pack: false, args }));
+    return new Trial({ ...generated, stack, program, args, deployed, state, truth });
   }
 
-  // From here on, no preview has run on this machine. Advisory, the update shows its verdict on every resource.
-  fs.rmSync(path.join(stack.home, "replace-guard", "previews"), { recursive: true, force: true });
-  const observed = await update({}, { "no-guarded-replace": "advisory", "no-guarded-delete": "advisory" });
-  const reported = named(observed, ...GUARDS);
-  count("guarded replaces and deletes carried out", lost(observed).size);
-  for (const id of lost(observed)) {
-    if (reported.has(id)) count("reported in the update");
-    else if (hiddenOption(id)) count("limit: hidden option, in an update with no preview");
-    else fault("missed in the update", id, observed);
-  }
-  for (const id of reported) {
-    if (lost(observed).has(id) || planned.has(id)) continue;
-    if (edited(id, "shield", "detach", "remove", "rename"))
-      count("limit: shielded in the same edit, in an update with no preview");
-    else fault("false block in the update", id, observed);
+  constructor(parts) {
+    Object.assign(this, parts);
+    this.lost = this.guardedLossIn(this.truth);
+    const changed = this.truth.steps.filter(({ op }) => !["same", "refresh", "read"].includes(op));
+    this.count("resource changes", "all", new Set(changed.map(({ name }) => keyOf(name) ?? name)).size);
+    this.count("seeds", "all");
   }
 
-  const enforced = await update();
-  for (const id of new Set(enforced.replaced.map(idOf).filter(isGuarded)))
-    if (!hiddenOption(id)) fault("replaced despite the pack", id, enforced);
-  if (enforced.code !== 0) {
-    count("blocked updates");
-    const reverted = await stack.program(before).preview({ pack: false });
-    const outsideCode = (id) =>
-      edited(
-        id,
-        "taint",
-        "drift",
-        "harmlessDrift",
-        "trigger",
-        "newOption",
-        "shield",
-        "detach",
-        "rename",
-        "alias",
-        "aliasAndForce",
-      );
-    const chains = [...named(enforced, ...GUARDS)].map(clusterOf);
-    for (const id of reverted.replaced.map(idOf).filter(isGuarded)) {
-      if (!outsideCode(id) && chains.includes(clusterOf(id))) fault("replace pending after the revert", id, enforced);
+  async measure(askEngine) {
+    const preview = await this.run("preview", askEngine);
+    const planned = this.guardedLossIn(preview);
+    const blocked = named(preview.findings, GUARDS);
+    const unverified = named(preview.findings, [UNVERIFIED]);
+    const isRefused = (run) =>
+      run.findings.some((one) => one.policy === UNVERIFIED && named([one], [UNVERIFIED]).size === 0);
+    const warned = named(preview.findings, ["possible-replace"]);
+    const seenInPreview = { blocked, unverified, refused: isRefused(preview) };
+    this.score(`${askEngine}, preview`, preview, { ...seenInPreview, accused: blocked, warned, planned });
+    if (blocked.size > 0 && preview.code === 0) this.fault("a block that passed", `${askEngine}, preview`, preview);
+
+    // An enforcing update ends at its first block. So what is really lost is allowed by name, and must be named as such.
+    const allowed = [...this.lost, ...blocked];
+    for (const mode of ["up", "up --skip-preview"]) {
+      if (mode !== "up") await this.previewOtherCode(askEngine);
+      let update = await this.run(mode, askEngine, allowed);
+      if (update.code !== 0) update = await this.run(mode, askEngine, allowed, [...GUARDS, UNVERIFIED]);
+      if (update.code !== 0) this.fault("an advisory update failed", `${askEngine}, ${mode}`, update);
+      const earlier = mode === "up" ? seenInPreview : { blocked: [], unverified: [] };
+      this.score(`${askEngine}, ${mode}`, update, {
+        blocked: new Set([...earlier.blocked, ...namedInTime(update, GUARDS)]),
+        accused: new Set([...earlier.blocked, ...named(update.findings, GUARDS)]),
+        unverified: new Set([...earlier.unverified, ...namedInTime(update, [UNVERIFIED])]),
+        refused: earlier.refused || isRefused(update),
+        planned,
+      });
+    }
+
+    const [column, enforced] = [`${askEngine}, up --skip-preview`, await this.run("up --skip-preview", askEngine)];
+    this.count("updates with nothing allowed", column);
+    for (const key of new Set(enforced.destroyed.map(keyOf).filter(this.isGuarded))) {
+      this.count("guarded resources that those destroyed", column);
+      if (askEngine === "always" || !this.kindOfMiss(key, column)) this.fault("destroyed", column, enforced, key);
     }
   }
-  return { counts, faults };
+
+  run(mode, askEngine, allowed = [], advisory = []) {
+    const typePassphrase = this.circumstance === "typed passphrase";
+    const allow = allowing([...new Set(allowed)].map((key) => `${key}*`));
+    // No rule allows what could not be checked, and without the passphrase something never can be.
+    const lenient = typePassphrase && allow.length > 0 ? [UNVERIFIED, ...advisory] : advisory;
+    const config = {
+      ...Object.fromEntries(lenient.map((policy) => [policy, "advisory"])),
+      "guard-settings": { guard: GUARDED_NAMES, askEngine, allow },
+    };
+    const options = { args: this.args, config, typePassphrase };
+    this.stack.restore(this.deployed);
+    return mode === "preview" ? this.stack.preview(options) : this.stack.up({ ...options, preview: mode === "up" });
+  }
+
+  /** Previews the same edits with every resource shielded from them, which must vouch for nothing afterwards. */
+  async previewOtherCode(askEngine) {
+    if (this.circumstance !== "after a preview of other code") return;
+    const shielded = (spec) => ({
+      ...spec,
+      options: { ...spec.options, ignoreChanges: ["from"], replaceOnChanges: [] },
+    });
+    this.stack.program(this.program.map((spec) => (keyOf(spec.name) && !spec.get ? shielded(spec) : spec)));
+    await this.run("preview", askEngine);
+    this.stack.program(this.program);
+  }
+
+  score(column, run, { blocked, accused, unverified, refused, warned = new Set(), planned }) {
+    const isTyped = this.circumstance === "typed passphrase";
+    for (const key of this.lost) {
+      this.count("guarded resources lost without the pack", column);
+      const kind = column.startsWith("always") ? undefined : this.kindOfMiss(key, column);
+      if (blocked.has(key)) this.count("blocked", column);
+      else if (refused || unverified.has(key)) this.count("blocked as not verified", column);
+      else if (warned.has(key)) this.count("warned of, as a possible replace", column);
+      else if (kind) this.count(`missed: ${kind}`, column);
+      else this.fault("missed otherwise", column, run, key);
+    }
+    for (const key of [...accused].filter((key) => !this.lost.has(key))) {
+      if (planned.has(key)) this.note("blocked, and planned by the engine, but not carried out", column, run, key);
+      else this.fault("false blocks", column, run, key);
+    }
+    for (const key of [...unverified].filter((key) => !this.lost.has(key))) {
+      if (isTyped) this.count("harmless, but not verified for want of the passphrase", column);
+      else this.fault("false blocks", column, run, key);
+    }
+    if (refused && isTyped) this.count("runs refused for want of the passphrase", column);
+    else if (refused) this.fault("runs refused otherwise", column, run);
+  }
+
+  isGuarded = (key) => key !== undefined && (key.startsWith("g") || this.specOf(key).options.protect === true);
+  guardedLossIn = (run) => new Set([...lostIn(run, this.state)].filter(this.isGuarded));
+  clusterOf = (key) => this.clusters.find(({ before }) => before.some((spec) => spec.key === key));
+  specOf = (key) => this.clusterOf(key).before.find((spec) => spec.key === key);
+  kindOfMiss = (key, column) => kindOfMiss(key, this.clusterOf(key), this.truth, !column.endsWith("--skip-preview"));
+
+  count(row, column, by = 1) {
+    (this.counts[row] ??= {})[column] = (this.counts[row][column] ?? 0) + by;
+  }
+
+  fault(what, column, run, key?) {
+    this.note(what, column, run, key, true);
+  }
+
+  /** Counts a case, and keeps all that is needed to understand it. */
+  note(what, column, run, key, isFault = false) {
+    this.count(what, column);
+    if (!key) return this.faults.push({ isFault, what, column, output: run.output.slice(-3000) });
+    const cluster = this.clusterOf(key);
+    const isInCluster = (name) => cluster.before.some((spec) => spec.key === (keyOf(name) ?? name));
+    const stepsOf = ({ steps }) => steps.filter(({ name }) => isInCluster(name)).map(({ op, name }) => `${op} ${name}`);
+    this.faults.push({
+      isFault,
+      what,
+      column,
+      key,
+      said: run.findings.flatMap((finding) => textAbout(finding, key)),
+      engine: stepsOf(this.truth),
+      steps: stepsOf(run),
+      selected: this.selected.filter(([, other]) => isInCluster(other)).map((pair) => pair.join(" ")),
+      failedOnce: this.tried.includes(cluster),
+      ...cluster,
+    });
+  }
 }

@@ -1,18 +1,36 @@
-// Usage: npm run test:random -- FIRST_SEED LAST_SEED [CLUSTERS]
-import { measure } from "./measure";
+// Usage: npm run test:random -- FIRST_SEED LAST_SEED [CLUSTERS] [RESULTS_DIR]
+// With a directory, each seed's result is kept there, and a seed that already has one is not run again.
+import fs from "node:fs";
+import path from "node:path";
+import { EngineRefusal, measure } from "./measure";
 
-async function main([first = 1, last = first, clusters = 40]) {
-  const totals = {};
-  let faultCount = 0;
-  for (let seed = first; seed <= last; seed++) {
-    const { counts, faults, engineError } = await measure(seed, clusters);
-    for (const [what, count] of Object.entries(counts)) totals[what] = (totals[what] ?? 0) + count;
-    console.log(`Seed ${seed}: ${engineError?.match(/error: .*/g)?.join(" ") ?? `${faults.length} faults`}`);
-    for (const fault of faults) console.log(JSON.stringify(fault));
-    faultCount += faults.length;
-  }
-  console.table({ ...totals, faults: faultCount });
-  process.exitCode = faultCount > 0 ? 1 : 0;
+async function resultOf(seed, clusterCount, dir) {
+  const file = dir && path.join(dir, `seed-${seed}-of-${clusterCount}.json`);
+  if (file && fs.existsSync(file)) return JSON.parse(fs.readFileSync(file, "utf8"));
+  const result = await measure(seed, clusterCount).catch((error) => {
+    if (!(error instanceof EngineRefusal)) throw error;
+    return { circumstance: error.message, counts: { "seeds that the engine refuses": { all: 1 } }, faults: [] };
+  });
+  if (file) fs.writeFileSync(file, JSON.stringify(result));
+  return result;
 }
 
-void main(process.argv.slice(2).map(Number));
+async function main([first = "1", last = first, clusters = "40", dir]) {
+  if (dir) fs.mkdirSync(dir, { recursive: true });
+  const totals = {};
+  for (let seed = Number(first); seed <= Number(last); seed++) {
+    const { circumstance, counts, faults } = await resultOf(seed, Number(clusters), dir);
+    for (const [row, columns] of Object.entries(counts)) {
+      for (const [column, count] of Object.entries(columns)) {
+        (totals[row] ??= {})[column] = (totals[row][column] ?? 0) + count;
+      }
+    }
+    const real = faults.filter(({ isFault }) => isFault);
+    console.log(`Seed ${seed}, ${circumstance}: ${real.length} faults`);
+    for (const fault of real) console.log(JSON.stringify(fault));
+    if (real.length > 0) process.exitCode = 1;
+  }
+  console.table(totals);
+}
+
+void main(process.argv.slice(2));

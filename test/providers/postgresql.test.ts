@@ -1,11 +1,14 @@
 // The Terraform postgresql provider, through the dynamic bridge, against a real server.
 import assert from "node:assert/strict";
+import strict from "../../config/strict.json";
 import { startPostgres } from "../testbed/real/postgres";
 import { Servers } from "../testbed/real/server";
 import { realStack, terraformPackage } from "../testbed/real/stack";
+import type { ResourceSpec } from "../testbed/resources";
 import { type TestStack, ref } from "../testbed/stack";
+import { GUARDS, named } from "../testbed/subjects";
 import { HIDDEN_OPTION, KEPT_DEFAULT, change, changeOptions, excused, force, hush, kind, remove } from "./support/edit";
-import { reported } from "./support/score";
+import type { Run } from "./support/score";
 import { GUARD_ALL, describeEdits, succeeded } from "./support/suite";
 
 const provider = (inputs: object) =>
@@ -65,11 +68,22 @@ async function setUp(servers: Servers) {
 describeEdits("postgresql", { plugin: "terraform-provider", setUp, triedAlone: ["database-flag", "schema-moved"] });
 
 describe("rows in a PostgreSQL database", () => {
-  let servers: Servers, stack: TestStack;
+  let servers: Servers, stack: TestStack, server: Awaited<ReturnType<typeof startPostgres>>;
+  const orders = (encoding: string) => postgresql("database:Database")("orders", { encoding }, DELETE_FIRST);
+  const withResources = (...specs: ResourceSpec[]) => stack.program([provider(server.inputs), ...specs]);
+  const rowCount = () => server.sql("orders", "select count(*) from lines");
+  // The bridge gives a local provider other type tokens than those in the catalogue.
+  const strictSettings = {
+    ...strict,
+    "guard-settings": { ...strict["guard-settings"], guard: ["postgresql:*:Database"] },
+  };
 
   before(async () => {
     servers = new Servers();
     stack = await realStack("terraform-provider");
+    server = await startPostgres(servers);
+    succeeded(await withResources(orders("UTF8")).up({ pack: false }));
+    server.sql("orders", "create table lines as select generate_series(1, 1000)");
   });
 
   after(async () => {
@@ -77,21 +91,35 @@ describe("rows in a PostgreSQL database", () => {
     await servers.stop();
   });
 
-  it("survive a blocked update, and not the same update without the pack", async () => {
-    const { inputs, sql } = await startPostgres(servers);
-    const program = (encoding: string) => [
-      provider(inputs),
-      postgresql("database:Database")("orders", { encoding }, DELETE_FIRST),
-    ];
-    succeeded(await stack.program(program("UTF8")).up({ pack: false }));
-    sql("orders", "create table lines as select generate_series(1, 1000)");
+  function assertSurvived(run: Run, said: RegExp) {
+    assert.equal(run.code, 1, run.output);
+    assert.match(run.output, said);
+    assert.equal(rowCount(), "1000");
+  }
 
-    const blocked = await stack.program(program("LATIN1")).up({ config: GUARD_ALL });
-    assert.notEqual(blocked.code, 0);
-    assert.deepEqual(reported(blocked.findings, "no-guarded-replace"), ["orders"], blocked.output);
-    assert.equal(sql("orders", "select count(*) from lines"), "1000");
+  it("survive an edit that would replace it", async () => {
+    const run = await withResources(orders("LATIN1")).up({ config: GUARD_ALL });
+    assertSurvived(run, /will be replaced/);
+    assert.deepEqual(named(run.findings, GUARDS), ["orders"]);
+  });
 
-    succeeded(await stack.up({ pack: false }));
-    assert.throws(() => sql("orders", "select count(*) from lines"), /relation "lines" does not exist/);
+  it("survive its removal under up --skip-preview with the strict settings", async () => {
+    assertSurvived(await withResources().up({ config: strictSettings }), /orders \(.*\) will be deleted/);
+  });
+
+  it("survive its removal from an inline program under guardedUp", async () => {
+    const run = await withResources().inline(["guardedUp"], { pack: false, options: { settings: GUARD_ALL } });
+    assertSurvived(run, /BlockedError[^]*orders \(.*\) will be deleted/);
+  });
+
+  it("survive replace-guard destroy", async () => {
+    const settings = stack.write("settings.json", JSON.stringify(GUARD_ALL));
+    const run = await withResources(orders("UTF8")).replaceGuard(["destroy", "--yes", "--config", settings]);
+    assertSurvived(run, /orders \(.*\) will be deleted/);
+  });
+
+  it("do not survive the removal without the pack", async () => {
+    succeeded(await withResources().up({ pack: false }));
+    assert.throws(rowCount, /database "orders" does not exist/);
   });
 });

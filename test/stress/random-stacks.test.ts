@@ -6,8 +6,11 @@ describe("random stacks", () => {
   for (const seed of [1, 3]) {
     it(`agrees with the engine on seed ${seed}`, async () => {
       const { counts, faults } = await measure(seed, 12);
-      assert.deepEqual(faults, []);
-      assert.ok(counts["blocked in preview"] > 0);
+      assert.deepEqual(
+        faults.filter(({ isFault }) => isFault),
+        [],
+      );
+      assert.ok(counts.blocked["always, up --skip-preview"] > 0);
     });
   }
 });

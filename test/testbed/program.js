@@ -1,9 +1,11 @@
 // A Pulumi program that declares whatever resources.json lists. Each test project gets a copy as its index.js.
+const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const pulumi = require("@pulumi/pulumi");
 
 const declared = new Map();
 const outputsInUse = new Set();
+const sha256 = (text) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 const steps = (path) => path.match(/[^.[\]]+/g);
 
 const specs = JSON.parse(fs.readFileSync(`${__dirname}/resources.json`, "utf8"), (key, value) => {
@@ -24,6 +26,7 @@ function input(value) {
   if ("$ref" in value) return output(...value.$ref);
   if ("$secret" in value) return pulumi.secret(input(value.$secret));
   if ("$asset" in value) return new pulumi.asset.StringAsset(value.$asset);
+  if ("$digest" in value) return pulumi.output(input(value.$digest)).apply(sha256);
   if ("$concat" in value) return pulumi.concat(...input(value.$concat));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, input(item)]));
 }

@@ -23,6 +23,8 @@ export const DEFAULT_VERSION = "1.0.0";
 export const ref = (key: string, output: string) => ({ $ref: [key, output] });
 export const secret = (value: unknown) => ({ $secret: value });
 export const asset = (text: string) => ({ $asset: text });
+/** A hash of the value, made in an `apply`: nothing of the value shows in it. */
+export const digest = (value: unknown) => ({ $digest: value });
 export const concat = (...parts: unknown[]) => ({ $concat: parts });
 
 export const packageOf = (type: string) => type.replace("pulumi:providers:", "").split(":")[0];

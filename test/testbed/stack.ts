@@ -14,7 +14,7 @@ import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } 
 import { destroyedIn, readCalls, readEvents, readJsonLines } from "./results";
 import { TERMINAL_ENV, answerPrompt, onTerminal } from "./terminal";
 
-export { asset, concat, ref, secret } from "./resources";
+export { asset, concat, digest, ref, secret } from "./resources";
 
 type Env = Record<string, string | undefined>;
 

@@ -1,13 +1,13 @@
 // The checks that every table of edits goes through, on one stack.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { Servers } from "../../testbed/real/server";
 import { type Plugin, realStack } from "../../testbed/real/stack";
 import type { ResourceSpec } from "../../testbed/resources";
 import type { TestStack } from "../../testbed/stack";
+import { GUARDS, allowing, named } from "../../testbed/subjects";
 import { type Edit, SECRET_MARK } from "./edit";
-import { BLOCKING, type Mode, type Run, namesIn, reported, score } from "./score";
+import { explainArguments, inputEdits, scoreExplanations } from "./explained";
+import { type AskEngine, type Mode, type Run, namesIn, score, stepped } from "./score";
 import { record } from "./tally";
 
 export interface Table {
@@ -19,7 +19,6 @@ export interface Table {
 }
 
 export const GUARD_ALL = { "guard-settings": { guard: ["*"] } };
-const ADVISE_ALL = { ...Object.fromEntries(BLOCKING.slice(0, 3).map((policy) => [policy, "advisory"])), ...GUARD_ALL };
 
 export function succeeded(run: Run) {
   assert.equal(run.code, 0, run.output);
@@ -31,8 +30,10 @@ const replacingSteps = ({ steps }: Run) => steps.filter(({ op }) => op !== "same
 
 export function describeEdits(provider: string, { plugin, setUp, triedAlone }: Table) {
   describe(`edits on ${provider}`, () => {
-    let servers: Servers, stack: TestStack, shared: ResourceSpec[], edits: Edit[], plan: Run;
-    let previewFindings: Run["findings"] = [];
+    let servers: Servers, stack: TestStack, shared: ResourceSpec[], edits: Edit[];
+    const previews: Partial<Record<AskEngine, Run>> = {};
+    /** A blocked preview goes on to the end, so its steps are the engine's whole plan. */
+    let plan: Run;
 
     /** Writes the program with only these edits made, and returns the arguments to run it with. */
     function make(chosen: Edit[]) {
@@ -42,62 +43,63 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
       return ["--parallel", "128", ...replaces];
     }
 
-    /** An update as in CI, where no preview has left the pack any notes. */
-    function update(chosen: Edit[], config: object) {
-      fs.rmSync(path.join(stack.home, "replace-guard", "previews"), { recursive: true, force: true });
-      return stack.up({ config, args: make(chosen) });
-    }
+    const settings = (askEngine: AskEngine, allowed: string[] = []) => ({
+      "guard-settings": { ...GUARD_ALL["guard-settings"], askEngine, allow: allowing(allowed) },
+    });
 
-    function destroyedBy(edit: Edit) {
-      return namesIn(edit).filter((name) => plan.replaced.includes(name) || plan.deleted.includes(name));
-    }
-
-    function agree(mode: Mode, engine: Run, { findings, output }: Run) {
-      const result = score(mode, edits, engine, findings);
-      record({ provider, mode, edits, score: result });
-      const { missed, falseBlocks } = result;
-      const wrong = { missed, falseBlocks };
-      assert.deepEqual(wrong, { missed: [], falseBlocks: [] }, `${output}\n${JSON.stringify(wrong)}`);
-      assert.deepEqual(
-        findings.filter(({ message }) => message.includes(SECRET_MARK)),
-        [],
-      );
-    }
-
-    before(async () => {
+    async function deployAfresh() {
+      await tearDown();
       servers = new Servers();
       ({ shared = [], edits } = await setUp(servers));
       stack = await realStack(plugin);
       succeeded(await stack.up({ pack: false, args: make([]) }));
-      plan = succeeded(await stack.preview({ pack: false, args: make(edits) }));
-    });
+    }
 
-    after(async () => {
+    async function tearDown() {
       stack?.dispose();
-      await servers.stop();
-    });
+      await servers?.stop();
+    }
 
-    it("blocks in a preview exactly what the engine would replace or delete", async () => {
-      const run = await stack.preview({ config: GUARD_ALL, args: make(edits) });
-      previewFindings = run.findings;
-      agree("preview", plan, run);
-      const levels = run.findings.filter(({ policy }) => policy.startsWith("no-guarded")).map(({ level }) => level);
-      assert.deepEqual(new Set(levels), new Set(["mandatory"]));
-      assert.notEqual(run.code, 0);
+    function agree(askEngine: AskEngine, mode: Mode, run: Run) {
+      const result = score(askEngine, mode, edits, run, mode === "up" ? previews[askEngine] : undefined);
+      record(`askEngine: ${askEngine}, in ${mode}`, provider, { edits: edits.map(({ name }) => name), ...result });
+      const wrong = { missed: result.missed, falseBlocks: result.falseBlocks };
+      assert.deepEqual(wrong, { missed: [], falseBlocks: [] }, `${run.output}\n${JSON.stringify(wrong)}`);
+      assert.deepEqual(
+        run.findings.filter(({ message }) => message.includes(SECRET_MARK)),
+        [],
+      );
+    }
+
+    before(deployAfresh);
+    after(tearDown);
+
+    for (const askEngine of ["always", "when-unsure"] as const) {
+      it(`blocks in a preview what the engine would replace or delete, with askEngine: ${askEngine}`, async () => {
+        plan = previews[askEngine] = await stack.preview({ config: settings(askEngine), args: make(edits) });
+        agree(askEngine, "preview", plan);
+        const levels = plan.findings.filter(({ policy }) => GUARDS.includes(policy)).map(({ level }) => level);
+        assert.deepEqual(new Set(levels), new Set(["mandatory"]));
+        assert.notEqual(plan.code, 0);
+      });
+    }
+
+    it("is explained as the engine plans it, for every edit of an input", async () => {
+      const explained = inputEdits(edits);
+      const { stdout } = succeeded(await stack.replaceGuard(explainArguments(explained)));
+      const result = scoreExplanations(explained, JSON.parse(stdout).resources, plan);
+      record("explain", provider, result);
+      assert.deepEqual(result.disagrees, []);
     });
 
     for (const name of triedAlone) {
       it(`stops an update of ${name} before anything is replaced`, async () => {
         const edit = edits.find((edit) => edit.name === name)!;
-        assert.notDeepEqual(destroyedBy(edit), [], "the engine destroys nothing for this edit");
-        const run = await update([edit], GUARD_ALL);
+        const destroyed = namesIn(edit).filter((name) => [...plan.replaced, ...plan.deleted].includes(name));
+        const run = await stack.up({ config: GUARD_ALL, args: make([edit]) });
         assert.notEqual(run.code, 0, run.output);
-        const blocked = [
-          ...reported(run.findings, "no-guarded-replace"),
-          ...reported(run.findings, "no-guarded-delete"),
-        ];
         assert.ok(
-          destroyedBy(edit).some((name) => blocked.includes(name)),
+          named(run.findings, GUARDS).some((name) => destroyed.includes(name)),
           run.output,
         );
         assert.deepEqual(replacingSteps(run), []);
@@ -109,22 +111,24 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
       assert.deepEqual(replacingSteps(run), []);
     });
 
-    it("lets all the harmless edits through in one update", async () => {
-      const harmless = edits.filter((edit) => destroyedBy(edit).length === 0);
-      const run = succeeded(await update(harmless, GUARD_ALL));
-      assert.ok(run.steps.some(({ op }) => op === "update"));
-      assert.deepEqual([...run.replaced, ...run.deleted], []);
-    });
-
-    // Advisory, so that one update reaches every edit. It comes last because it destroys things.
-    it("reports in an update exactly what the engine replaces or deletes", async () => {
-      const run = succeeded(await update(edits, ADVISE_ALL));
-      agree("update", run, run);
-      const foretold = ["no-guarded-replace", "possible-replace"].flatMap((policy) =>
-        reported(previewFindings, policy),
-      );
-      const surprises = reported(run.findings, "no-guarded-replace").filter((name) => !foretold.includes(name));
-      assert.deepEqual(surprises, [], "the preview passed these");
-    });
+    // An enforcing update ends at its first block. So what the engine plans to destroy is allowed by name: the update
+    // must then pass, and name each of those in time. It destroys things, so each needs a deployment of its own.
+    const updates = [
+      ["when-unsure", "up --skip-preview"],
+      ["always", "up --skip-preview"],
+      ["always", "up"],
+    ] as const;
+    for (const [round, [askEngine, mode]] of updates.entries()) {
+      it(`names in ${mode} what the engine replaces or deletes, with askEngine: ${askEngine}`, async () => {
+        if (round > 0) await deployAfresh();
+        const rotations = edits.filter(({ excuse }) => excuse?.allowed).flatMap(namesIn);
+        const allowed = [...stepped(plan, "replace"), ...stepped(plan, "delete")].filter(
+          (name) => !rotations.includes(name),
+        );
+        const run = await stack.up({ config: settings(askEngine, allowed), args: make(edits), preview: mode === "up" });
+        agree(askEngine, mode, run);
+        succeeded(run);
+      });
+    }
   });
 }

@@ -1,26 +1,30 @@
 // Prints the counts when all suites have run.
-import type { Edit } from "./edit";
-import type { Mode, Score } from "./score";
 
-const entries: { provider: string; mode: Mode; edits: Edit[]; score: Score }[] = [];
+/** By table and then by provider: the names of the resources or edits under each heading. */
+const tables = new Map<string, Record<string, Record<string, string[]>>>();
 
-export const record = (entry: (typeof entries)[number]) => entries.push(entry);
+/** Headings with no more names than this have them printed. */
+const FEW = 15;
 
-function count(group: typeof entries) {
-  const edits = group.flatMap((entry) => entry.edits);
-  const types = new Set(edits.flatMap((edit) => edit.before.map(({ type }) => type)));
-  const keys = Object.keys(group[0].score) as (keyof Score)[];
-  const totals = keys.map((key) => [key, group.flatMap(({ score }) => score[key]).length]);
-  return { edits: edits.length, types: types.size, ...Object.fromEntries(totals) };
+export function record(table: string, provider: string, names: Record<string, string[]>) {
+  tables.set(table, { ...tables.get(table), [provider]: names });
 }
 
+const counted = (names: Record<string, string[]>) =>
+  Object.fromEntries(Object.entries(names).map(([heading, list]) => [heading, list.length]));
+
 after(() => {
-  for (const mode of new Set(entries.map((entry) => entry.mode))) {
-    const group = entries.filter((entry) => entry.mode === mode);
-    console.log(`\nThe pack against the engine, in ${mode}:`);
-    console.table({ ...Object.fromEntries(group.map((entry) => [entry.provider, count([entry])])), all: count(group) });
-    for (const key of ["limits", "possible"] as const) {
-      console.log(`${key}: ${group.flatMap(({ score }) => score[key]).join(", ") || "none"}`);
+  for (const [table, byProvider] of tables) {
+    const rows = Object.values(byProvider);
+    const all = Object.fromEntries(
+      Object.keys(rows[0]).map((heading) => [heading, rows.flatMap((row) => row[heading])]),
+    );
+    console.log(`\n${table}:`);
+    console.table(
+      Object.fromEntries(Object.entries({ ...byProvider, all }).map(([name, row]) => [name, counted(row)])),
+    );
+    for (const [heading, names] of Object.entries(all)) {
+      if (names.length > 0 && names.length <= FEW) console.log(`${heading}: ${names.join(", ")}`);
     }
   }
 });

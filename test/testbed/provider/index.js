@@ -34,7 +34,7 @@ module.exports = async function start({ plugin, scriptFile, callsFile, storeDir 
   await fault.start?.();
 
   const methods = providerMethods({ plugin, script, fault, store: new Store(storeDir) });
-  if (script.terraformModule) Object.assign(methods, require("./module").moduleMethods({ plugin, script, log }));
+  if (script.terraformModule) Object.assign(methods, require("./module").moduleMethods({ script, log }));
   const handlers = {};
   for (const [name, { path, responseStream }] of Object.entries(ResourceProviderService)) {
     if (responseStream) continue;

@@ -23,13 +23,16 @@ function operations({ forceNew = [], unless }, old, next) {
   return [isDeepStrictEqual(old, next) ? "SAME" : "UPDATE"];
 }
 
-function moduleMethods({ plugin, script, log }) {
+function moduleMethods({ script, log }) {
   let hasViews = false;
 
   async function publishViews(request, old, next) {
     const [prefix, , moduleType, moduleName] = request.getUrn().split("::");
     const steps = Object.entries(script.terraformModule).flatMap(([address, behaviour]) => {
-      const [type, name] = [`${plugin.name}:tf:${address.split(".")[0]}`, `module.${moduleName}.${address}`];
+      const [type, name] = [
+        `${moduleType.split(":")[0]}:tf:${address.split(".")[0]}`,
+        `module.${moduleName}.${address}`,
+      ];
       const state = (inputs) => new ViewStepState().setType(type).setName(name).setInputs(encode(inputs));
       return operations(behaviour, old, next).map((op) => {
         const isDelete = op.startsWith("DELETE");

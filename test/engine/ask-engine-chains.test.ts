@@ -1,0 +1,131 @@
+// Replaces that begin upstream of a database, where state only hints at what the engine will do.
+import assert from "node:assert/strict";
+import { assertPassed, assertStopped, findingOn, findingsOn } from "../testbed/expect";
+import { concat, digest, ref } from "../testbed/stack";
+import {
+  DB,
+  DELETE,
+  DELETE_FIRST_SUBNETS,
+  REPLACE,
+  SUBNETS,
+  UNVERIFIED,
+  approvalKeyIn,
+  asking,
+  assertQuiet,
+  deployedStack,
+} from "./ask-engine-stack";
+
+const NETWORK = "net:index:Network";
+const PASSWORD = "random:index/randomPassword:RandomPassword";
+const moved = { inputs: { vpc: "b" } };
+
+describe("a replace upstream of a database", () => {
+  const { edited, script } = deployedStack(
+    [
+      { name: "subnets", type: SUBNETS, inputs: { vpc: "a" } },
+      { name: "db", type: DB, inputs: { subnet: ref("subnets", "id") } },
+      { name: "staged", type: SUBNETS, inputs: { vpc: "a", stage: "prod" } },
+      { name: "derived", type: DB, inputs: { subnet: concat("prod-", digest(ref("staged", "id"))) } },
+      { name: "network", type: NETWORK, inputs: { vpc: "a", size: 1 } },
+      { name: "on-network", type: DB, inputs: { subnet: ref("network", "id") } },
+    ],
+    { types: { [NETWORK]: { forceNew: ["vpc"] } } },
+  );
+  const shielded = { options: { ignoreChanges: ["subnet"] } };
+
+  it("is stopped at the root, although a preview has just passed code that shields the database", async () => {
+    assertPassed(await edited({ subnets: moved, db: shielded }).preview());
+    const run = await edited({ subnets: moved }).up();
+    assertStopped(run);
+    findingOn(run, "db", REPLACE);
+  });
+
+  it("passes with no preview when the same edit shields the database", async () => {
+    const run = await edited({ subnets: moved, db: shielded }).up();
+    assertQuiet(run);
+    assert.deepEqual(run.destroyed, ["subnets"]);
+  });
+
+  it("is stopped at the root when the forcing value comes from its id and resembles an unchanged input", async () => {
+    const run = await edited({ staged: moved }).up();
+    assertStopped(run);
+    findingOn(run, "derived", REPLACE);
+  });
+
+  describe("whose provider does not answer the pack", () => {
+    const withFault = (edits) => edited(edits).script({ ...script, packages: { net: { fault: "crash-in-diff" } } });
+
+    it("is stopped at the root, on the engine's word", async () => {
+      const run = await withFault({ network: moved }).up();
+      assertStopped(run);
+      assert.match(findingOn(run, "on-network", REPLACE), /network/);
+    });
+
+    it("passes when the engine only updates it", async () => {
+      assertQuiet(await withFault({ network: { inputs: { size: 2 } } }).up({ preview: true }));
+    });
+
+    it("is not verified where the engine may not be asked", async () => {
+      const run = await withFault({ network: moved }).preview({ config: asking("never") });
+      assertStopped(run);
+      assert.deepEqual(
+        run.findings.map(({ policy }) => policy),
+        [UNVERIFIED],
+        run.output,
+      );
+    });
+  });
+});
+
+describe("a waiver below a root that is deleted first", () => {
+  const { edited } = deployedStack(
+    [
+      { name: "subnet", type: DELETE_FIRST_SUBNETS, inputs: { vpc: "a" } },
+      { name: "db", type: DB, inputs: { subnet: ref("subnet", "id"), engine: "mysql" } },
+      { name: "round", type: DELETE_FIRST_SUBNETS, inputs: { vpc: "a" } },
+      { name: "password", type: PASSWORD, inputs: { keepers: { round: ref("round", "id") }, length: 16 } },
+    ],
+    { types: { [PASSWORD]: { forceNew: ["keepers", "length"] } } },
+  );
+  const allowed = { "guard-settings": { allow: [{ name: "db", when: ["subnet"], reason: "It follows its subnet" }] } };
+  const approving = (message: string) => ({ "guard-settings": { approvals: { [approvalKeyIn(message)]: "Meant" } } });
+
+  it("holds for the property that its rule names", async () => {
+    const run = await edited({ subnet: moved }).up({ config: allowed });
+    assertPassed(run);
+    assert.deepEqual(run.destroyed, ["db", "subnet"]);
+  });
+
+  it("does not hold when another property forces the replace too", async () => {
+    const run = await edited({ subnet: moved, db: { inputs: { engine: "postgres" } } }).up({ config: allowed });
+    assertStopped(run);
+    assert.match(findingOn(run, "db", REPLACE), /engine changes/);
+  });
+
+  it("does not take a password for rotated when its length changes with its keepers", async () => {
+    const run = await edited({ round: moved, password: { inputs: { length: 24 } } }).up();
+    assertStopped(run);
+    assert.match(findingOn(run, "password", REPLACE), /length/);
+  });
+
+  it("lets an approved delete through, and no replace in its place", async () => {
+    const config = approving(findingOn(await edited({ db: null }).preview(), "db", DELETE));
+    const replace = await edited({ subnet: moved }).up({ config });
+    assertStopped(replace);
+    findingOn(replace, "db", REPLACE);
+
+    const removal = await edited({ subnet: moved, db: null }).up({ config });
+    assertPassed(removal);
+    assert.deepEqual(removal.destroyed, ["db", "subnet"]);
+  });
+
+  it("does not let a delete through on the approval of a replace", async () => {
+    const config = approving(findingOn(await edited({ subnet: moved }).preview(), "db", REPLACE));
+    const run = await edited({ subnet: moved, db: null }).up({ config });
+    assertStopped(run);
+    assert.ok(
+      findingsOn(run, "db").some(({ policy, level }) => policy === DELETE && level === "mandatory"),
+      run.output,
+    );
+  });
+});
