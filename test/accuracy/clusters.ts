@@ -64,16 +64,16 @@ function link({ chance, pick }, member, source, minor) {
   }
 }
 
-export function makeCluster(dice, number, minor) {
+export function makeCluster(dice, number, minor, isLone) {
   const { chance, pick } = dice;
   const pkg = pick(PACKAGES);
   const component = chance(0.2)
     ? { key: `c${number}`, name: `c${number}`, type: "app:index:Part", component: true }
     : undefined;
   // Each explicit provider is a process, for the engine and for the pack.
-  const provider = number % 60 === 5 ? explicitProvider(`p${number}`, pkg, "east") : undefined;
+  const provider = !isLone && number % 60 === 5 ? explicitProvider(`p${number}`, pkg, "east") : undefined;
   const members = [];
-  for (let i = 0, size = pick([1, 2, 3, 3, 4, 5]); i < size; i++) {
+  for (let i = 0, size = isLone ? 1 : pick([1, 2, 3, 3, 4, 5]); i < size; i++) {
     const key = `${chance(i === 0 ? 0.4 : 0.6) ? "g" : "u"}${number * 10 + i}x`;
     const kind = pick(kindsIn(pkg));
     const inputs = {

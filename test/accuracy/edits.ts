@@ -58,11 +58,13 @@ const ORDINARY = ["force", "force", "force", "nested", "resize", "resize", "resi
 
 function chooseEdit({ chance, pick }, spec, run) {
   if (spec.origin) {
+    if (run.staysHidden && spec.origin === "read") return "remove";
     const canRespell = spec.origin !== "read" && spec.type.endsWith("Plain");
     const edit = canRespell && chance(0.5) ? "importRespelt" : pick(ADOPTIONS[spec.origin]);
     return edit === "remove" && run.isPartial ? "manage" : edit;
   }
   if (spec.options.replacementTrigger && chance(0.6)) return "trigger";
+  if (run.staysHidden) return pick(["newOption", "remove", "resize"]);
   if (spec.options.ignoreChanges && chance(0.2)) return "unshield";
   const choices = [...ORDINARY, "flag", "switchProvider"];
   if (run.isPartial) choices.push("switchProvider", "switchProvider");

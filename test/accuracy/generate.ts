@@ -2,6 +2,12 @@
 import { keyOf, makeCluster, random } from "./clusters";
 import { editCluster } from "./edits";
 
+/**
+ * Among hundreds of edits one always raises a doubt, and the engine's plan then shows them all. What the default
+ * settings miss can only be measured in a stack of lone resources, with no edit that a policy can see.
+ */
+const NOTHING_VISIBLE = "only edits that a policy is not shown";
+
 /** Seeds take these in turn. */
 export const CIRCUMSTANCES = [
   "typed passphrase",
@@ -14,6 +20,7 @@ export const CIRCUMSTANCES = [
   "--exclude --exclude-dependents",
   "after a preview of other code",
   "retry after a failed create",
+  NOTHING_VISIBLE,
 ];
 
 /** The flags that narrow the run, as `[flag, key]`, and those that stand alone. */
@@ -35,6 +42,7 @@ export function generate(seed, clusterCount, minor) {
   const run = {
     minor,
     isPartial,
+    staysHidden: circumstance === NOTHING_VISIBLE,
     refreshes: circumstance === "--refresh",
     // The engine refuses to delete a target whose dependents are not targets.
     allowsRemovals: circumstance !== "--target",
@@ -44,7 +52,7 @@ export function generate(seed, clusterCount, minor) {
     drifted: [],
   };
   const clusters = Array.from({ length: clusterCount }, (_, i) =>
-    editCluster(dice, makeCluster(dice, i + 1, minor), run),
+    editCluster(dice, makeCluster(dice, i + 1, minor, run.staysHidden), run),
   );
   const { tainted, flagged, drifted, newProviders } = run;
   const isFlag = circumstance.startsWith("--");

@@ -79,8 +79,7 @@ class Trial {
     Object.assign(this, parts);
     this.lost = this.guardedLossIn(this.truth);
     const changed = this.truth.steps.filter(({ op }) => !["same", "refresh", "read"].includes(op));
-    this.count("resource changes", "all", new Set(changed.map(({ name }) => keyOf(name) ?? name)).size);
-    this.count("seeds", "all");
+    this.changeCount = new Set(changed.map(({ name }) => keyOf(name) ?? name)).size;
   }
 
   async measure(askEngine) {
@@ -88,8 +87,9 @@ class Trial {
     const planned = this.guardedLossIn(preview);
     const blocked = named(preview.findings, GUARDS);
     const unverified = named(preview.findings, [UNVERIFIED]);
-    const isRefused = (run) =>
-      run.findings.some((one) => one.policy === UNVERIFIED && named([one], [UNVERIFIED]).size === 0);
+    // A finding that is about the whole run, or that names only its first few resources.
+    const isUnnamed = (one) => named([one], [UNVERIFIED]).size === 0 || /\d+ more could not be/.test(one.message);
+    const isRefused = ({ findings }) => findings.some((one) => one.policy === UNVERIFIED && isUnnamed(one));
     const warned = named(preview.findings, ["possible-replace"]);
     const seenInPreview = { blocked, unverified, refused: isRefused(preview) };
     this.score(`${askEngine}, preview`, preview, { ...seenInPreview, accused: blocked, warned, planned });
@@ -148,6 +148,10 @@ class Trial {
 
   score(column, run, { blocked, accused, unverified, refused, warned = new Set(), planned }) {
     const isTyped = this.circumstance === "typed passphrase";
+    this.count("stacks", column);
+    this.count("resource changes", column, this.changeCount);
+    if (run.output.includes("running a preview of its own"))
+      this.count("stacks on which the pack asked the engine", column);
     for (const key of this.lost) {
       this.count("guarded resources lost without the pack", column);
       const kind = column.startsWith("always") ? undefined : this.kindOfMiss(key, column);

@@ -1,7 +1,7 @@
 // Providers whose previews mislead: they forget outputs, have no preview at all, or hide resources inside a module.
 import assert from "node:assert/strict";
 import { assertStopped, findingOn } from "../testbed/expect";
-import { ref, secret } from "../testbed/stack";
+import { concat, ref, secret } from "../testbed/stack";
 import { DB, DELETE, REPLACE, asking, assertQuiet, deployedStack } from "./ask-engine-stack";
 
 const FIRST_MINOR_WITH_VIEWS = 176;
@@ -43,7 +43,7 @@ describe("a secret that is unknown in the preview, when the passphrase is typed"
   const { edited } = deployedStack(
     [
       { name: "vault", type: "vault:index:Entry", inputs: { token: secret("one"), size: 1 } },
-      { name: "db", type: DB, inputs: { engine: ref("vault", "token") } },
+      { name: "db", type: DB, inputs: { engine: concat(ref("vault", "token"), ref("vault", "endpoint")) } },
     ],
     { supportsPreview: false },
   );
@@ -56,9 +56,9 @@ describe("a secret that is unknown in the preview, when the passphrase is typed"
   });
 
   it("is not blamed on an option when it comes back the same, and the finding says how to pass the passphrase", async () => {
-    const { findings, destroyed, output } = await up({ size: 2 });
+    const { findings, destroyed } = await up({ size: 2 });
     const said = findings.map(({ message }) => message).join("\n");
-    assert.match(said, /PULUMI_CONFIG_PASSPHRASE/, output);
+    assert.match(said, /PULUMI_CONFIG_PASSPHRASE/);
     assert.doesNotMatch(said, /replaceOnChanges|replacementTrigger|will be replaced/);
     assert.deepEqual(destroyed, []);
   });

@@ -7,7 +7,7 @@ export const UNVERIFIED = "no-unverified-change";
 
 /** Each resource that a finding is about, and not those that it names as causes, with what it says of that one. */
 export function subjectsIn({ policy, message }: PrintedFinding) {
-  const list = policy === UNVERIFIED ? /^(.*) could not be checked/.exec(message)?.[1] : undefined;
+  const list = policy === UNVERIFIED ? /^([^(]*) could not be checked/.exec(message)?.[1] : undefined;
   return list ? list.split(/, | and /).map((name) => ({ name, text: message })) : resourcesIn(message);
 }
 
