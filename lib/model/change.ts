@@ -24,7 +24,7 @@ export type Cause =
       readonly path: Path;
       readonly unknown: boolean;
       readonly source?: Source;
-      /** The old value is one of the source's inputs that stays as it is, so it will probably come back. */
+      /** The old value is also one of the source's inputs, so it will probably come back. */
       readonly mayStay?: boolean;
       /** Why it is not known what happens to the resource that it comes from. */
       readonly gap?: Gap;

@@ -2,7 +2,7 @@ import { compareInputs } from "../properties/compare";
 import { edits } from "../properties/edits";
 import { valueAt } from "../properties/path";
 import { mapChildren, strings, UNKNOWN, unwrap, type Value } from "../properties/value";
-import { isDeleteFirst, type Moved, type Replace } from "../model/change";
+import { isDeleteFirst, type Moved, type Source } from "../model/change";
 import { automaticName, extendsLogicalName, physicalName } from "../model/physical-name";
 
 /** A guess at one input after its sources have changed: unknown wherever the old value looks like one that they lose. */
@@ -24,10 +24,14 @@ export function valueAfter(value: Value, sources: readonly Moved[]): Value {
   return recognised || copied || sources.every((source) => source.op === "update") ? value : UNKNOWN;
 }
 
-/** Whether `value` is exactly an input that `source` keeps. A provider with no preview support shows even those as unknown. */
-export function outlasts(value: Value | undefined, source: Replace): boolean {
+/**
+ * Whether `value` is exactly an input that `source` will have, so that it will probably come back as an output. A
+ * preview shows even those as unknown where the provider has no preview support, or `--target` leaves the source out.
+ */
+export function outlasts(value: Value | undefined, source: Source): boolean {
   const text = unwrap(value);
-  return typeof text === "string" && !source.deleteFirst && valuesOf(source).stable.includes(text);
+  if (typeof text !== "string" || source.op === "update" || isDeleteFirst(source)) return false;
+  return (source.op === "create" ? strings(source.next.inputs) : valuesOf(source).stable).includes(text);
 }
 
 export const isPartOf = (text: string) => (part: string) => text === part || (part.length >= 4 && text.includes(part));

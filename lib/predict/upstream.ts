@@ -37,7 +37,7 @@ export async function traceUpstream(
   const sources = [...replaced, ...changes.filter((change) => change.op === "create"), ...relayed];
   const source = sources.find(isCertain) ?? sources[0];
   const gap = changes.find((change) => change.op === "unverified")?.gap;
-  const mayStay = sources.length === 1 && source?.op === "replace" && outlasts(valueAt(old.inputs, path), source);
+  const mayStay = sources.length === 1 && source !== undefined && outlasts(valueAt(old.inputs, path), source);
   return { kind: "upstream", path, unknown, source, gap, mayStay };
 }
 

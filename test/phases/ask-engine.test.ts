@@ -65,6 +65,19 @@ describe("asking the engine", () => {
     assert.match(findings[0].message, /the new b may take the place of the guarded a[^]*did not finish in time/);
   });
 
+  for (const [kind, source] of [
+    ["replaced", { ...root("b"), inputs: { key: "b", zone: "east" } }],
+    ["new", { ...root("a"), name: "other", inputs: { zone: "east" } }],
+  ]) {
+    it(`only warns of an unknown value that equals an input of its ${kind} source, and checks it at the step`, async () => {
+      const before = [{ ...root("a"), inputs: { key: "a", zone: "east" } }, below(DB, "db", "root", "east")];
+      const run = (mode, value) => runPhase(mode, { before, after: [source, below(DB, "db", source.name, value)] });
+      const { findings, blocked } = await run("preview", unknown());
+      assert.deepEqual([blocked, findings[0].policy], [[], "possible-replace"]);
+      assert.deepEqual([(await run("update", "east")).blocked, (await run("update", "west")).blocked], [[], ["db"]]);
+    });
+  }
+
   it("does not trust notes about a dependent if the preview did not see its root replaced", async () => {
     const before = [root("a"), below(DB, "db", "root", "root-id")];
     const { notes } = await runPhase("preview", { before, after: before });
