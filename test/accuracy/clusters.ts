@@ -64,7 +64,7 @@ function link({ chance, pick }, member, source, minor) {
   }
 }
 
-export function makeCluster(dice, number, minor, isLone) {
+export function makeCluster(dice, number, { minor, isPartial, staysHidden: isLone }) {
   const { chance, pick } = dice;
   const pkg = pick(PACKAGES);
   const component = chance(0.2)
@@ -87,7 +87,7 @@ export function makeCluster(dice, number, minor, isLone) {
     if (members.length > 0 && chance(0.85)) link(dice, member, pick(members), minor);
     // The engine refuses to replace what still has `import`, so nothing upstream may replace such a resource.
     if (i === 0 && !provider && kind !== "AutoNamed" && chance(0.3)) {
-      Object.assign(member, { origin: pick(["imported", "read", "created"]) });
+      Object.assign(member, { origin: pick(["imported", isPartial ? "imported" : "read", "created"]) });
       inputs.key = `${key}-key`;
       members.push(member);
       continue;

@@ -61,7 +61,8 @@ function chooseEdit({ chance, pick }, spec, run) {
     if (run.staysHidden && spec.origin === "read") return "remove";
     const canRespell = spec.origin !== "read" && spec.type.endsWith("Plain");
     const edit = canRespell && chance(0.5) ? "importRespelt" : pick(ADOPTIONS[spec.origin]);
-    return edit === "remove" && run.isPartial ? "manage" : edit;
+    // Under --target, the engine can take a resource that is only read for a duplicate.
+    return run.isPartial && /^(remove|get)/.test(edit) ? "manage" : edit;
   }
   if (spec.options.replacementTrigger && chance(0.6)) return "trigger";
   if (run.staysHidden) return pick(["newOption", "remove", "resize"]);

@@ -52,7 +52,7 @@ export function generate(seed, clusterCount, minor) {
     drifted: [],
   };
   const clusters = Array.from({ length: clusterCount }, (_, i) =>
-    editCluster(dice, makeCluster(dice, i + 1, minor, run.staysHidden), run),
+    editCluster(dice, makeCluster(dice, i + 1, run), run),
   );
   const { tainted, flagged, drifted, newProviders } = run;
   const isFlag = circumstance.startsWith("--");
