@@ -3,13 +3,13 @@ import { isInDoubt, type Change, type Delete } from "../model/change";
 import type { Finding } from "../model/finding";
 import type { Gap } from "../model/oracle";
 import { Program } from "../model/program";
-import { inNameOrder, type Goal, type Prior } from "../model/resource";
+import { asGoal, inNameOrder, type Goal, type Prior } from "../model/resource";
 import { inputEdits } from "../predict/causes";
 import { unfinishedReplaces } from "../predict/left-over";
 import { Planner } from "../predict/planner";
 import { refreshed } from "../predict/refresh";
 import { compareInputs } from "../properties/compare";
-import { describeDeletes } from "../renames/deletes";
+import { describeDeletes, isDestroyedByDelete } from "../renames/deletes";
 import { Lookalikes } from "../renames/lookalikes";
 import { Namesakes } from "../renames/namesake";
 import { lazy, startEarly } from "../util/memo";
@@ -131,13 +131,28 @@ async function predicted(planner: Planner, goals: readonly Goal[], notAnalyzed: 
     Promise.all(watchedGoals(facts, goals).map(planner.change)),
     absences(facts, notAnalyzed),
   ]);
-  const deletes = describeDeletes(facts, gone, "hint").map(async (change): Promise<Change[]> => {
+  const withRoot = await takenAlong(planner, new Set(gone));
+  const deletes = describeDeletes(facts, [...gone, ...withRoot], "hint").map(async (change): Promise<Change[]> => {
     // The engine only forgets what a refresh finds gone already.
     const current = facts.isWatched(change.old) ? await refreshed(facts, change.old) : undefined;
     return current && "value" in current && !current.value ? [] : [change];
   });
   const unfinished = unfinishedReplaces(facts, facts.scope.isRestricted ? "hint" : "answer");
-  return [...changes, ...unfinished, ...(await Promise.all(deletes)).flat(), ...doubts];
+  return [
+    ...changes,
+    ...unfinished,
+    ...(await Promise.all(deletes)).flat(),
+    ...doubts.filter((doubt) => !("old" in doubt && withRoot.has(doubt.old))),
+  ];
+}
+
+/** A delete-first root takes along even what has left the program and is kept by `--target` or `--exclude`. */
+async function takenAlong({ facts, deletedWithRoot }: Planner, gone: ReadonlySet<Prior>): Promise<Set<Prior>> {
+  const isKept = (old: Prior) =>
+    !facts.program.successorOf(old) && !gone.has(old) && old.custom && isDestroyedByDelete(old);
+  const kept = facts.state.resources.filter((old) => isKept(old) && facts.isWatched(old));
+  const fates = await Promise.all(kept.map((old) => deletedWithRoot.of(old, asGoal(old))));
+  return new Set(kept.filter((_, position) => fates[position]?.op === "replace"));
 }
 
 /** The update also needs the changes of the unguarded resources whose replace can reach a guarded one. */

@@ -56,6 +56,10 @@ const cases: Record<string, [ReturnType<typeof step>[], string[]]> = {
   "a dependent listed after its delete-first root": [[root, step("replace", pending, db)], REPLACED],
   "a dependent listed before its delete-first root": [[step("replace", pending, db), root], REPLACED],
   "a dependent that goes with its root and does not come back": [[step("delete-replaced", db), root], DELETED],
+  "the same, where the flags then carry its entry over": [
+    [step("delete-replaced", db), root, step("same", db, db)],
+    DELETED,
+  ],
   "the return of what a failed update deleted": [[step("replace", pending, db)], []],
   "the same, with every step and a reason": [
     [step("replace", pending, db, ["engine"]), step("create-replacement", pending, db)],

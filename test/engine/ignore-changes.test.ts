@@ -115,12 +115,12 @@ describe("ignoreChanges through the CLI", () => {
         .map((message) => /In place of .*|Ignoring "tags" on \w+/.exec(message)?.[0])
         .sort(),
       [
+        'Ignoring "tags" on service',
         'In place of "Tags", write: "tags"',
         'In place of "document[0].image", write: "document"',
         'In place of "instanceTyp", write: "instanceType"',
         'In place of "rules.port", write: "rules[*].port"',
         'In place of "scaling_config.desired_size", write: "scalingConfig.desiredSize"',
-        'Ignoring "tags" on service',
       ],
     );
     assert.equal(packMethods(first).filter((method) => method === "GetSchema").length, 1);

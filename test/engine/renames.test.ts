@@ -93,7 +93,7 @@ describe("renames in the real engine", () => {
     assert.notEqual(run.code, 0);
     assert.deepEqual(adviceIn(run.findings), { "new-name": 'aliases: [{ name: "old-name" }]' }, run.output);
     assert.deepEqual(
-      run.calls.filter(({ method }) => ["Create", "Delete"].includes(method)),
+      run.calls.filter(({ method, preview }) => ["Create", "Delete"].includes(method) && !preview),
       [],
     );
   });

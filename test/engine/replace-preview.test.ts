@@ -108,7 +108,7 @@ describe("replaces and deletes in a preview", () => {
       assert.match(findingOn(run, "applied", "no-guarded-delete"), /inside an apply/);
     });
     it("takes replaces from the schema when Diff answers unknown", () => {
-      assert.match(blocked(run, "table"), /tableName changes, and replaceOnChanges covers it/);
+      assert.match(blocked(run, "table"), /tableName changes, and the option replaceOnChanges/);
     });
     it("stops a replace that drops protect in the same update", () => {
       assert.match(blocked(run, "unprotected"), /also drops its protect option/);

@@ -18,7 +18,9 @@ describe("the cache", () => {
   const files = () => fs.readdirSync(folder()).map((name) => path.join(folder(), name));
 
   const SCHEMA = { resources: { "acme:index:App": { properties: { size: { type: "string" } } } } };
-  const COMPACT = { value: { objects: { "acme:index:App": { size: "scalar" } }, replaceOnChanges: {} } };
+  const COMPACT = {
+    value: { objects: { "acme:index:App": { size: "scalar" }, ">acme:index:App": {} }, replaceOnChanges: {} },
+  };
 
   /** A stand-in for an installed provider, which counts how often it is asked. */
   function plugin({ kind = "binary", send = (): unknown => SCHEMA } = {}) {
@@ -59,7 +61,12 @@ describe("the cache", () => {
     });
     const acme = plugin({ send });
     const first = await acme.partOf("acme:index:App");
-    assert.deepEqual(Object.keys(first.value.objects), ["acme:index:App", "#acme:index:Rule", "#acme:index:Port"]);
+    assert.deepEqual(Object.keys(first.value.objects), [
+      "acme:index:App",
+      ">acme:index:App",
+      "#acme:index:Rule",
+      "#acme:index:Port",
+    ]);
     assert.deepEqual(first.value.replaceOnChanges, { "acme:index:App": ["rules"] });
     assert.ok("#acme:index:Spare" in (await acme.partOf("acme:index:Other")).value.objects);
 

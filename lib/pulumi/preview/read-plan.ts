@@ -101,12 +101,17 @@ function withImportsAsReplaces(steps: readonly Step[]): Step[] {
   });
 }
 
-/** One step for each resource. A replace outweighs what follows it: the update of an import that took its place. */
+/**
+ * One step for each resource. What destroys it outweighs what follows: the update of an import that took its place, or
+ * the `same` with which a targeted run carries over an entry that a delete-first root has taken along.
+ */
 function logicalSteps(steps: readonly Step[]): Step[] {
   const survivors = new Set(steps.flatMap(({ op, oldState }) => (op === "replace" ? [oldState?.urn] : [])));
   const isLogical = ({ op, urn }: Step) => (op === "delete-replaced" ? !survivors.has(urn) : isDecisive(op));
   const byUrn = groupBy(steps.filter(isLogical), ({ urn }) => urn);
-  const chosen = new Set([...byUrn.values()].map((all) => all.find(({ op }) => op === "replace") ?? all.at(-1)));
+  const chosen = new Set(
+    [...byUrn.values()].map((all) => all.find(({ op }) => op === "replace" || op === "delete-replaced") ?? all.at(-1)),
+  );
   return steps.filter((step) => chosen.has(step));
 }
 

@@ -7,7 +7,7 @@ import { CacheFile } from "../cache";
 import type { Provider } from "./provider";
 
 /** Change it with the layout of PackageSchema. */
-const FORMAT = "2";
+const FORMAT = "3";
 
 /** Even compact, a large schema takes half a second to read. So each type that is asked for gets a small file too. */
 export class Schemas {
