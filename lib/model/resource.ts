@@ -43,6 +43,8 @@ export interface Prior extends Resource {
   readonly imported: boolean;
   readonly pendingReplacement: boolean;
   readonly refreshBeforeUpdate: boolean;
+  /** Its stack trace, which newer CLIs store, shows that the program declared it inside an `apply`. */
+  readonly madeInApply?: boolean;
   readonly hasTrigger: boolean;
   readonly hasInitErrors: boolean;
 }

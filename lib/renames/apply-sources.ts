@@ -29,8 +29,8 @@ export function applySourceFinder(plan: Plan): (change: Delete) => Goal[] {
     const texts = [old.name, ...strings(old.inputs)];
     const usesValueOf = (goal: Goal) =>
       cached(lost, goal, () => lostTexts(plan, goal)).some((value) => texts.some((text) => text.includes(value)));
-    return hiddenBy
-      .slice(0, MAX_CANDIDATES)
-      .filter((goal) => old.dependencies.includes(goal.alias ?? goal.urn) || usesValueOf(goal));
+    const candidates = hiddenBy.slice(0, MAX_CANDIDATES);
+    const used = candidates.filter((goal) => old.dependencies.includes(goal.alias ?? goal.urn) || usesValueOf(goal));
+    return used.length === 0 && old.madeInApply ? candidates : used;
   };
 }

@@ -96,7 +96,6 @@ export const CASES = {
     {
       name: "applied",
       type: DB,
-      inputs: { note: ref("applied-subnets", "arn") },
       insideApplyOf: ["applied-subnets", "arn"],
     },
   ],

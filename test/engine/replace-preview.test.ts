@@ -105,7 +105,9 @@ describe("replaces and deletes in a preview", () => {
     });
     it("mentions apply when a resource vanishes from the preview", () => {
       assert.deepEqual(run.deleted, ["applied"]);
-      assert.match(findingOn(run, "applied", "no-guarded-delete"), /inside an apply/);
+      // This one uses no value of that apply, so only its stack trace tells, which older CLIs do not store.
+      const expected = stack.cli.minor >= 195 ? /inside an apply/ : /no longer in the program/;
+      assert.match(findingOn(run, "applied", "no-guarded-delete"), expected);
     });
     it("takes replaces from the schema when Diff answers unknown", () => {
       assert.match(blocked(run, "table"), /tableName changes, and the option replaceOnChanges/);

@@ -25,6 +25,7 @@ export interface StoredResource {
   readonly created?: string;
   readonly importID?: string;
   readonly sourcePosition?: string;
+  readonly stackTrace?: readonly { readonly sourcePosition?: string }[];
   readonly deletedWith?: string;
   readonly viewOf?: string;
   readonly replacementTrigger?: unknown;
@@ -40,6 +41,9 @@ export interface StoredResource {
 export function isStoredResource(value: unknown): value is StoredResource {
   return isObject(value) && typeof value.urn === "string" && typeof value.type === "string";
 }
+
+/** The file in which the Node and Python SDKs call the function given to `apply`. */
+const RUNS_APPLY = /pulumi\/output\.(ts|js|py)#/;
 
 const NONE: readonly string[] = [];
 
@@ -70,6 +74,7 @@ export function priorFrom(stored: StoredResource): Prior {
     hasInitErrors: (stored.initErrors ?? NONE).length > 0,
     created: stored.created,
     sourcePosition: stored.sourcePosition,
+    madeInApply: stored.stackTrace?.some(({ sourcePosition = "" }) => RUNS_APPLY.test(sourcePosition)),
     deletedWith: stored.deletedWith,
     viewOf: stored.viewOf || undefined,
     dependencies: stored.dependencies ?? NONE,
