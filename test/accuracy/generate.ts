@@ -44,8 +44,8 @@ export function generate(seed, clusterCount, minor) {
     isPartial,
     staysHidden: circumstance === NOTHING_VISIBLE,
     refreshes: circumstance === "--refresh",
-    // The engine refuses to delete a target whose dependents are not targets.
-    allowsRemovals: circumstance !== "--target",
+    // The engine can refuse a removal when a former dependent is not a target.
+    allowsRemovals: !circumstance.startsWith("--target"),
     newProviders: new Map(),
     tainted: [],
     flagged: [],
