@@ -5,6 +5,7 @@ import { ref } from "../testbed/stack";
 import {
   DB,
   DELETE,
+  DELETE_FIRST_SUBNETS,
   REPLACE,
   SUBNETS,
   TOPIC,
@@ -115,4 +116,30 @@ describe("a database that changes without an edit to its inputs", () => {
       });
     }
   });
+});
+
+describe("a removed database below a root that is deleted first, in a run on part of the stack", () => {
+  const { edited } = deployedStack(
+    [
+      { name: "other", type: TOPIC },
+      { name: "subnet", type: DELETE_FIRST_SUBNETS, inputs: { vpc: "a" } },
+      { name: "db", type: DB, inputs: { subnet: ref("subnet", "id") } },
+    ],
+    {},
+    FIRST_MINOR_WITH_FLAG_VARIABLES,
+  );
+
+  // The engine deletes it with the root, and can then list it as unchanged.
+  for (const [askEngine, policy, flag, name, ...more] of [
+    ["always", DELETE, "--exclude", "other", "--exclude-dependents"],
+    // The engine's preview of this one fails, so a hint decides, and it cannot tell a delete from a replace.
+    ["when-unsure", REPLACE, "--target", "subnet"],
+  ]) {
+    it(`is stopped under ${flag}, with askEngine: ${askEngine}`, async () => {
+      const stack = edited({ subnet: { inputs: { vpc: "b" } }, db: null });
+      const run = await stack.up({ config: asking(askEngine), args: [flag, stack.urn(name), ...more] });
+      assertStopped(run);
+      findingOn(run, "db", policy);
+    });
+  }
 });
