@@ -23,7 +23,8 @@ const script = {
   types: Object.fromEntries(PACKAGES.map((pkg) => [typeOf(pkg), { forceNew: ["plain"] }])),
   packages: Object.fromEntries(PACKAGES.filter((pkg) => pkg !== "missing").map((fault) => [fault, { fault }])),
 };
-const config = { "guard-settings": { guard: ["*"] } };
+// The engine's plan would stand in for every one of these providers.
+const config = { "guard-settings": { guard: ["*"], askEngine: "never" } };
 const program = (version, packages = PACKAGES) =>
   packages.flatMap((pkg) =>
     ["a", "b"].slice(0, pkg in FAULTS ? 2 : 1).map((copy) => ({
