@@ -19,7 +19,8 @@ describe("extreme values", () => {
     const stack = await TestStack.create({ script });
     try {
       assertPassed(await stack.program(program(1)).up({ pack: false }));
-      const run = await stack.program(program(2)).preview();
+      // The engine would settle what the pack refuses, and hide the limit.
+      const run = await stack.program(program(2)).preview({ config: { "guard-settings": { askEngine: "never" } } });
       for (const name of ["huge", "deep", "proto"]) findingOn(run, name, REPLACE);
       assert.match(findingOn(run, "too-deep", "no-unverified-change"), /nested deeper than the limit of 400/);
       assert.ok(run.findings.every(({ message }) => message.length < 2000 && !message.includes("planted")));
