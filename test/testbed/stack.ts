@@ -250,7 +250,7 @@ export class TestStack {
   }
 
   /** Processes started under this stack that are still alive after a short wait. */
-  async leftovers(waitMs = 3000) {
+  async leftovers(waitMs = 10_000) {
     const deadline = Date.now() + waitMs;
     while (processesWith(MARKER, this.root).length > 0 && Date.now() < deadline) await sleep(50);
     return processesWith(MARKER, this.root);

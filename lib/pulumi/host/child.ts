@@ -6,15 +6,14 @@ import { withoutOptionVariables } from "./cli-flags";
  * ends it when descriptor 3 closes: when we say so, when the command ends, or when we die.
  *
  * A Pulumi CLI gives each plugin a process group, so ending our own group is not enough. Linux tells which processes are
- * in the session, and a second pass gets those that started during the first. Elsewhere we follow parents to children.
+ * in the session (the fourth field after the name in `stat`), and a second pass gets those that started during the first.
+ * Elsewhere we follow parents to children.
  */
 const KEEPER = `
 end_session() {
   read -r self rest </proc/self/stat
-  for stat in /proc/[0-9]*/stat; do
-    read -r line <"$stat" || continue
-    set -- "\${line%% *}" \${line##*) }
-    [ "$5" = $$ ] && [ "$1" != "$self" ] && kill -s KILL "$1"
+  for pid in $(grep -lE "[)] . [0-9]+ [0-9]+ $$ [^)]*$" /proc/[0-9]*/stat | cut -d / -f 3); do
+    [ "$pid" = "$self" ] || kill -s KILL "$pid"
   done
 }
 end_groups_under() {
