@@ -56,7 +56,7 @@ export class GrpcClient {
   }
 
   /** The messages of a method that streams its response. They end when the call does, for whatever reason. */
-  callStreaming<Message>(path: string, request: Uint8Array, decode: (message: Buffer) => Message): Readable {
+  callStreaming(path: string, request: Uint8Array, decode: (message: Buffer) => unknown): Readable {
     const open = () => this.open(path, request) as AsyncIterable<Buffer>;
     async function* messages() {
       let unread: Buffer = Buffer.alloc(0);
