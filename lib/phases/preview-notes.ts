@@ -1,4 +1,4 @@
-import type { Change } from "../model/change";
+import type { Change, Replace } from "../model/change";
 import type { Program } from "../model/program";
 import type { Prior } from "../model/resource";
 import { digest } from "../util/digest";
@@ -19,6 +19,8 @@ export interface PreviewNotes {
   readonly fates: Readonly<Record<string, Fate>>;
   /** For the resources whose fate was decided on unknown values: see `openOptionsOf`. */
   readonly openOptions: Readonly<Record<string, readonly string[]>>;
+  /** The resources that are sure to be replaced create-first, whatever their provider would prefer. */
+  readonly createdFirst: Readonly<Record<string, true>>;
 }
 
 const keyOf = (old: Prior) => digest(old.urn, old.created ?? old.id).slice(0, 20);
@@ -27,6 +29,9 @@ export const notedFate = (notes: PreviewNotes | undefined, old: Prior): Fate | u
 
 export const notedOptions = (notes: PreviewNotes | undefined, old: Prior): readonly string[] | undefined =>
   notes?.openOptions[keyOf(old)];
+
+export const isNotedCreateFirst = (notes: PreviewNotes | undefined, old: Prior): boolean =>
+  notes?.createdFirst[keyOf(old)] === true;
 
 /** A resource that could not be verified gets no note: a preview that did not decide vouches for nothing. */
 export function notesOn(program: Program, changes: readonly Change[], engineWasAsked: boolean): PreviewNotes {
@@ -43,7 +48,19 @@ export function notesOn(program: Program, changes: readonly Change[], engineWasA
     const options = openOptionsOf(change);
     return options ? [[keyOf(change.old), options] as const] : [];
   });
-  return { engineWasAsked, fates: Object.fromEntries(entries), openOptions: Object.fromEntries(open) };
+  const createdFirst = [...byUrn.values()].filter(isCreateFirstByOption).map(({ old }) => [keyOf(old), true] as const);
+  return {
+    engineWasAsked,
+    fates: Object.fromEntries(entries),
+    openOptions: Object.fromEntries(open),
+    createdFirst: Object.fromEntries(createdFirst),
+  };
+}
+
+/** The engine does not ask the provider about a replace that `replaceWith` or `deletedWith` brings on. */
+function isCreateFirstByOption(change: Change): change is Replace {
+  if (change.op !== "replace" || change.evidence !== "engine-plan" || change.deleteFirst) return false;
+  return change.causes.some((cause) => cause.kind === "edge" && cause.edge !== "provider" && cause.source.sure);
 }
 
 function lossIn(change: Change): Fate | undefined {

@@ -15,7 +15,7 @@ import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
 import { isWatchedChange, type GuardedFacts } from "./plan-of";
 import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
-import { notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
+import { isNotedCreateFirst, notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
@@ -74,6 +74,8 @@ export class UpdateSteps {
     if (predicted.op === "create" || predicted.op === "delete") return predicted;
     const { old, next } = predicted;
     if (!next || !this.matters(old, next)) return predicted;
+    if (predicted.op === "replace" && !predicted.deletedWithRoot && isNotedCreateFirst(this.notes, old))
+      return { ...predicted, deleteFirst: false, evidence: "answer" };
     const isDoubt = isInDoubt(predicted);
     if (predicted.op === "replace" && (predicted.deletedWithRoot || !isDoubt)) return predicted;
 

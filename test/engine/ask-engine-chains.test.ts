@@ -129,3 +129,23 @@ describe("a waiver below a root that is deleted first", () => {
     );
   });
 });
+
+describe("a delete-first link that a new option replaces create-first", () => {
+  const { edited } = deployedStack(
+    [
+      { name: "group", type: SUBNETS, inputs: { vpc: "a" } },
+      { name: "subnet", type: DELETE_FIRST_SUBNETS, inputs: { vpc: ref("group", "id"), zone: "z" } },
+      { name: "db", type: DB, inputs: { subnet: ref("subnet", "zone") } },
+    ],
+    {},
+    260,
+  );
+
+  for (const options of [{ deletedWith: "group" }, { replaceWith: ["group"] }]) {
+    it(`does not stop the update for a database that the engine keeps, under ${Object.keys(options)[0]}`, async () => {
+      const run = await edited({ group: moved, subnet: { options } }).up({ config: asking("always"), preview: true });
+      assertQuiet(run);
+      assert.deepEqual(run.replaced.toSorted(), ["group", "subnet"]);
+    });
+  }
+});
