@@ -150,6 +150,12 @@ export const resourcesOf = (change: Change): (Prior | Goal)[] =>
 export const byOldUrn = (changes: readonly Moved[]): Map<string, Moved> =>
   new Map(changes.map((change) => [change.old.urn, change]));
 
+/** Whether a replace arrives through `replaceWith` or `deletedWith`. */
+export const isOptionEdge = (
+  cause: Cause,
+): cause is Extract<Cause, { kind: "edge" }> & { edge: Exclude<Edge, "provider"> } =>
+  cause.kind === "edge" && cause.edge !== "provider";
+
 export const isDeleteFirst = (change: Change): boolean => change.op === "replace" && change.deleteFirst;
 
 export const pathOf = (cause: Cause): Path | undefined => ("path" in cause ? cause.path : undefined);

@@ -1,4 +1,4 @@
-import type { Change, Replace } from "../model/change";
+import { isOptionEdge, type Change, type Replace } from "../model/change";
 import type { Program } from "../model/program";
 import type { Prior } from "../model/resource";
 import { digest } from "../util/digest";
@@ -60,13 +60,12 @@ export function notesOn(program: Program, changes: readonly Change[], engineWasA
 /** The engine does not ask the provider about a replace that `replaceWith` or `deletedWith` brings on. */
 function isCreateFirstByOption(change: Change): change is Replace {
   if (change.op !== "replace" || change.evidence !== "engine-plan" || change.deleteFirst) return false;
-  return change.causes.some((cause) => cause.kind === "edge" && cause.edge !== "provider" && cause.source.sure);
+  return change.causes.some((cause) => isOptionEdge(cause) && cause.source.sure);
 }
 
 function lossIn(change: Change): Fate | undefined {
   if (change.op === "delete") return "deleted";
   if (change.op !== "replace") return undefined;
   if (change.sure) return "replaced";
-  const needsOption = change.causes.some((cause) => cause.kind === "edge" && cause.edge !== "provider");
-  return needsOption ? "possible-by-option" : "possible";
+  return change.causes.some(isOptionEdge) ? "possible-by-option" : "possible";
 }

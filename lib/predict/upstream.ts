@@ -1,7 +1,15 @@
 import { valueAt } from "../properties/path";
 import { hasUnknown, own, strings } from "../properties/value";
 import { inputEdits } from "./causes";
-import { isInDoubt, type Cause, type Decide, type Replace, type Source, type Update } from "../model/change";
+import {
+  isOptionEdge,
+  isInDoubt,
+  type Cause,
+  type Decide,
+  type Replace,
+  type Source,
+  type Update,
+} from "../model/change";
 import { isPartOf, outlasts } from "./presumed-inputs";
 import type { Goal, Prior } from "../model/resource";
 import type { StackFacts } from "./stack-facts";
@@ -71,7 +79,7 @@ export function isSureCause(cause: Cause): boolean {
 /** Whether a cause rests on our reading of the flags, on outputs, or on an option as the last run had it. */
 function isHinted(cause: Cause): boolean {
   if (cause.kind === "forced") return cause.by === "flag" || cause.by === "unexplained";
-  if (cause.kind === "edge" && cause.edge !== "provider") return true;
+  if (isOptionEdge(cause)) return true;
   return "source" in cause && cause.source !== undefined && isInDoubt(cause.source);
 }
 
