@@ -50,7 +50,7 @@ export const dynamicOutputsCoverInputs = definePolicy({
         before: "The outputs of",
         subject: goal,
         deployedAs: old,
-        says: `omit its ${paths.length > 1 ? "inputs" : "input"} ${listed(paths.map(pathText))}.`,
+        says: `omit ${paths.length > 1 ? "some" : "one"} of its inputs: ${listed(paths.map(pathText))}.`,
       },
       explanation: [
         "Pulumi gives a dynamic provider's diff the old outputs, not the old inputs. " +

@@ -1,5 +1,5 @@
 import { definePolicy, type PolicyContext } from "../lib/findings/policy";
-import type { Delete, Replace } from "../lib/model/change";
+import { isInDoubt, type Delete, type Replace } from "../lib/model/change";
 import type { Goal, Prior } from "../lib/model/resource";
 import { strandedTwins } from "../lib/model/twins";
 import { getName, optionOn, type Language } from "../lib/wording/code";
@@ -39,38 +39,39 @@ function removalWording({ change, twins, applySources: [first, second] }: Loss, 
   };
 }
 
-const destroyWording = (language: Language): Explanation => ({
-  cause: "the stack is being destroyed",
-  fixes: [
-    { aim: "keep", text: `deploy it with ${optionOn("protect", language)}, then destroy with --exclude-protected.` },
-  ],
-});
+function destroyWording({ protect }: Prior, language: Language): Explanation {
+  const first = protect ? "" : `deploy it with ${optionOn("protect", language)}, then `;
+  return {
+    cause: "the stack is being destroyed",
+    fixes: [{ aim: "keep", text: `${first}destroy with --exclude-protected.` }],
+  };
+}
 
 const withRootWording = ({ next }: Replace): Explanation => ({
   cause: `${word(next.name)} is deleted before its replacement is made, and Pulumi deletes what depends on it first`,
   explanation: [
-    "Its replace is approved, and its delete is not. This update cannot see whether the program still declares it. " +
+    "An approval or a rule lets its replace through, but not its delete. This update cannot see whether the program still declares it. " +
       "If it does not, nothing makes it again.",
   ],
   fixes: [
     {
       aim: "none",
-      text: "If the program does declare it, deploy with guardedUp from replace-guard/automation, or run a preview in the same process first.",
+      text: "If the program does declare it, do not skip the preview. From the Automation API, call preview before up, or use guardedUp from replace-guard/automation.",
     },
   ],
 });
 
 function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
   const urn = shellWord(old.urn);
-  const how = urn ? `: ${command("state unprotect", stack, urn)}` : " pulumi state unprotect.";
+  const how = urn ? `: ${command("state unprotect", stack, urn)}` : " pulumi state unprotect on it.";
   return old.protect
-    ? [`It is protected, so Pulumi itself refuses this too. To delete it, you need an approval and${how}`]
+    ? [`It is protected, so Pulumi itself refuses this too. To delete it, approve it and also run${how}`]
     : [];
 }
 
 function explained(loss: Loss, { language }: PolicyContext): Explanation {
   const { change } = loss;
-  if (change.withStack) return destroyWording(language);
+  if (change.withStack) return destroyWording(change.old, language);
   if (change.withRoot) return withRootWording(change.withRoot);
   if (change.rename) return renameWording(change.rename, language, change.done);
   return change.tie ? tieWording(change.tie, change, language) : removalWording(loss, language);
@@ -102,11 +103,14 @@ export const noGuardedDelete = definePolicy({
     renamed: beforehand,
     deleted: (loss: Loss, context) => ({
       ...explained(loss, context),
-      headline: { subject: loss.change.old, says: "was deleted." },
+      headline: {
+        subject: loss.change.old,
+        says: isInDoubt(loss.change) ? "seems to have been deleted." : "was deleted.",
+      },
       loss: { what: lossOf(loss.change.old, "delete", context.language), when: "past" },
       obstacles: twinNote(loss.twins, loss.change, context.language),
       notes: [
-        'Pulumi shows a policy a delete only afterwards. Run a preview before each update to stop the next one, or set "askEngine": "always" in the pack\'s guard-settings.',
+        'Pulumi tells a policy of a delete only after it is done. To stop the next one in time, run a preview before each update, or set "askEngine": "always" in the pack\'s guard-settings.',
       ],
     }),
   },

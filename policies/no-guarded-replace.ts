@@ -50,7 +50,9 @@ export const noGuardedReplace = definePolicy({
       obstacles: [
         ...twinNote(twins, change, context.language),
         ...(change.old.protect && !dropsProtect(change)
-          ? ["It is protected, so Pulumi itself refuses this too. Besides an approval, it needs unprotecting."]
+          ? [
+              "It is protected, so Pulumi itself refuses this too. To replace it, approve it, and first deploy it with nothing changed but its protect option removed.",
+            ]
           : []),
       ],
       fixes: waysToKeep(change, context),

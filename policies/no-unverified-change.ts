@@ -47,12 +47,10 @@ export const noUnverifiedChange = definePolicy({
       const says = "could not be checked.";
       return gapMessage(only && !second ? { subject: only, says } : `${names(subjects, 200)} ${says}`, gap, stack);
     },
-    plan: (gap: Gap, { stack }) =>
-      gapMessage(
-        'Pulumi\'s own plan could not be read, as "askEngine": "always" demands, so a delete or replace could pass unseen.',
-        gap,
-        stack,
-      ),
+    plan: (gap: Gap, { stack }) => ({
+      ...gapMessage("Pulumi's own plan could not be read, so a delete or replace could pass unseen.", gap, stack),
+      explanation: ['The pack insists on that plan because it runs with "askEngine": "always".'],
+    }),
     swept: (gap: Gap, { stack }) => gapMessage("This saved preview may not show every delete.", gap, stack),
     doubt: ({ gap, doubt }: Data["doubt"], { stack }) =>
       gapMessage(`Not blocked, but not fully checked: ${doubt}.`, gap, stack),

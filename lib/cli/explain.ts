@@ -63,6 +63,7 @@ function withProviders({ host, exports, stackConfig }: CurrentStack, state: Stat
     state,
     isGuarded: guardedBy(config.guardSettings, ({ parent }) => state.get(parent)),
     oracle: () => oracle,
+    check: (old, inputs, provider) => oracle.check(old, inputs, provider),
     restartProviders() {
       oracle = new LiveOracle(host, exports, stackConfig);
     },

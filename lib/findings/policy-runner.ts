@@ -10,7 +10,15 @@ import type { Config } from "../settings/config";
 import { readStackApprovals } from "../settings/stack-approvals";
 import { stackFrames } from "../util/stack-frames";
 import { inferenceNote, laterEdition } from "../wording/evidence";
-import { approvalFallsShort, howToApprove, OVERRIDDEN, OWN_ID, ruleExpired, whyWaived } from "../wording/approvals";
+import {
+  approvalFallsShort,
+  howToApprove,
+  OVERRIDDEN,
+  OWN_ID,
+  ruleExpired,
+  ruleFallsShort,
+  whyWaived,
+} from "../wording/approvals";
 import type { Language } from "../wording/code";
 import { policyFailed } from "../wording/gaps";
 import { render, type Fix, type Message } from "../wording/message";
@@ -160,9 +168,11 @@ export class PolicyRunner {
     const { waivers } = context;
     const [stored] = waivers.approvalsOf(change);
     const expiry = waivers.expiryOf(change, plan);
+    const limit = waivers.limitOf(change, plan);
     return [
       ...(stored ? [approvalFallsShort(stored, !waivers.holds(stored))] : []),
       ...(expiry ? [ruleExpired(expiry)] : []),
+      ...(limit ? [ruleFallsShort(limit)] : []),
       howToApprove(approvalKey(change), settings.config.guardSettings.allowStackApprovals ? context : undefined),
       ...(settings.hasOwnApprovalIds ? [OWN_ID] : []),
     ];

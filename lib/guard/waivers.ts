@@ -82,6 +82,11 @@ export class Waivers {
     return this.rulesFor(change, ancestry)[0]?.expires;
   }
 
+  /** The `when` of a rule that selects the resource, and so would have allowed a replace with other causes. */
+  limitOf(change: Replace | Delete, ancestry: Ancestry): readonly Path[] | undefined {
+    return this.rulesSelecting(change, ancestry).find((rule) => rule.when && !isOnlyAt(rule.when, change))?.when;
+  }
+
   holds({ expires = this.today }: { readonly expires?: string }): boolean {
     return this.today <= expires;
   }
@@ -103,15 +108,18 @@ export class Waivers {
     });
   }
 
-  private rulesFor(change: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
+  private rulesFor(change: Replace | Delete, ancestry: Ancestry): AllowRule[] {
+    return this.rulesSelecting(change, ancestry).filter(({ when }) => !when || isOnlyAt(when, change));
+  }
+
+  private rulesSelecting(change: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
     return this.allow.filter(
       (rule) =>
         actionsOf(change).includes(rule.action ?? "replace") &&
         resourcesOf(change).some(
           (subject) =>
             isInEdition(rule, subject, this.catalogue) && matches(rule, subject, () => componentsAbove(subject)),
-        ) &&
-        (!rule.when || isOnlyAt(rule.when, change)),
+        ),
     );
   }
 }

@@ -8,6 +8,7 @@ export type Effect = "replaces" | "depends-on-value" | "in-place" | "not-known";
 export interface InputEffect {
   readonly path: Path;
   readonly effect: Effect;
+  /** The program sets it. A default that the provider filled in does not count. */
   readonly isSet: boolean;
   /** `members`: adding or removing a member. `whole`: an object whose fields were not tried one by one. */
   readonly scope: "value" | "members" | "whole";
@@ -17,6 +18,14 @@ export interface InputEffect {
   readonly byOption: boolean;
   /** `ignoreChanges` covers it, so an edit does nothing while that stands. */
   readonly isIgnored: boolean;
+  /** The `ignoreChanges` entries that cover only a part of it, such as one key of a map. */
+  readonly ignoredParts: readonly Path[];
+  /** A new value replaces, but taking the input out of the program does not. */
+  readonly unlessLeftOut: boolean;
+  /** It is not set, and setting it replaces even with the value that the resource has now. */
+  readonly evenIfSpeltOut: boolean;
+  /** Marking its present value as a secret is enough to replace. */
+  readonly evenIfMadeSecret: boolean;
   /** The provider saw no change in any edit that was tried. */
   readonly isUnnoticed: boolean;
   /** It is a list whose members can be put in another order with no change. */

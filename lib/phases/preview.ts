@@ -57,7 +57,7 @@ export class PreviewPhase extends Phase {
   async stack(ended: readonly Ended[]): Promise<Finding[]> {
     const whole = finished(this.early.facts.program, ended, "plannedOutputs");
     if (!this.run.flags && isDestroyOrRefresh(whole)) return [];
-    const planner = new Planner(factsOf(whole.program, this.run));
+    const planner = new Planner(factsOf(whole.program, this.run), doubtingDeleteFirst);
     const goals = inNameOrder(whole.program.goals);
     const find = lazy(async () => this.settled(planner, await predicted(planner, goals, whole.notAnalyzed)));
     this.writeNotes = async () => noted(planner, await find());
@@ -123,6 +123,11 @@ export class PreviewPhase extends Phase {
 
 interface Settled extends Found {
   readonly planned?: PlannedChanges;
+}
+
+/** Options that policies are not shown can make a root create-first, and then it takes nothing along. */
+function doubtingDeleteFirst(change: Change): Change {
+  return change.op === "replace" && change.deletedWithRoot ? { ...change, evidence: "hint" } : change;
 }
 
 async function predicted(planner: Planner, goals: readonly Goal[], notAnalyzed: ReadonlySet<string>) {

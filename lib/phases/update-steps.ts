@@ -15,7 +15,7 @@ import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
 import { isWatchedChange, type GuardedFacts } from "./plan-of";
 import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
-import { isNotedCreateFirst, notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
+import { notedFate, notedOptions, notedOrder, type PreviewNotes } from "./preview-notes";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
@@ -74,7 +74,7 @@ export class UpdateSteps {
     if (predicted.op === "create" || predicted.op === "delete") return predicted;
     const { old, next } = predicted;
     if (!next || !this.matters(old, next)) return predicted;
-    if (predicted.op === "replace" && !predicted.deletedWithRoot && isNotedCreateFirst(this.notes, old))
+    if (predicted.op === "replace" && !predicted.deletedWithRoot && notedOrder(this.notes, old) === "create-first")
       return { ...predicted, deleteFirst: false, evidence: "answer" };
     const isDoubt = isInDoubt(predicted);
     if (predicted.op === "replace" && (predicted.deletedWithRoot || !isDoubt)) return predicted;
@@ -189,7 +189,9 @@ export class UpdateSteps {
       const fate = notedFate(this.notes, old);
       if (fate === "deleted") return [{ op: "delete", old, evidence: "answer", done: false }];
       if (fate === "replaced") return [{ ...change, evidence: "answer", foreseen: false }];
-      return old.retainOnDelete ? [] : this.orDeleted(change, root);
+      const isSpared =
+        (fate === "kept" || fate === "unregistered") && notedOrder(this.notes, root.old) === "delete-first";
+      return isSpared || old.retainOnDelete ? [] : this.orDeleted(change, root);
     });
   }
 

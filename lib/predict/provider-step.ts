@@ -2,6 +2,7 @@ import { uniqueBy } from "../util/collections";
 import { compareInputs } from "../properties/compare";
 import { changedPaths, sealedPaths, unsealWith, withValueAt } from "../properties/leaves";
 import { covers, formatPath, overlaps, parsePath, type Path } from "../properties/path";
+import { ignoring } from "../properties/reset";
 import {
   hasSealed,
   isInternalKey,
@@ -47,7 +48,7 @@ async function askWithSecrets(
   const answer = await oracle.diff(old, next, provider);
   if ("gap" in answer) return answer;
   const { changes, forcing, deleteFirst } = answer.value;
-  const changed = changes === "unknown" ? await enginesOwnDiff(oracle, old.inputs, next.inputs) : answer.value.changed;
+  const changed = changes === "unknown" ? await enginesOwnDiff(oracle, old.inputs, next) : answer.value.changed;
   const step = { old, changed, forcing, deleteFirst, byOption: false };
 
   // The engine counts a failed initialisation as a change at a path of its own.
@@ -71,7 +72,8 @@ async function askWithSecrets(
   return { value: { ...step, op: "replace", forcing: byOption, byOption: true } };
 }
 
-async function enginesOwnDiff(oracle: Oracle, old: Bag, next: Bag): Promise<Path[]> {
+async function enginesOwnDiff(oracle: Oracle, old: Bag, { inputs, ignoreChanges }: Resource): Promise<Path[]> {
+  const next = ignoring(ignoreChanges, old, inputs);
   if (compareInputs(old, next) === "equal") return [];
   const [exact, unwrapped] = [changedPaths(old, next), changedPaths(withoutSecrets(old), withoutSecrets(next))];
   const agree = exact.map(formatPath).join() === unwrapped.map(formatPath).join();

@@ -5,7 +5,7 @@ import type { Prior, Resource } from "../model/resource";
 import { isDynamicType, isProviderType, packageOf } from "../model/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
 import { resourceSchema, type ResourceSchema } from "../properties/shape";
-import { contains, hasUnknown, TOO_DEEP } from "../properties/value";
+import { contains, hasUnknown, TOO_DEEP, type Bag } from "../properties/value";
 import type { Host } from "./host/host";
 import { findPlugin, pluginRequestOf } from "./providers/plugin";
 import { Provider } from "./providers/provider";
@@ -40,6 +40,13 @@ export class LiveOracle implements Oracle {
     const provider = await this.providerServing(old, resource);
     if ("gap" in provider) return provider;
     return isConfig ? provider.value.diffConfig(old, next) : provider.value.diff(old, next);
+  }
+
+  /** What the provider's `Check` makes of these inputs. Only `explain` needs it: a policy is shown checked inputs. */
+  async check(old: Prior, inputs: Bag, resource: Resource | undefined): Promise<Answer<Bag | undefined>> {
+    if (!hasPlugin(resource) || isProviderType(old.type) || runsTerraform(resource)) return { value: inputs };
+    const provider = await this.providerServing(old, resource);
+    return "gap" in provider ? provider : provider.value.check(old, inputs);
   }
 
   expect(resource: Resource | undefined): void {

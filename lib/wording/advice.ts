@@ -71,8 +71,8 @@ export function ifNotEdited(change: Moved): string[] {
   const edits = root.op === "create" ? [] : root.causes.flatMap((cause) => (cause.kind === "input" ? cause.edit : []));
   if (!edits.includes("value") && !edits.includes("order")) return [];
   return [
-    "If nothing was edited: state and program differ, which a refresh or an import can cause. " +
-      "Make the program match state; a preview with --diff shows both.",
+    "If nothing was edited, a refresh or an import may have changed the value in Pulumi's state. " +
+      "Give the program that value: a preview with --diff shows both.",
   ];
 }
 

@@ -1,7 +1,8 @@
 import { APPROVAL_KEY, approvalKey, REASON_PLACEHOLDER, type Approval } from "../guard/approvals";
 import type { ApprovalStatus, Waiver } from "../guard/waivers";
 import type { Delete, Replace } from "../model/change";
-import { command, listed, quoted, shellWord, word } from "./text";
+import type { Path } from "../properties/path";
+import { command, listed, pathText, quoted, shellWord, word } from "./text";
 
 export interface ConfigTarget {
   readonly stack: string;
@@ -41,9 +42,12 @@ const causesOf = ({ scope }: Approval) => listed(scope?.causes.map((path) => pat
 export const approvalFallsShort = (approval: Approval, hasExpired: boolean): string =>
   hasExpired
     ? `An approval covered this until it expired on ${approval.expires ?? ""}.`
-    : `The stored approval covers only a replace over ${causesOf(approval)}.`;
+    : `The stored approval covers only a replace caused by ${causesOf(approval)}.`;
 
 export const ruleExpired = (day: string): string => `An allow rule covered this until it expired on ${day}.`;
+
+export const ruleFallsShort = (when: readonly Path[]): string =>
+  `An allow rule covers it only where the pack can be sure that nothing but ${listed(when.map(pathText))} forces the replace.`;
 
 export const OWN_ID = "This id holds for check only. With a Pulumi CLI this old, the pack prints another.";
 
@@ -58,8 +62,10 @@ function standing(found: ApprovalStatus): string {
   }
   if (found.status === "expired") return `covers nothing any more: it expired on ${approval.expires ?? ""}`;
   const change = `a ${found.action} of ${word(found.old.name)}`;
-  if (found.status === "idle") return `covers nothing: it is not needed for ${change}, or names other causes`;
-  const causes = found.action === "delete" ? "" : approval.scope ? ` over ${causesOf(approval)}` : ", for any cause,";
+  if (found.status === "idle")
+    return `covers nothing in this run: it is not needed for ${change}, or names other causes`;
+  const causes =
+    found.action === "delete" ? "" : approval.scope ? `, caused by ${causesOf(approval)},` : ", for any cause,";
   return `is live: it would let ${change}${causes} through`;
 }
 

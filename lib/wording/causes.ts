@@ -76,7 +76,7 @@ function causeText(cause: Cause, language: Language): string {
       if (!cause.source) return `${path} is unknown in this preview: it comes from a read or an apply`;
       const verb =
         cause.unknown && (cause.source.op === "update" || cause.mayStay) ? "is unknown in this preview" : "changes";
-      return `${path} ${verb}, because ${sourceText(cause.source, language)}`;
+      return `its input ${path} ${verb}, because ${sourceText(cause.source, language)}`;
     }
   }
 }

@@ -12,7 +12,7 @@ export function doubtAbout(change: Change): string {
   const name = word(resourcesOf(change)[0]?.name ?? "");
   if (change.op === "unverified") return `${name} could not be checked in another way`;
   if (change.op === "delete") return `${name} seems to have left the program`;
-  return `only the engine can tell whether ${name} is replaced or deleted`;
+  return `only Pulumi's own plan can tell whether ${name} is replaced or deleted`;
 }
 
 export const mayBeRenamed = (old: Resource, next: Resource): string =>
@@ -27,12 +27,13 @@ export function inferenceNote(change: Replace | Delete): string[] {
   if (change.op === "delete" && change.mayHaveVanished)
     return ["If the refresh in this run found it gone already, Pulumi only forgot it. The run's own steps show which."];
   if (evidence !== "hint") return [];
-  const why = unsettled ? `: ${gapWording(unsettled, "")[0]}` : "";
+  const [cause, remedy] = unsettled ? gapWording(unsettled, "") : [];
+  const why = cause ? `: ${cause}. To have it confirmed, ${remedy ?? ""}` : "";
   return [`This is an inference, not confirmed by Pulumi's own plan${why}.`];
 }
 
 export const laterEdition = (edition: number): string =>
-  `Not blocked: its type is guarded from edition ${edition} of the list of built-in types on. To block this, set "catalogue": "latest" under guard-settings.`;
+  `Not blocked: its type is new in edition ${edition} of the pack's list of guarded types, and an earlier edition is enforced. To block this, set "catalogue": "latest" under guard-settings.`;
 
 /** A line for REPLACE_GUARD_DEBUG. */
 export function decisionText(change: Change): string {

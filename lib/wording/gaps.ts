@@ -56,7 +56,7 @@ const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
   ],
   inline: [
     "the program is inline, so the pack cannot preview it",
-    'call guardedUp or guardedPreview from replace-guard/automation, or set askEngine to "when-unsure"',
+    "call guardedUp or guardedPreview from replace-guard/automation",
   ],
   "hidden-flags": [
     "this system hides the flags of the Pulumi command, so the pack cannot run a preview like it",

@@ -9,6 +9,7 @@ export function lossOf(old: Prior, action: "replace" | "delete", language: Langu
     return `the use of it. With ${optionName("retainOnDelete", language)} ${resource} is left behind, not destroyed, and Pulumi forgets it`;
 
   const entry = catalogueEntry(old.type);
-  if (!entry) return `${resource} and whatever it holds. It is guarded by ${old.protect ? "protect" : "your settings"}`;
+  if (!entry)
+    return `${resource} and whatever it holds. It is guarded because ${old.protect ? "it is protected" : "the pack's guard-settings list it"}`;
   return action === "replace" && entry.ifReplaced ? `${entry.loss}. ${entry.ifReplaced}` : entry.loss;
 }

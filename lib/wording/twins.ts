@@ -5,8 +5,9 @@ import { optionOn, type Language } from "./code";
 import { names } from "./text";
 
 export function twinsGoToo(twins: readonly Prior[], change: Replace | Delete): string {
-  const [have, go, them] = twins.length > 1 ? ["have", "they go", "them"] : ["has", "it goes", "it"];
-  const fate = change.op === "delete" && change.done ? "that is gone" : go;
+  const [have, destroyed, them] =
+    twins.length > 1 ? ["have", "they are destroyed", "them"] : ["has", "it is destroyed", "it"];
+  const fate = change.op === "delete" && change.done ? "that is gone" : destroyed;
   return `${names(twins, 10)} ${have} the same cloud id, so ${fate} too, although Pulumi goes on listing ${them}`;
 }
 

@@ -130,6 +130,26 @@ describe("a waiver below a root that is deleted first", () => {
   });
 });
 
+describe("a shielded database below a delete-first root, whose provider leaves the diff to the engine", () => {
+  const TABLE = "aws-native:dynamodb:Table";
+  const options = { replaceOnChanges: ["zone"], ignoreChanges: ["zone"] };
+  const { edited } = deployedStack(
+    [
+      { name: "subnet", type: DELETE_FIRST_SUBNETS, inputs: { vpc: "a" } },
+      { name: "table", type: TABLE, inputs: { zone: ref("subnet", "id") }, options },
+    ],
+    { types: { [TABLE]: { diffUnknown: true, comparesInputs: true } } },
+  );
+
+  for (const askEngine of ["always", "never"]) {
+    it(`is not blocked, since the engine keeps it, with askEngine: ${askEngine}`, async () => {
+      const run = await edited({ subnet: moved }).up({ config: asking(askEngine, { guard: [TABLE] }), preview: true });
+      assertQuiet(run);
+      assert.deepEqual(run.destroyed, ["subnet"]);
+    });
+  }
+});
+
 describe("a delete-first link that a new option replaces create-first", () => {
   const { edited } = deployedStack(
     [
@@ -141,9 +161,14 @@ describe("a delete-first link that a new option replaces create-first", () => {
     260,
   );
 
-  for (const options of [{ deletedWith: "group" }, { replaceWith: ["group"] }]) {
-    it(`does not stop the update for a database that the engine keeps, under ${Object.keys(options)[0]}`, async () => {
-      const run = await edited({ group: moved, subnet: { options } }).up({ config: asking("always"), preview: true });
+  for (const [options, askEngine, preview] of [
+    [{ deletedWith: "group" }, "when-unsure", true],
+    [{ deletedWith: "group" }, "when-unsure", false],
+    [{ replaceWith: ["group"] }, "always", true],
+  ] as const) {
+    const mode = `${Object.keys(options)[0]}, askEngine: ${askEngine} and ${preview ? "a" : "no"} preview`;
+    it(`does not stop the update for a database that the engine keeps, with ${mode}`, async () => {
+      const run = await edited({ group: moved, subnet: { options } }).up({ config: asking(askEngine), preview });
       assertQuiet(run);
       assert.deepEqual(run.replaced.toSorted(), ["group", "subnet"]);
     });

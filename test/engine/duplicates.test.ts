@@ -66,7 +66,10 @@ describe("duplicate resources in the real engine", () => {
   it("says that removing one of two resources with one id takes the other along", async () => {
     const run = await stack.program([...kept, db("legacy", "legacy")]).preview();
     assert.deepEqual(run.deleted, ["news-copy", "orders-copy"]);
-    assert.match(findingOn(run, "orders-copy", "no-guarded-delete"), /orders has the same cloud id, so it goes too/);
+    assert.match(
+      findingOn(run, "orders-copy", "no-guarded-delete"),
+      /orders has the same cloud id, so it is destroyed too/,
+    );
     assert.match(findingOn(run, "news-copy", POLICY, "advisory"), /news has the same cloud id[^]*retainOnDelete: true/);
   });
 

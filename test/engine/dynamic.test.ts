@@ -44,7 +44,7 @@ describe("a real dynamic provider", () => {
       first.findings.map(({ policy }) => policy),
       ["dynamic-outputs-cover-inputs"],
     );
-    assert.match(first.findings[0].message, /leaky-channel .* omit its input name\./);
+    assert.match(first.findings[0].message, /leaky-channel .* omit one of its inputs: name\./);
   });
 
   for (const command of ["preview", "up"] as const) {

@@ -9,6 +9,8 @@ const NETWORK = "aws:ec2/vpc:Vpc";
 const CLAIM = "kubernetes:core/v1:PersistentVolumeClaim";
 const TABLE = "aws-native:dynamodb:Table";
 
+const VAULT = "aws:kms/key:Key";
+
 const text = { type: "string" };
 const script = {
   types: {
@@ -16,6 +18,13 @@ const script = {
     [NETWORK]: { forceNew: ["cidr"], deleteFirst: true },
     [CLAIM]: { forceNew: ["spec.storageClassName"] },
     [TABLE]: { diffUnknown: true },
+    [VAULT]: {
+      forceNew: ["name", "usage", "tier"],
+      autoName: "name",
+      comparesInputs: true,
+      secretnessChanges: true,
+      fill: { tier: "value-standard" },
+    },
   },
   schema: {
     resources: {
@@ -23,6 +32,7 @@ const script = {
       [CLAIM]: {
         inputProperties: { kind: { ...text, const: "Claim" }, spec: { $ref: "#/types/kubernetes:core/v1:Spec" } },
       },
+      [VAULT]: { inputProperties: { name: text, usage: text, tier: text } },
       [TABLE]: {
         inputProperties: { key: text, billing: text },
         properties: { key: { ...text, replaceOnChanges: true }, billing: text },
@@ -63,11 +73,20 @@ describe("replace-guard explain", () => {
       },
       { name: "claim", type: CLAIM, inputs: { kind: "Claim", spec: { size: "value-1Gi" } } },
       { name: "table", type: TABLE, inputs: { key: "value-pk", billing: "value-on-demand" } },
+      { name: "vault", type: VAULT, inputs: { name: "value-keys", usage: "value-sign" } },
     ]);
     assert.equal((await stack.up({ pack: false })).code, 0);
     deployed = await stack.export();
     callsBefore = stack.calls().length;
-    const { status, stdout, stderr } = explain(["network", "db", "cla*", stack.urn("table"), "--format", "json"]);
+    const { status, stdout, stderr } = explain([
+      "network",
+      "db",
+      "cla*",
+      "vault",
+      stack.urn("table"),
+      "--format",
+      "json",
+    ]);
     assert.equal(status, 0, stderr);
     json = stdout;
     explained = JSON.parse(stdout);
@@ -105,6 +124,20 @@ describe("replace-guard explain", () => {
   it("takes replaces from the schema where the provider leaves the diff to the engine", () => {
     assert.deepEqual(effects("table"), { billing: "in-place", key: "replaces" });
     assert.deepEqual(explained.replaceOn[TABLE], ["key"]);
+  });
+
+  it("tells which edits replace although the value stays, and which input can be left out", () => {
+    const marked = (name: string, key: string) =>
+      resource(name).inputs.flatMap((input) => (input[key] ? [input.path] : []));
+    const remarks = ["unlessLeftOut", "evenIfSpeltOut", "evenIfMadeSecret"];
+    assert.deepEqual(
+      remarks.map((key) => marked("vault", key)),
+      [["name"], ["tier"], ["name", "usage"]],
+    );
+    assert.deepEqual(
+      remarks.flatMap((key) => marked("db", key)),
+      [],
+    );
   });
 
   it("changes nothing, starts each provider once, and leaves nothing running", async () => {

@@ -25,7 +25,7 @@ describe("an approval", () => {
       assert.deepEqual([await blocked({ username: "b" }), await blocked({ key: "b", username: "b" })], [true, true]);
       assert.match(
         (await edit({ username: "b" }, { mode, stackConfig })).findings[0].message,
-        /only a replace over engine and key/,
+        /only a replace caused by engine and key/,
       );
     });
 
@@ -89,11 +89,11 @@ describe("an approval", () => {
         .message;
     assert.match(
       await note({}, key),
-      /is live: it would let a replace of db over engine through.*config rm --stack dev \S+\/engine$/,
+      /is live: it would let a replace of db, caused by engine, through.*config rm --stack dev \S+\/engine$/,
     );
     assert.match(await note({}, "k3f9a1c07/delete/db"), /is spent/);
     assert.match(await note({}, `${key}/until-2020-02-29`), /covers nothing any more: it expired/);
-    assert.match(await note({ username: "b" }, key), /covers nothing: .*names other causes/);
+    assert.match(await note({ username: "b" }, key), /covers nothing in this run: .*names other causes/);
   });
 });
 

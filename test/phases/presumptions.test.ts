@@ -30,9 +30,38 @@ describe("an update after a preview that passed", () => {
       assert.deepEqual([alone.blocked, alone.asked.length], [[], 1]);
       const inline = await run("update", { ...scenario, engine: INLINE });
       assert.deepEqual(inline.blocked, ["db"]);
-      assert.match(inline.findings.at(-1).message, /This is an inference.*the program is inline/);
+      assert.match(
+        inline.findings.at(-1).message,
+        /This is an inference.*the program is inline.*To have it confirmed, call guardedUp/,
+      );
     });
   }
+});
+
+describe("a block in an update", () => {
+  const program = (key, handed) => [
+    ...["left", "right"].map((name) => ({ ...root(key), name })),
+    { type: DB, name: "db", inputs: { key: handed, engine: handed }, inputsFrom: { key: "left", engine: "right" } },
+  ];
+
+  // The engine works on several steps at once, so a block at one root does not stop the step of the other.
+  it("is given again at each root that leads to the same database", async () => {
+    async function drive(phase, goals) {
+      const findings = [];
+      const untilRight = goals.slice(0, goals.findIndex(({ name }) => name === "right") + 1);
+      for (const goal of untilRight) findings.push(...(await phase.resource(goal)));
+      return findings;
+    }
+    for (const engine of [undefined, INLINE]) {
+      const { blocked } = await run("update", {
+        before: program("a", "id"),
+        after: program("b", unknown()),
+        engine,
+        drive,
+      });
+      assert.deepEqual(blocked, ["db", "db"]);
+    }
+  });
 });
 
 describe("replaces that only state or flags show", () => {

@@ -18,7 +18,13 @@ export const INLINE = () => Promise.resolve({ gap: { kind: "engine", why: "inlin
 /** `oracle` overrides some of the fake's answers, and `wrap` may stand between the pack and all of them. */
 export async function runPhase(mode, scenario, past = {}) {
   const { before, after, stored = {}, leftOver = () => [], flags = {}, oracle = {}, options = {}, ...rest } = scenario;
-  const { wrap = (answers) => answers, engine, stackConfig = {}, debug } = rest;
+  const {
+    wrap = (answers) => answers,
+    engine,
+    stackConfig = {},
+    debug,
+    drive = (phase, all) => phase.replay(all),
+  } = rest;
   const resources = stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] }));
   const state = new State(resources, leftOver(resources));
   const goals = goalsFrom(after, state, place);
@@ -34,7 +40,7 @@ export async function runPhase(mode, scenario, past = {}) {
     previewInEngine: (reason) => (asked.push(reason), previewInEngine(reason)),
   };
   const phase = mode === "update" ? new UpdatePhase(run, past) : new PreviewPhase(run);
-  const findings = await phase.replay(goals);
+  const findings = await drive(phase, goals);
   const blocked = findings.filter(({ level }) => level === "mandatory").map(({ name, id }) => name ?? id);
   return { findings, blocked, asked, notes: await phase.notes?.() };
 }

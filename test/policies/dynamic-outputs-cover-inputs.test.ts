@@ -51,13 +51,13 @@ describe("dynamic-outputs-cover-inputs", () => {
     "an omitted input": {
       ...deployed(NAME, { url: "u" }),
       found: OMITTED,
-      says: ["omit its input name.", "outs: { ...inputs, ...result }"],
+      says: ["omit one of its inputs: name.", "outs: { ...inputs, ...result }"],
       omits: ["alerts", "__provider"],
     },
     "several, one returned as null": {
       ...deployed({ ...NAME, topic: "ops" }, { topic: null }),
       found: OMITTED,
-      says: ["omit its inputs name and topic."],
+      says: ["omit some of its inputs: name and topic."],
     },
     "a Python provider": {
       before: [{ type: "pulumi-python:dynamic:Resource", name: "channel", inputs: NAME, outputs: {} }],

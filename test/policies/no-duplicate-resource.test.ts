@@ -93,7 +93,7 @@ describe("no-duplicate-resource", () => {
         ...removing(topic("a"), topic("b")),
         language: "python",
         found: found("shared-object", "b"),
-        says: ["a has the same cloud id, so it goes too", "retain_on_delete=True"],
+        says: ["a has the same cloud id, so it is destroyed too", "retain_on_delete=True"],
       },
       "replacing one says so too": {
         ...removing(topic("a"), topic("b")),
@@ -113,14 +113,14 @@ describe("no-duplicate-resource", () => {
       "the finding that blocks a guarded delete says it": {
         ...removing(db("a"), db("b")),
         found: ["no-guarded-delete/removed b"],
-        says: ["a has the same cloud id, so it goes too", "retainOnDelete: true"],
+        says: ["a has the same cloud id, so it is destroyed too", "retainOnDelete: true"],
       },
       "the finding that blocks a guarded replace says it": {
         ...removing(db("a"), db("b")),
         after: [db("a"), db("b", { engine: "postgres" })],
         replaceOn: { [DB]: ["engine"] },
         found: ["no-guarded-replace/replaced b"],
-        says: ["a has the same cloud id, so it goes too"],
+        says: ["a has the same cloud id, so it is destroyed too"],
       },
     });
   });

@@ -357,8 +357,16 @@ describe("no-guarded-delete", () => {
         before: [db("db", ORDERS)],
         after: [],
         found: ["no-guarded-delete/deleted db"],
-        says: ["was deleted", "You lost", "Run a preview"],
+        says: ["was deleted", "You lost", "run a preview"],
         omits: ["approve-", "To keep it"],
+      },
+      "an allowed delete is not stated as a fact, since the program may only have turned it into a get()": {
+        mode,
+        config: { "guard-settings": { allow: [{ name: "db", action: "delete", reason: "Retired" }] } },
+        before: [db("db", ORDERS)],
+        after: [],
+        found: ["no-guarded-delete/deleted db"],
+        says: ["seems to have been deleted"],
       },
       "stops the rename of an automatically named resource, by asking the engine": renaming(
         db("a", { identifier: "a1a2b3c4" }),

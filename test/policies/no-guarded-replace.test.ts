@@ -32,10 +32,13 @@ const chain = (value, groupInputs, database = {}) => {
 const BLOCKED = {
   "a catalogue type": [edit(DB), /engine changes/],
   "an old spelling": [edit("azure-native:documentdb/v20210415:DatabaseAccount"), /You lose: /],
-  "a type that a selector adds": [{ ...edit(TOPIC), ...settings({ guard: ["aws:sns*"] }) }, /guarded by your settings/],
+  "a type that a selector adds": [
+    { ...edit(TOPIC), ...settings({ guard: ["aws:sns*"] }) },
+    /guarded because the pack.s guard-settings list it/,
+  ],
   "a protected resource, whatever unguard says": [
     { ...edit(TOPIC, { protect: true }), ...settings({ unguard: ["*"] }) },
-    /needs unprotecting/,
+    /protect option removed/,
   ],
   "a secret": [edit(DB, {}, { engine: secret("b") }), /Cause: engine changes/],
   "an alias that hands its URN to a component": [
@@ -62,7 +65,7 @@ const BLOCKED = {
   ],
   "a change outside an allow rule's paths": [
     { ...edit(DB), ...settings({ allow: [{ name: "db", when: ["length"], reason: "Rotation" }] }) },
-    /If you mean it/,
+    /An allow rule covers it only where the pack can be sure that nothing but length .*\nIf you mean it/,
   ],
   "a change after an allow rule's last day": [
     { ...edit(DB), ...settings({ allow: [{ name: "db", reason: "Once", expires: "2020-02-29" }] }) },
@@ -137,7 +140,7 @@ describe("no-guarded-replace", () => {
       const [{ message }] = (await checkChange({ replaceOn, ...scenario })).findings;
       assert.match(
         message,
-        /undo the change[^]*state and program differ, which a refresh or an import can cause. Make the program match/,
+        /undo the change[^]*a refresh or an import may have changed the value in Pulumi.s state. Give the program/,
       );
     }
     const [tainted] = (await checkChange({ replaceOn, ...edit(DB, { taint: true }, { engine: "a" }) })).findings;

@@ -14,8 +14,19 @@ const text = { type: "string" };
 const object = (name: string) => ({ $ref: `#/types/${name}` });
 
 /** `forcing` gives the keys that replace, or how the provider fails. */
-async function explained(inputs, forcing, { inputProperties = {}, types = {}, outputs = inputs } = {}) {
-  const old = priorFrom({ urn: `urn:pulumi:dev::shop::${type}::disk`, type, custom: true, inputs, outputs });
+async function explained(
+  inputs,
+  forcing,
+  { inputProperties = {}, types = {}, outputs = inputs, defaults = {}, ignoreChanges = [] } = {},
+) {
+  const old = priorFrom({
+    urn: `urn:pulumi:dev::shop::${type}::disk`,
+    type,
+    custom: true,
+    inputs,
+    outputs,
+    ignoreChanges,
+  });
   let crashed = false;
   const diff = async ({ outputs: held }, { inputs: wanted }) => {
     const keys = crashed ? "crashed" : forcing(held, wanted);
@@ -30,6 +41,7 @@ async function explained(inputs, forcing, { inputProperties = {}, types = {}, ou
       state: new State([old]),
       isGuarded: () => true,
       oracle: () => ({ ...OFFLINE, diff }),
+      check: async (_, wanted) => ({ value: { ...defaults, ...wanted } }),
       restartProviders: () => (crashed = false),
       inputTypes: async () => ({ value: inputTypesOf({ resources: { [type]: { inputProperties } }, types }) }),
     },
@@ -72,6 +84,37 @@ describe("explaining a resource", () => {
     const { effects, value } = await explained({ key: "pk" }, (held, next) => (held.key === next.key ? [] : "refused"));
     assert.deepEqual(effects, { key: "not-known" });
     assert.deepEqual(explanationData([value]).replaceOn, { [type]: ["key"] });
+  });
+
+  it("says where an input that replaces can be left out, going by what the provider puts in its place", async () => {
+    const inputs = { name: "orders", engine: "mysql", zone: "a" };
+    const { value } = await explained(inputs, () => Object.keys(inputs), {
+      inputProperties: { name: text, engine: text, zone: text },
+      defaults: { name: "orders", engine: "postgres" },
+    });
+    const spared = value.inputs.filter(({ unlessLeftOut }) => unlessLeftOut).map(({ path }) => formatPath(path));
+    assert.deepEqual(spared, ["name"]);
+    assert.match(explanationText(value, 120), /name \(.*but not if you leave it out/);
+  });
+
+  it("does not call an input in place if leaving it out replaces", async () => {
+    const forcing = (_, { size }) => (size === undefined ? ["size"] : []);
+    const { effects } = await explained({ size: 10 }, forcing, { inputProperties: { size: { type: "number" } } });
+    assert.deepEqual(effects, { size: "depends-on-value" });
+  });
+
+  it("takes a default that the provider filled in for an input that is not set", async () => {
+    const { value } = await explained({ engine: "postgres", size: 1, __defaults: ["engine"] }, () => ["engine"]);
+    assert.match(explanationText(value, 120), /^Replaces\n {2}not set: engine.*\n\nIn place\n {2}set: +size$/m);
+  });
+
+  it("names the ignoreChanges entries that cover a part of an input", async () => {
+    const inputProperties = { data: { type: "object", additionalProperties: text } };
+    const { value } = await explained({ data: { a: "1", b: "2" } }, () => ["data"], {
+      inputProperties,
+      ignoreChanges: ["data.a"],
+    });
+    assert.match(explanationText(value, 120), /data \(but ignoreChanges covers data\.a\)/);
   });
 
   it("gives up on a provider that hangs, or that fails with no edit at all", async () => {

@@ -2,7 +2,7 @@ import { isProviderType } from "../../model/urn";
 import type { Resource } from "../../model/resource";
 import { ANY, type InputType, type InputTypes } from "../../properties/input-types";
 import { overlaps, segmentsOf, valueAt, WILDCARD, type Path } from "../../properties/path";
-import { isBag, isInternalKey, isList, isSecret, own, type Value } from "../../properties/value";
+import { isBag, isInternalKey, isList, isSecret, own, strings, type Value } from "../../properties/value";
 
 /** One input of a resource, which gets one verdict. */
 export interface Input {
@@ -12,6 +12,8 @@ export interface Input {
   readonly places: readonly Path[];
   readonly type: InputType;
   readonly isSet: boolean;
+  /** It is in the inputs because the provider filled it in, not because the program sets it. */
+  readonly isDefaulted: boolean;
   readonly isOptional: boolean;
   /**
    * `members`: adding to or taking from a list or map, whose members' fields are inputs of their own.
@@ -80,8 +82,20 @@ export function inputsOf(resource: Resource, types: InputTypes, only: readonly P
     const values = setPlaces.map((place) => valueIn(place) ?? null);
     const isSet = values.length > 0;
     const places = isSet ? setPlaces : pending.places.slice(0, 1);
+    // The Terraform bridge lists what it filled in, beside it.
+    const isDefaulted = setPlaces.every((place) =>
+      strings(valueIn([...place.slice(0, -1), "__defaults"])).includes(String(place.at(-1))),
+    );
     const add = (scope: Input["scope"]) =>
-      found.push({ path, places: places.slice(0, MAX_MEMBERS_TRIED), type, isSet, isOptional, scope });
+      found.push({
+        path,
+        places: places.slice(0, MAX_MEMBERS_TRIED),
+        type,
+        isSet,
+        isDefaulted: isSet && isDefaulted,
+        isOptional,
+        scope,
+      });
 
     // A constant, such as a Kubernetes object's `kind`, cannot be edited.
     if ("choices" in type && type.choices?.length === 1) continue;

@@ -9,7 +9,6 @@ import {
   isSecret,
   own,
   secret,
-  strings,
   UNKNOWN,
   unwrap,
   type Bag,
@@ -21,45 +20,55 @@ import { MAX_MEMBERS_TRIED, NEW_KEY, type Input } from "./inputs";
 export type TrialEdit = (properties: Bag) => Bag;
 
 export interface TrialEdits {
-  /** Each gives the input another value, or none. */
+  /** Each gives the input another value. */
   readonly known: readonly TrialEdit[];
   /** Gives it a value that is not known yet, which a provider must take for any value at all. */
   readonly unknown?: TrialEdit;
   /** Puts a list's members in another order. */
   readonly reordered?: TrialEdit;
+  /** Sets an input that is not set to the value that the cloud gave it. */
+  readonly speltOut?: TrialEdit;
+  /** Marks the present value as a secret. */
+  readonly madeSecret?: TrialEdit;
 }
 
 const MAX_CHOICES_TRIED = 4;
 const MAX_KEYS_TRIED = 8;
 
 export function trialEdits(old: Prior, input: Input, types: InputTypes): TrialEdits {
-  const { path, places, type, isSet, isOptional, scope } = input;
+  const { places, type, isSet, scope } = input;
   const edited =
-    (place: Path, value: Value | undefined): TrialEdit =>
+    (place: Path, value: Value): TrialEdit =>
     (properties) =>
       withEdit(withRequiredFields(properties, place, old.type, types), place, value) as Bag;
-  // A provider's Check puts these back if the program leaves them out, so its Diff never sees them missing.
-  const filledByCheck = ["name", ...strings(old.inputs.__defaults)];
-  const isRemovable = isOptional && !filledByCheck.includes(String(path.at(-1)));
 
-  function valuesFor(place: Path): (Value | undefined)[] {
+  function valuesFor(place: Path): Value[] {
     const value = valueAt(old.inputs, place) ?? null;
     if (scope === "members") return resized(value, type, types);
-    if (isSet) return [...variants(value, type, types), ...(isRemovable ? [undefined] : [])];
+    if (isSet) return variants(value, type, types);
     // What the cloud filled in shows the form that a value takes.
     const filled = valueAt(old.outputs, place);
     return filled && typeof filled !== "object" ? variants(filled, type, types) : samples(type, types);
   }
 
   const [first = []] = places;
-  const list = valueAt(old.inputs, first);
-  const canReorder = isList(list) && new Set(list.map((member) => JSON.stringify(member))).size > 1;
+  const present = valueAt(isSet ? old.inputs : old.outputs, first) ?? undefined;
+  const isPlain = present !== undefined && typeof present !== "object";
+  const canReorder = isSet && isList(present) && new Set(present.map((member) => JSON.stringify(member))).size > 1;
   return {
     known: places.flatMap((place) => valuesFor(place).map((value) => edited(place, value))),
     unknown: scope === "members" ? undefined : edited(first, UNKNOWN),
-    reordered: canReorder ? edited(first, [...list.slice(1), ...list.slice(0, 1)]) : undefined,
+    reordered: canReorder ? edited(first, [...present.slice(1), ...present.slice(0, 1)]) : undefined,
+    speltOut: isPlain && !isSet ? edited(first, present) : undefined,
+    madeSecret: isPlain && isSet ? edited(first, secret(present)) : undefined,
   };
 }
+
+/** Gives `place` this value, or takes it out. */
+export const setting =
+  (place: Path, value: Value | undefined): TrialEdit =>
+  (properties) =>
+    withEdit(properties, place, value) as Bag;
 
 /** Makes the objects above `place` that are missing, with the fields that a provider counts on finding in them. */
 function withRequiredFields(properties: Bag, place: Path, resourceType: string, types: InputTypes): Value | undefined {

@@ -3,14 +3,16 @@ import type { Effect, InputEffect } from "../../model/explanation";
 import type { Answer, Gap, Oracle } from "../../model/oracle";
 import { asGoal, type Prior } from "../../model/resource";
 import type { InputTypes } from "../../properties/input-types";
-import { covers, overlaps, parsePath, type Path } from "../../properties/path";
+import { covers, overlaps, parsePath, valueAt, type Path } from "../../properties/path";
 import { filterBag, type Bag } from "../../properties/value";
 import { askProvider, type ProviderStep } from "../provider-step";
 import type { Input } from "./inputs";
-import { trialEdits, type TrialEdit } from "./trial-edits";
+import { setting, trialEdits, type TrialEdit } from "./trial-edits";
 
 export interface Providers {
   oracle(): Oracle;
+  /** The inputs with the provider's defaults filled in. Undefined if it finds them invalid. */
+  check(old: Prior, inputs: Bag, provider: Prior | undefined): Promise<Answer<Bag | undefined>>;
   /** Makes `oracle` give one that starts its providers anew. */
   restartProviders(): void;
 }
@@ -61,7 +63,7 @@ export class Trials {
   }
 
   async effectOf(input: Input, types: InputTypes): Promise<InputEffect> {
-    const { path, isSet, scope } = input;
+    const { path, scope } = input;
     const edits = trialEdits(this.old, input, types);
     const stepsFor = async (list: readonly (TrialEdit | undefined)[], way: Way) => {
       const found = [];
@@ -73,7 +75,9 @@ export class Trials {
       // No change on the way back proves nothing: a provider keeps what the cloud filled in for an input that is not set.
       known.push(...(await stepsFor(edits.known, "backward")).filter(({ op }) => op !== "same"));
     }
-    const steps = [...known, ...(await stepsFor([edits.unknown], "unknown"))];
+    const [leftOut] = await stepsFor([await this.leavingOut(input)], "forward");
+    const valued = [...known, ...(await stepsFor([edits.unknown], "unknown"))];
+    const steps = leftOut ? [...valued, leftOut] : valued;
     const [reordered] = await stepsFor([edits.reordered], "forward");
 
     const replaces = steps.filter(({ op }) => op === "replace");
@@ -81,17 +85,32 @@ export class Trials {
     const canUpdate = known.some(({ op }) => op === "update");
     let effect: Effect = steps.length > 0 ? "in-place" : "not-known";
     if (replaces.length > 0) effect = canUpdate ? "depends-on-value" : "replaces";
+    const alsoReplaces = async (edit: TrialEdit | undefined) =>
+      replaces.length > 0 && (await stepsFor([edit], "forward"))[0]?.op === "replace";
+    const ignored = this.old.ignoreChanges.map(parsePath).filter((entry) => entry !== undefined);
     return {
       path,
       effect,
-      isSet,
+      isSet: input.isSet && !input.isDefaulted,
       scope,
       deleteFirst: replaces.some(({ deleteFirst }) => deleteFirst),
       byOption: replaces.length > 0 && replaces.every(({ byOption }) => byOption) && (await this.isOwnOption(path)),
-      isIgnored: covering(this.old.ignoreChanges, (entry) => covers(entry, path)).length > 0,
+      isIgnored: ignored.some((entry) => covers(entry, path)),
+      ignoredParts: scope === "members" ? [] : ignored.filter((entry) => overlaps(entry, path) && !covers(entry, path)),
+      unlessLeftOut: effect === "replaces" && leftOut !== undefined && leftOut.op !== "replace",
+      evenIfSpeltOut: await alsoReplaces(edits.speltOut),
+      evenIfMadeSecret: await alsoReplaces(edits.madeSecret),
       isUnnoticed: steps.length > 0 && steps.every(({ op }) => op === "same"),
       isUnordered: reordered?.op === "same" && steps.some(({ op }) => op !== "same"),
     };
+  }
+
+  /** Takes an input out of the program. The provider's Check may put a default or the old name in its place. */
+  private async leavingOut({ places: [place], isSet, isDefaulted, isOptional, scope }: Input) {
+    if (!place || !isSet || isDefaulted || !isOptional || scope === "members") return undefined;
+    const checked = await this.providers.check(this.old, setting(place, undefined)(this.old.inputs), this.provider);
+    if ("gap" in checked) this.recoverFrom(checked.gap);
+    return "value" in checked && checked.value ? setting(place, valueAt(checked.value, place)) : undefined;
   }
 
   /** What an edit at `path` adds to the step that the provider plans anyway. Undefined if it gives no answer. */
@@ -111,12 +130,15 @@ export class Trials {
       : this.ask(old, edit(old.inputs), ignoreChanges));
     if ("value" in answer) return beyond(before, answer.value, path);
 
-    // A made-up value has not been through the provider's Check, so it may be refused or may crash the provider.
-    if (answer.gap.why === "crashed") {
-      this.crashing.add(attempt);
-      this.providers.restartProviders();
-    } else if (answer.gap.why !== "refused") throw new ProviderLost(answer.gap);
+    if (answer.gap.why === "crashed") this.crashing.add(attempt);
+    this.recoverFrom(answer.gap);
     return undefined;
+  }
+
+  /** Made-up inputs may be invalid, so the provider may refuse them or crash. Any other failure is final. */
+  private recoverFrom(gap: Gap): void {
+    if (gap.why === "crashed") this.providers.restartProviders();
+    else if (gap.why !== "refused") throw new ProviderLost(gap);
   }
 
   private ask(old: Prior, inputs: Bag, ignoreChanges: readonly string[]): Promise<Answer<ProviderStep>> {

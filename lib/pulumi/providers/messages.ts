@@ -16,6 +16,9 @@ const codec = codecs(`
     string type = 10;
   }
   message ConfigureResponse { bool acceptSecrets = 1; }
+  message CheckRequest { string urn = 1; optional bytes olds = 2; optional bytes news = 3; string name = 6; string type = 7; }
+  message CheckFailure {}
+  message CheckResponse { optional bytes inputs = 1; repeated CheckFailure failures = 2; }
   message DiffRequest {
     string id = 1; string urn = 2; optional bytes olds = 3; optional bytes news = 4; repeated string ignoreChanges = 5;
     optional bytes oldInputs = 6; string name = 7; string type = 8;
@@ -117,6 +120,9 @@ export const METHODS = {
   >("Handshake"),
   parameterize: method<{ value: { name: string; version: string; value: Uint8Array } }, unknown>("Parameterize"),
   configure: method<ConfigureRequest, { acceptSecrets: boolean }>("Configure"),
+  check: method<Named & { olds: Struct; news: Struct }, { inputs: Struct | null; failures: readonly unknown[] }>(
+    "Check",
+  ),
   diff: method<DiffRequest, DiffResponse>("Diff"),
   diffConfig: method<DiffRequest, DiffResponse>("DiffConfig", "Diff"),
   read: method<

@@ -46,6 +46,19 @@ export class Provider {
     return "gap" in answer ? answer : { value: providerDiffFrom(answer.value) };
   }
 
+  /** The inputs with the provider's defaults filled in. Undefined if it finds them invalid. */
+  async check(old: Prior, inputs: Bag): Promise<Answer<Bag | undefined>> {
+    const ready = await this.configured();
+    if ("gap" in ready) return ready;
+    const { connection, acceptsSecrets } = ready.value;
+    const { urn, name, type } = old;
+    const [olds, news] = [old.inputs, inputs].map((bag) => forProvider(bag, acceptsSecrets));
+    const answer = await connection.call(METHODS.check, () => ({ urn, name, type, olds, news }));
+    if ("gap" in answer) return answer;
+    if (answer.value?.failures.length) return { value: undefined };
+    return { value: answer.value?.inputs ? decodeStruct(answer.value.inputs) : inputs };
+  }
+
   /** Teaches a configured provider the types of an extension package, as the engine's `ParameterizeExtension` does. */
   extendWith(extension: Parameter): Promise<Answer<unknown>> {
     return cached(this.extensions, extension, async () => {

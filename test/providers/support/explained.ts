@@ -6,7 +6,8 @@ import type { Run } from "./score";
 
 interface Difference {
   path: (string | number)[];
-  kind: "value" | "members" | "order";
+  kind: "value" | "members" | "order" | "left out" | "made secret";
+  next?: unknown;
 }
 
 // A reference or a secret, such as `{ $ref }`, is one value.
@@ -15,7 +16,9 @@ const sorted = (list: unknown[]) => list.map((member) => JSON.stringify(member))
 
 function differences(old, next, path: Difference["path"] = []): Difference[] {
   if (isDeepStrictEqual(old, next)) return [];
-  if (![old, next].every((value) => value === undefined || isContainer(value))) return [{ path, kind: "value" }];
+  if (isDeepStrictEqual({ $secret: old }, next)) return [{ path, kind: "made secret" }];
+  if (![old, next].every((value) => value === undefined || isContainer(value)))
+    return [{ path, kind: next === undefined ? "left out" : "value", next }];
   const isList = Array.isArray(old ?? next);
   if (isList && old && next && isDeepStrictEqual(sorted(old), sorted(next))) return [{ path, kind: "order" }];
   const inside = Object.keys({ ...old, ...next }).flatMap((key) =>
@@ -47,8 +50,21 @@ export function explainArguments(edits: Edit[]) {
   ];
 }
 
+/** What the remarks on an input make of its effect, for one difference. */
+function effectOn(input, { path, kind, next }: Difference, { inputs, outputs }) {
+  const [stored, reported] = [inputs, outputs].map((bag) => path.reduce((value, key) => value?.[key], bag));
+  const isHarmless =
+    input.ignored ||
+    input.ignoredParts.some((part) => overlaps(parsePath(part), path)) ||
+    (kind === "order" && input.unordered) ||
+    (kind === "left out" && input.unlessLeftOut) ||
+    (kind === "made secret" && !input.evenIfMadeSecret) ||
+    (kind === "value" && next === (stored ?? reported) && !input.evenIfSpeltOut);
+  return isHarmless ? "in-place" : input.effect;
+}
+
 /** What a reader of the explanation would expect of the edit. */
-function expectedOf(edit: Edit, inputs) {
+function expectedOf(edit: Edit, inputs, old) {
   const applies = (input, { path, kind }: Difference) => {
     const pattern = parsePath(input.path);
     if (input.scope === "members")
@@ -56,25 +72,23 @@ function expectedOf(edit: Edit, inputs) {
     return overlaps(pattern, path) && (kind !== "members" || pattern.length <= path.length);
   };
   const effects = differencesIn(edit).flatMap((difference) =>
-    inputs
-      .filter((input) => applies(input, difference))
-      .map(({ effect, ignored, unordered }) =>
-        ignored || (unordered && difference.kind === "order") ? "in-place" : effect,
-      ),
+    inputs.filter((input) => applies(input, difference)).map((input) => effectOn(input, difference, old)),
   );
   return ["replaces", "depends-on-value", "not-known", "in-place"].find((effect) => effects.includes(effect));
 }
 
-export function scoreExplanations(edits: Edit[], resources, plan: Run) {
-  const names = { agrees: [], dependsOnValue: [], noChangeAtAll: [], disagrees: [] } as Record<string, string[]>;
+/** "Depends on the value" and "not known" count as disagreements: neither tells the reader what the engine will do. */
+export function scoreExplanations(edits: Edit[], resources, deployed, plan: Run) {
+  const names = { agrees: [], disagrees: [] } as Record<string, string[]>;
   for (const edit of edits) {
-    const expected = expectedOf(edit, resources.find(({ name }) => name === edit.name).inputs);
+    const { urn, inputs } = resources.find(({ name }) => name === edit.name);
+    const expected = expectedOf(
+      edit,
+      inputs,
+      deployed.find((old) => old.urn === urn),
+    );
     const planned = plan.replaced.includes(edit.name) ? "replaces" : "in-place";
-    const isSame = plan.steps.some(({ op, name }) => op === "same" && name === edit.name);
     if (expected === planned) names.agrees.push(edit.name);
-    else if (expected === "depends-on-value") names.dependsOnValue.push(edit.name);
-    // Such as a default that is spelt out: the input keeps its value.
-    else if (expected === "replaces" && isSame) names.noChangeAtAll.push(edit.name);
     else names.disagrees.push(`${edit.name} (explain: ${expected ?? "nothing"}; engine: ${planned})`);
   }
   return { inputEdits: edits.map(({ name }) => name), ...names };

@@ -87,7 +87,8 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
     it("is explained as the engine plans it, for every edit of an input", async () => {
       const explained = inputEdits(edits);
       const { stdout } = succeeded(await stack.replaceGuard(explainArguments(explained)));
-      const result = scoreExplanations(explained, JSON.parse(stdout).resources, plan);
+      const deployed = (await stack.export()).deployment.resources;
+      const result = scoreExplanations(explained, JSON.parse(stdout).resources, deployed, plan);
       record("explain", provider, result);
       assert.deepEqual(result.disagrees, []);
     });
