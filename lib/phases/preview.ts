@@ -7,6 +7,7 @@ import { asGoal, inNameOrder, type Goal, type Prior } from "../model/resource";
 import { inputEdits } from "../predict/causes";
 import { unfinishedReplaces } from "../predict/left-over";
 import { Planner } from "../predict/planner";
+import { reveal } from "../predict/provider-step";
 import { refreshed } from "../predict/refresh";
 import { compareInputs } from "../properties/compare";
 import { describeDeletes, isDestroyedByDelete } from "../renames/deletes";
@@ -45,9 +46,11 @@ export class PreviewPhase extends Phase {
     const isFirst = program.goals.length === 0;
     program.add(goal);
     const old = program.priorOf(goal);
-    // A provider takes seconds to start, and can do so while the engine is busy.
-    if (old && watchedGoals(facts, [goal]).length > 0 && compareInputs(old.inputs, goal.inputs) === "different")
+    // Starting a provider and decrypting take a while, and can be done while the engine is busy.
+    if (old && watchedGoals(facts, [goal]).length > 0 && compareInputs(old.inputs, goal.inputs) === "different") {
       oracle.expect?.(program.providerOf(goal));
+      startEarly(() => reveal(oracle, old));
+    }
 
     if (!isFirst && old) return [];
     const find = () => (isFirst ? this.atFirstResource() : this.atNewResource(goal));
@@ -109,10 +112,18 @@ export class PreviewPhase extends Phase {
 
     const planned = plan && new PlannedChanges(plan, this.run, facts.program.goals);
     const gap: Gap = answer && "gap" in answer ? answer.gap : { kind: "engine", why: "stopped-at-protect" };
+    // A run that is refused for want of the plan needs no guess to stop it, and an approval would not let it through.
+    const isRefused = mustAsk && !planned && this.runner.context.levelOf("no-unverified-change") === "mandatory";
+    const unsettled = (change: Change): Change => {
+      if (change.op === "create" || change.op === "unverified") return change;
+      return isRefused && (change.op === "replace" || change.op === "delete")
+        ? { op: "unverified", old: change.old, gap }
+        : { ...change, unsettled: gap };
+    };
     const remaining = changes
       .filter((change) => !("old" in change && planned?.decides(change.old)))
       .filter((change) => !(change.op === "replace" && change.unfinished) || facts.scope.includes(change.old))
-      .map((change) => (isOpen(change) ? { ...change, unsettled: gap } : change));
+      .map((change) => (isOpen(change) ? unsettled(change) : change));
     return {
       changes: [...((await planned?.all()) ?? []), ...remaining],
       omissions: mustAsk && !planned ? [gap] : await this.engine.unsettledDoubt(remaining.filter(isOpen)),

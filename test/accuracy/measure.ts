@@ -100,8 +100,9 @@ class Trial {
     for (const mode of ["up", "up --skip-preview"]) {
       if (mode !== "up") await this.previewOtherCode(askEngine);
       let update = await this.run(mode, askEngine, allowed);
-      if (update.code !== 0) update = await this.run(mode, askEngine, allowed, [...GUARDS, UNVERIFIED]);
-      if (update.code !== 0) this.fault("an advisory update failed", `${askEngine}, ${mode}`, update);
+      const hasStopped = () => update.code !== 0 && !(this.isUnaskable(askEngine) && isRefused(update));
+      if (hasStopped()) update = await this.run(mode, askEngine, allowed, [...GUARDS, UNVERIFIED]);
+      if (hasStopped()) this.fault("an advisory update failed", `${askEngine}, ${mode}`, update);
       const earlier = mode === "up" ? seenInPreview : { blocked: [], unverified: [] };
       this.score(`${askEngine}, ${mode}`, update, {
         blocked: new Set([...earlier.blocked, ...namedInTime(update, GUARDS)]),
@@ -124,7 +125,8 @@ class Trial {
     const typePassphrase = this.circumstance === "typed passphrase";
     const allow = allowing([...new Set(allowed)].map((key) => `${key}*`));
     // No rule allows what could not be checked, and without the passphrase something never can be.
-    const lenient = typePassphrase && allow.length > 0 ? [UNVERIFIED, ...advisory] : advisory;
+    const lenient =
+      typePassphrase && !this.isUnaskable(askEngine) && allow.length > 0 ? [UNVERIFIED, ...advisory] : advisory;
     const config = {
       ...Object.fromEntries(lenient.map((policy) => [policy, "advisory"])),
       "guard-settings": { guard: GUARDED_NAMES, askEngine, allow },
@@ -173,6 +175,8 @@ class Trial {
     else if (refused) this.fault("runs refused otherwise", column, run);
   }
 
+  /** The pack must have the engine's plan and cannot get it, so it refuses the whole run. */
+  isUnaskable = (askEngine) => askEngine === "always" && this.circumstance === "typed passphrase";
   isGuarded = (key) => key !== undefined && (key.startsWith("g") || this.specOf(key).options.protect === true);
   guardedLossIn = (run) => new Set([...lostIn(run, this.state)].filter(this.isGuarded));
   clusterOf = (key) => this.clusters.find(({ before }) => before.some((spec) => spec.key === key));

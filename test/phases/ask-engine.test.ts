@@ -43,6 +43,16 @@ describe("asking the engine", () => {
     assert.equal((await runPhase("preview", CHANGES["a removal"])).notes, undefined);
   });
 
+  it("always accuses nothing on a hint in a run that it refuses anyway, and else lets the hint block", async () => {
+    const verdict = async (level) => {
+      const options = { ...asking("always").options, "no-unverified-change": level };
+      const { findings } = await runPhase("preview", { ...CHANGES["a removal"], options, engine: INLINE });
+      return findings.filter((finding) => finding.level === "mandatory").map(({ id }) => id);
+    };
+    assert.deepEqual(await verdict("mandatory"), ["resources", "plan"]);
+    assert.deepEqual(await verdict("advisory"), ["removed"]);
+  });
+
   it("calls a finding an inference only where the engine did not confirm it", async () => {
     const message = async (more) =>
       (await runPhase("preview", { ...CHANGES["a removal"], ...more })).findings[0].message;
