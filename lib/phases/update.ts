@@ -5,7 +5,7 @@ import type { Finding } from "../model/finding";
 import type { Gap } from "../model/oracle";
 import { Program } from "../model/program";
 import { inNameOrder, type Goal, type Prior } from "../model/resource";
-import { isProviderType } from "../model/urn";
+import { isProviderType, STACK_TYPE } from "../model/urn";
 import { unfinishedReplaces } from "../predict/left-over";
 import { Planner } from "../predict/planner";
 import { hasSealed } from "../properties/value";
@@ -67,7 +67,8 @@ export class UpdatePhase extends Phase {
     if (isProviderType(goal.type) && this.providersToAsk().has(program.priorOf(goal)?.urn ?? "")) oracle.expect?.(goal);
 
     const find = async (): Promise<Found> => {
-      await this.prepare();
+      // The stack's own step rewrites no secret, and the program stands still until it is done.
+      if (goal.type !== STACK_TYPE) await this.prepare();
       const { changes = [], omissions = [] } = isFirst ? await this.beforeFirstStep() : {};
       const found = [...changes, ...(await this.steps.before(goal)), ...(await this.plannedLosses())];
       const doubts = await this.engine.unsettledDoubt(found.filter((change) => isWatchedChange(this.facts, change)));

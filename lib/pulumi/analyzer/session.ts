@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { POLICIES } from "../../../policies";
 import type { Finding } from "../../model/finding";
 import type { Gap } from "../../model/oracle";
@@ -5,7 +6,7 @@ import { Config, type PolicyConfig } from "../../settings/config";
 import { lazy, startEarly } from "../../util/memo";
 import { stackFrames } from "../../util/stack-frames";
 import { debugLog } from "../debug";
-import { openPhase, type OpenPhase } from "../open-phase";
+import type { OpenPhase } from "../open-phase";
 import type { Listener } from "./intercept";
 import { infoMessage, type ResourceMessage } from "./messages";
 import { Outbox } from "./outbox";
@@ -94,7 +95,10 @@ export class Session implements Listener {
     return this.outbox.send(found, isLast);
   }
 
-  private open(): Promise<OpenPhase | undefined> {
+  /** The engine starts the program only once `Configure` is answered, so most of the pack's code is loaded after that. */
+  private async open(): Promise<OpenPhase | undefined> {
+    await nextTurn();
+    const { openPhase } = await import("../open-phase.js");
     return openPhase(this.run, new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies));
   }
 }
