@@ -17,6 +17,9 @@ interface Data {
   doubt: { gap: Gap; doubt: string };
 }
 
+const WHY_THE_PLAN_IS_NEEDED =
+  'The pack insists on the plan because it runs with "askEngine": "always". With "when-unsure" it goes by inference instead.';
+
 const causeOf = (gap: Gap) => [gap.kind, gap.why, "plugin" in gap ? gap.plugin : ""].join();
 
 function omission(gap: Gap, strictest: Level): Report<Data> {
@@ -49,7 +52,8 @@ export const noUnverifiedChange = definePolicy({
     },
     plan: (gap: Gap, { stack }) => ({
       ...gapMessage("Pulumi's own plan could not be read, so a delete or replace could pass unseen.", gap, stack),
-      explanation: ['The pack insists on that plan because it runs with "askEngine": "always".'],
+      // A plan that ends early blocks under any setting.
+      otherwise: gap.why === "stopped-at-protect" ? [] : [WHY_THE_PLAN_IS_NEEDED],
     }),
     swept: (gap: Gap, { stack }) => gapMessage("This saved preview may not show every delete.", gap, stack),
     doubt: ({ gap, doubt }: Data["doubt"], { stack }) =>

@@ -84,7 +84,9 @@ export class Waivers {
 
   /** The `when` of a rule that selects the resource, and so would have allowed a replace with other causes. */
   limitOf(change: Replace | Delete, ancestry: Ancestry): readonly Path[] | undefined {
-    return this.rulesSelecting(change, ancestry).find((rule) => rule.when && !isOnlyAt(rule.when, change))?.when;
+    return this.rulesSelecting(change, ancestry).find(
+      (rule) => this.holds(rule) && rule.when && !isOnlyAt(rule.when, change),
+    )?.when;
   }
 
   holds({ expires = this.today }: { readonly expires?: string }): boolean {

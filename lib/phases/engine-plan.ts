@@ -67,6 +67,14 @@ export class PlannedChanges {
     return this.facts.program.successorOf(old)?.step?.op === "replace";
   }
 
+  /** Whether the plan keeps `old`, and the program has dropped a dependency that it has in state on one of `urns`. */
+  keepsDetached(old: Prior, urns: ReadonlySet<string>): boolean {
+    const dependencies = this.facts.program.successorOf(old)?.outcome?.dependencies;
+    if (!dependencies || this.replaces(old)) return false;
+    const current = new Set(dependencies.map((urn) => this.facts.program.get(urn)?.alias ?? urn));
+    return old.dependencies.some((urn) => urns.has(urn) && !current.has(urn));
+  }
+
   /** The step of a resource that stays in the program. Undefined if the plan does not say. */
   async changeOf(old: Prior): Promise<Change | undefined> {
     const goal = this.facts.program.successorOf(old);

@@ -1,4 +1,4 @@
-import { isOptionEdge, type Change } from "../model/change";
+import { isOptionEdge, type Change, type Replace } from "../model/change";
 import type { Program } from "../model/program";
 import type { Prior } from "../model/resource";
 import { digest } from "../util/digest";
@@ -11,12 +11,6 @@ import { openOptionsOf } from "./open-options";
 export type Fate = "kept" | "unregistered" | "replaced" | "deleted" | "possible" | "possible-by-option";
 
 /**
- * With `create-first`, an option sets the order, whatever the provider would prefer. With `delete-first`, the plan also
- * showed which dependents go along.
- */
-export type Order = "create-first" | "delete-first";
-
-/**
  * What a preview that passed has established, for the update of the same program. That update sees one resource at a
  * time, and would else have to ask the engine again. The notes hold no resource's name and no value.
  */
@@ -25,8 +19,8 @@ export interface PreviewNotes {
   readonly fates: Readonly<Record<string, Fate>>;
   /** For the resources whose fate was decided on unknown values: see `openOptionsOf`. */
   readonly openOptions: Readonly<Record<string, readonly string[]>>;
-  /** For the replaces whose order the engine's plan has shown. */
-  readonly orders: Readonly<Record<string, Order>>;
+  /** The resources that are sure to be replaced create-first, whatever their provider would prefer. */
+  readonly createdFirst: Readonly<Record<string, true>>;
 }
 
 const keyOf = (old: Prior) => digest(old.urn, old.created ?? old.id).slice(0, 20);
@@ -36,7 +30,8 @@ export const notedFate = (notes: PreviewNotes | undefined, old: Prior): Fate | u
 export const notedOptions = (notes: PreviewNotes | undefined, old: Prior): readonly string[] | undefined =>
   notes?.openOptions[keyOf(old)];
 
-export const notedOrder = (notes: PreviewNotes | undefined, old: Prior): Order | undefined => notes?.orders[keyOf(old)];
+export const isNotedCreateFirst = (notes: PreviewNotes | undefined, old: Prior): boolean =>
+  notes?.createdFirst[keyOf(old)] === true;
 
 /** A resource that could not be verified gets no note: a preview that did not decide vouches for nothing. */
 export function notesOn(program: Program, changes: readonly Change[], engineWasAsked: boolean): PreviewNotes {
@@ -53,23 +48,19 @@ export function notesOn(program: Program, changes: readonly Change[], engineWasA
     const options = openOptionsOf(change);
     return options ? [[keyOf(change.old), options] as const] : [];
   });
-  const orders = [...byUrn.values()].flatMap((change) => {
-    const order = orderOf(change);
-    return order ? [[keyOf(change.old), order] as const] : [];
-  });
+  const createdFirst = [...byUrn.values()].filter(isCreateFirstByOption).map(({ old }) => [keyOf(old), true] as const);
   return {
     engineWasAsked,
     fates: Object.fromEntries(entries),
     openOptions: Object.fromEntries(open),
-    orders: Object.fromEntries(orders),
+    createdFirst: Object.fromEntries(createdFirst),
   };
 }
 
-function orderOf(change: Change): Order | undefined {
-  if (change.op !== "replace" || change.evidence !== "engine-plan") return undefined;
-  if (change.deleteFirst) return "delete-first";
-  // The engine does not ask the provider about a replace that `replaceWith` or `deletedWith` brings on.
-  return change.causes.some((cause) => isOptionEdge(cause) && cause.source.sure) ? "create-first" : undefined;
+/** The engine does not ask the provider about a replace that `replaceWith` or `deletedWith` brings on. */
+function isCreateFirstByOption(change: Change): change is Replace {
+  if (change.op !== "replace" || change.evidence !== "engine-plan" || change.deleteFirst) return false;
+  return change.causes.some((cause) => isOptionEdge(cause) && cause.source.sure);
 }
 
 function lossIn(change: Change): Fate | undefined {

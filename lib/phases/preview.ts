@@ -113,7 +113,8 @@ export class PreviewPhase extends Phase {
     const planned = plan && new PlannedChanges(plan, this.run, facts.program.goals);
     const gap: Gap = answer && "gap" in answer ? answer.gap : { kind: "engine", why: "stopped-at-protect" };
     // A run that is refused for want of the plan needs no guess to stop it, and an approval would not let it through.
-    const isRefused = mustAsk && !planned && this.runner.context.levelOf("no-unverified-change") === "mandatory";
+    const blocks = (policy: string) => this.runner.context.levelOf(policy) === "mandatory";
+    const isRefused = mustAsk && !planned && ["no-unverified-change", "no-guarded-replace"].every(blocks);
     const unsettled = (change: Change): Change => {
       if (change.op === "create" || change.op === "unverified") return change;
       return isRefused && (change.op === "replace" || change.op === "delete")

@@ -1,6 +1,6 @@
 // An update shows a policy one resource at a time, just before its step. This decides what that step will do to
 // guarded resources, from the best evidence there is: the engine's plan, the notes of a preview, or a prediction.
-import { isInDoubt, lineage, type Change, type Replace } from "../model/change";
+import { isDeleteFirst, isInDoubt, lineage, type Change, type Replace } from "../model/change";
 import type { Gap } from "../model/oracle";
 import type { Goal, Prior } from "../model/resource";
 import { isDefaultProvider, isProviderType } from "../model/urn";
@@ -15,7 +15,7 @@ import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
 import { isWatchedChange, type GuardedFacts } from "./plan-of";
 import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
-import { notedFate, notedOptions, notedOrder, type PreviewNotes } from "./preview-notes";
+import { isNotedCreateFirst, notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
@@ -74,7 +74,7 @@ export class UpdateSteps {
     if (predicted.op === "create" || predicted.op === "delete") return predicted;
     const { old, next } = predicted;
     if (!next || !this.matters(old, next)) return predicted;
-    if (predicted.op === "replace" && !predicted.deletedWithRoot && notedOrder(this.notes, old) === "create-first")
+    if (predicted.op === "replace" && !predicted.deletedWithRoot && isNotedCreateFirst(this.notes, old))
       return { ...predicted, deleteFirst: false, evidence: "answer" };
     const isDoubt = isInDoubt(predicted);
     if (predicted.op === "replace" && (predicted.deletedWithRoot || !isDoubt)) return predicted;
@@ -149,9 +149,9 @@ export class UpdateSteps {
 
   /** The update must stop here if it is to stop at all: a replace cannot be taken back by reverting the code. */
   private async dependentsOf(root: Replace): Promise<readonly Change[]> {
+    if (this.lookedAhead.get(root.old.urn) === root.deleteFirst) return [];
     const known = await this.planned();
-    if (isSureReplace(await known?.changeOf(root.old)) || this.lookedAhead.get(root.old.urn) === root.deleteFirst)
-      return [];
+    if (known && isSureReplace(await known.changeOf(root.old))) return this.overtakenBy(root, known);
     const downstream = this.downstream(root.old);
     const guarded = downstream.filter(this.facts.isWatched);
     const [first] = guarded;
@@ -162,13 +162,32 @@ export class UpdateSteps {
     const planned = await this.planned();
     const step = await planned?.changeOf(root.old);
     if (planned?.replaces(root.old) && step?.op === "replace" && guarded.every((old) => planned.decides(old)))
-      return step.sure ? [] : this.covering((await planned.given(root, downstream)).filter(isSureReplace));
+      return [
+        ...(step.sure ? [] : this.covering((await planned.given(root, downstream)).filter(isSureReplace))),
+        ...(await this.overtakenBy(root, planned)),
+      ];
 
     // A plan that did not replace the root says nothing of what that does to its dependents.
     const unsettled = "gap" in answer ? answer.gap : undefined;
     const presumed = this.covering(await foresee(this.facts, root, downstream));
     return presumed.flatMap((change) =>
       change.op === "replace" ? this.orDeleted({ ...change, unsettled }, root) : [change],
+    );
+  }
+
+  /**
+   * The engine spares a dependent that registers before its delete-first root, as one can that has dropped the
+   * dependency. It may have done so in the plan. If it has not in this update, the engine deletes it after all.
+   */
+  private async overtakenBy(root: Replace, planned: PlannedChanges): Promise<Change[]> {
+    const step = await planned.changeOf(root.old);
+    if (!root.deleteFirst || !step || !isDeleteFirst(step)) return [];
+    const downstream = this.downstream(root.old);
+    const chain = new Set([root.old, ...downstream].map(({ urn }) => urn));
+    if (!downstream.some((old) => this.facts.scope.includes(old) && planned.keepsDetached(old, chain))) return [];
+    const isUnplanned = (old: Prior) => !planned.replaces(old) && !planned.plan.deleted.has(old.urn);
+    return (await foresee(this.facts, root, downstream)).filter(
+      (change) => change.op === "replace" && change.deletedWithRoot && isUnplanned(change.old),
     );
   }
 
@@ -189,9 +208,7 @@ export class UpdateSteps {
       const fate = notedFate(this.notes, old);
       if (fate === "deleted") return [{ op: "delete", old, evidence: "answer", done: false }];
       if (fate === "replaced") return [{ ...change, evidence: "answer", foreseen: false }];
-      const isSpared =
-        (fate === "kept" || fate === "unregistered") && notedOrder(this.notes, root.old) === "delete-first";
-      return isSpared || old.retainOnDelete ? [] : this.orDeleted(change, root);
+      return old.retainOnDelete ? [] : this.orDeleted(change, root);
     });
   }
 

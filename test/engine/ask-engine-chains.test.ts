@@ -1,7 +1,7 @@
 // Replaces that begin upstream of a database, where state only hints at what the engine will do.
 import assert from "node:assert/strict";
 import { assertPassed, assertStopped, findingOn, findingsOn } from "../testbed/expect";
-import { concat, digest, ref } from "../testbed/stack";
+import { TestStack, concat, digest, ref } from "../testbed/stack";
 import {
   DB,
   DELETE,
@@ -148,6 +148,45 @@ describe("a shielded database below a delete-first root, whose provider leaves t
       assert.deepEqual(run.destroyed, ["subnet"]);
     });
   }
+});
+
+describe("a database that drops its dependency on a delete-first root", () => {
+  // Whichever is late registers second. In every preview that is the subnet.
+  const program = (vpc: string, lateInUpdate?: "subnet" | "db") => `
+    const pulumi = require("@pulumi/pulumi");
+    const late = ${lateInUpdate ? `pulumi.runtime.isDryRun() ? "subnet" : "${lateInUpdate}"` : "undefined"};
+    const gate = (name) => new Promise((resolve) => setTimeout(resolve, late === name ? 2500 : 0, []));
+    const declare = (type, name, inputs) => new pulumi.CustomResource(type, name, inputs, { version: "1.0.0", dependsOn: gate(name) });
+    const subnet = declare("${DELETE_FIRST_SUBNETS}", "subnet", { vpc: "${vpc}", zone: "z" });
+    declare("${DB}", "db", { subnet: late ? "z" : subnet.zone });`;
+  const types = { [DB]: { forceNew: ["subnet"] }, [DELETE_FIRST_SUBNETS]: { forceNew: ["vpc"], deleteFirst: true } };
+  let stack: TestStack, deployed: string;
+  before(async () => {
+    stack = await TestStack.create({ script: { types } });
+    assertPassed(await stack.program(program("a")).up({ pack: false }));
+    deployed = stack.snapshot();
+  });
+  beforeEach(() => stack.restore(deployed));
+  after(() => stack.dispose());
+
+  it("is lost without the pack if it registers second", async () => {
+    const run = await stack.program(program("b", "db")).up({ pack: false });
+    assert.deepEqual(run.destroyed, ["db", "subnet"]);
+  });
+
+  for (const preview of [true, false]) {
+    it(`is stopped at the root when that happens, with ${preview ? "a" : "no"} preview`, async () => {
+      const run = await stack.program(program("b", "db")).up({ config: asking("always"), preview });
+      assertStopped(run);
+      findingOn(run, "db", REPLACE);
+    });
+  }
+
+  it("passes if it registers first in the update too", async () => {
+    const run = await stack.program(program("b", "subnet")).up({ config: asking("always") });
+    assertQuiet(run);
+    assert.deepEqual(run.destroyed, ["subnet"]);
+  });
 });
 
 describe("a delete-first link that a new option replaces create-first", () => {

@@ -97,6 +97,15 @@ describe("explaining a resource", () => {
     assert.match(explanationText(value, 120), /name \(.*but not if you leave it out/);
   });
 
+  it("does not call a name in place only because the provider keeps it when it is left out", async () => {
+    const forcing = (held, next) => (held.name === next.name ? [] : "refused");
+    const { effects } = await explained({ name: "orders" }, forcing, {
+      inputProperties: { name: text },
+      defaults: { name: "orders" },
+    });
+    assert.deepEqual(effects, { name: "not-known" });
+  });
+
   it("does not call an input in place if leaving it out replaces", async () => {
     const forcing = (_, { size }) => (size === undefined ? ["size"] : []);
     const { effects } = await explained({ size: 10 }, forcing, { inputProperties: { size: { type: "number" } } });

@@ -59,7 +59,8 @@ export function trialEdits(old: Prior, input: Input, types: InputTypes): TrialEd
     known: places.flatMap((place) => valuesFor(place).map((value) => edited(place, value))),
     unknown: scope === "members" ? undefined : edited(first, UNKNOWN),
     reordered: canReorder ? edited(first, [...present.slice(1), ...present.slice(0, 1)]) : undefined,
-    speltOut: isPlain && !isSet ? edited(first, present) : undefined,
+    // Making the object above it would set other fields too.
+    speltOut: isPlain && !isSet && isBag(valueAt(old.inputs, first.slice(0, -1))) ? edited(first, present) : undefined,
     madeSecret: isPlain && isSet ? edited(first, secret(present)) : undefined,
   };
 }

@@ -45,6 +45,9 @@ type Way = "forward" | "backward" | "unknown";
 /** The Terraform bridge's record of how the outputs map to its own state. It refuses outputs that no longer fit it. */
 const RAW_STATE_DELTA = "__pulumi_raw_state_delta";
 
+/** Stands for the provider's `Check` among the attempts that have crashed it. */
+const CHECK = "check";
+
 /** Puts edits of one resource to its provider, one at a time, so that a crash is known to come from the edit in hand. */
 export class Trials {
   private readonly baselines = new Map<string, Promise<Answer<ProviderStep>>>();
@@ -83,7 +86,7 @@ export class Trials {
     const replaces = steps.filter(({ op }) => op === "replace");
     // Some providers put off their verdict on an unknown value, so only a known one shows that an edit can be in place.
     const canUpdate = known.some(({ op }) => op === "update");
-    let effect: Effect = steps.length > 0 ? "in-place" : "not-known";
+    let effect: Effect = valued.length > 0 ? "in-place" : "not-known";
     if (replaces.length > 0) effect = canUpdate ? "depends-on-value" : "replaces";
     const alsoReplaces = async (edit: TrialEdit | undefined) =>
       replaces.length > 0 && (await stepsFor([edit], "forward"))[0]?.op === "replace";
@@ -100,7 +103,7 @@ export class Trials {
       unlessLeftOut: effect === "replaces" && leftOut !== undefined && leftOut.op !== "replace",
       evenIfSpeltOut: await alsoReplaces(edits.speltOut),
       evenIfMadeSecret: await alsoReplaces(edits.madeSecret),
-      isUnnoticed: steps.length > 0 && steps.every(({ op }) => op === "same"),
+      isUnnoticed: valued.length > 0 && steps.every(({ op }) => op === "same"),
       isUnordered: reordered?.op === "same" && steps.some(({ op }) => op !== "same"),
     };
   }
@@ -108,9 +111,13 @@ export class Trials {
   /** Takes an input out of the program. The provider's Check may put a default or the old name in its place. */
   private async leavingOut({ places: [place], isSet, isDefaulted, isOptional, scope }: Input) {
     if (!place || !isSet || isDefaulted || !isOptional || scope === "members") return undefined;
-    const checked = await this.providers.check(this.old, setting(place, undefined)(this.old.inputs), this.provider);
-    if ("gap" in checked) this.recoverFrom(checked.gap);
-    return "value" in checked && checked.value ? setting(place, valueAt(checked.value, place)) : undefined;
+    const removal = setting(place, undefined);
+    if (this.crashing.has(CHECK)) return removal;
+    const checked = await this.providers.check(this.old, removal(this.old.inputs), this.provider);
+    if ("value" in checked) return checked.value && setting(place, valueAt(checked.value, place));
+    if (checked.gap.why === "crashed") this.crashing.add(CHECK);
+    this.recoverFrom(checked.gap);
+    return removal;
   }
 
   /** What an edit at `path` adds to the step that the provider plans anyway. Undefined if it gives no answer. */
