@@ -7,7 +7,7 @@ import path from "node:path";
 import { conda, findProgram } from "../test/testbed/install";
 
 const SDK = ["@pulumi/policy", "@pulumi/pulumi"];
-const TESTS = ["test/engine/company-pack.test.ts", "test/engine/values.test.ts"];
+const TESTS = ["test/setups/company-pack.test.ts", "test/engine/values.test.ts"];
 
 /** npm passes over releases that the running Node is too old for, and @pulumi/pulumi 3.249 and later need this one. */
 const NODE_MAJOR = 22;

@@ -30,9 +30,9 @@ jobs:
           pulumi-version: ${{ matrix.pulumi }}
       - run: npm ci
       - run: npm run lint
-      - run: npm test && npm run test:stress
+      - run: npm test && npm run test:integration && npm run test:stress
         if: runner.os != 'Windows'
-      - run: npm test
+      - run: npm test && npm run test:integration
         if: runner.os != 'Windows' && matrix.pulumi == 'latest'
         env:
           TEST_PACK: file

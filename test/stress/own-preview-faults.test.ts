@@ -63,7 +63,7 @@ describe("a preview of the pack's own that goes wrong", () => {
     );
     assert.match(run.findings[0].message, cause);
     assert.doesNotMatch(run.output, /planted/);
-    assert.deepEqual(await stack.leftovers(10_000), []);
+    assert.deepEqual(await stack.leftovers(), []);
   }
 
   it("stops the update if the program fails there, and does not quote it", async () => {
@@ -114,7 +114,7 @@ describe("a preview of the pack's own that goes wrong", () => {
         await sleep(500);
       }
       assert.notEqual((await running).code, 0);
-      assert.deepEqual(await stack.leftovers(10_000), []);
+      assert.deepEqual(await stack.leftovers(), []);
     });
   }
 

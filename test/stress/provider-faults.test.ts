@@ -102,7 +102,7 @@ describe("providers that misbehave", () => {
       }
       assert.notEqual((await running).code, 0);
       assert.equal(asked().length, 3);
-      assert.deepEqual(await stack.leftovers(10_000), []);
+      assert.deepEqual(await stack.leftovers(), []);
     });
   }
 });
