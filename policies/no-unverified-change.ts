@@ -73,12 +73,14 @@ export const noUnverifiedChange = definePolicy({
         return { ...change, level: resourcesOf(change).some(plan.isGuarded) ? level : mildest(level, "advisory") };
       });
     const byCause = groupBy(unverified, ({ gap, level }) => causeOf(gap) + level);
-    const reports = [...byCause].map(([key, changes]): Report<Data> => {
+    const reports = [...byCause].map(([cause, changes]): Report<Data> => {
       const { gap, level } = changes[0];
       const subjects = uniqueBy(
         changes.map(({ old }) => old),
         ({ urn }) => urn,
       );
+      // An update meets resources one at a time, and a cause that only warns must still name the later ones.
+      const key = [cause, ...subjects.map(({ urn }) => urn)].join("\0");
       return { id: "resources", data: { gap, subjects }, key, atMost: level };
     });
     return [...reports, ...(await plan.omissions()).map((gap) => omission(gap, strictest))];

@@ -78,6 +78,8 @@ export interface EngineStep {
   readonly deleteFirst: boolean;
   /** The option whose new value forces the replace. */
   readonly option?: "import" | "trigger";
+  /** A preview takes an unknown trigger for a changed one. The update may find it the same. */
+  readonly isTriggerUnknown?: boolean;
   readonly replaceOnChanges: readonly string[];
   readonly replaceWith: readonly string[];
   readonly deletedWith?: string;

@@ -57,9 +57,11 @@ export function notesOn(program: Program, changes: readonly Change[], engineWasA
   };
 }
 
-/** The engine does not ask the provider about a replace that `replaceWith` or `deletedWith` brings on. */
-function isCreateFirstByOption(change: Change): change is Replace {
+/** The engine does not ask the provider about a replace that an option brings on, so it never hears "delete first". */
+export function isCreateFirstByOption(change: Change): change is Replace {
   if (change.op !== "replace" || change.evidence !== "engine-plan" || change.deleteFirst) return false;
+  const { step } = change.next;
+  if (step?.option && !step.isTriggerUnknown) return true;
   return change.causes.some((cause) => isOptionEdge(cause) && cause.source.sure);
 }
 

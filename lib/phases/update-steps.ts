@@ -1,6 +1,6 @@
 // An update shows a policy one resource at a time, just before its step. This decides what that step will do to
 // guarded resources, from the best evidence there is: the engine's plan, the notes of a preview, or a prediction.
-import { isDeleteFirst, isInDoubt, lineage, type Change, type Replace } from "../model/change";
+import { isInDoubt, lineage, type Change, type Replace } from "../model/change";
 import type { Gap } from "../model/oracle";
 import type { Goal, Prior } from "../model/resource";
 import { isDefaultProvider, isProviderType } from "../model/urn";
@@ -14,8 +14,8 @@ import type { Engine, StackRun } from "./ask-engine";
 import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
 import { isWatchedChange, type GuardedFacts } from "./plan-of";
-import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
-import { isNotedCreateFirst, notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
+import { couldNotSee, mayTurnDeleteFirst, openOptionsOf, replaceUnder } from "./open-options";
+import { isCreateFirstByOption, isNotedCreateFirst, notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
@@ -74,7 +74,7 @@ export class UpdateSteps {
     if (predicted.op === "create" || predicted.op === "delete") return predicted;
     const { old, next } = predicted;
     if (!next || !this.matters(old, next)) return predicted;
-    if (predicted.op === "replace" && !predicted.deletedWithRoot && isNotedCreateFirst(this.notes, old))
+    if (predicted.op === "replace" && !predicted.deletedWithRoot && (await this.isCreatedFirst(predicted)))
       return { ...predicted, deleteFirst: false, evidence: "answer" };
     const isDoubt = isInDoubt(predicted);
     if (predicted.op === "replace" && (predicted.deletedWithRoot || !isDoubt)) return predicted;
@@ -99,6 +99,17 @@ export class UpdateSteps {
     if (couldNotSee(planned, predicted)) return predicted;
     if (planned.op === "replace") return asItCameTrue(this.planner, planned, predicted, next);
     return isDoubt && (await this.sourcesArePlanned(predicted)) ? notReplaced(old, next) : predicted;
+  }
+
+  /** Settled before its dependents are predicted: below a delete-first root they would pass for gone already. */
+  private async isCreatedFirst(root: Replace): Promise<boolean> {
+    if (isNotedCreateFirst(this.notes, root.old)) return true;
+    if (!root.deleteFirst) return false;
+    const guarded =
+      this.notes || (await this.planned()) ? undefined : this.downstream(root.old).find(this.facts.isWatched);
+    if (guarded) await this.engine.ask(hasGuardedDependent(root.old, guarded));
+    const step = await (await this.planned())?.changeOf(root.old);
+    return step !== undefined && isCreateFirstByOption(step);
   }
 
   private async settledByNotes(predicted: Existing, next: Goal): Promise<Change | undefined> {
@@ -176,15 +187,16 @@ export class UpdateSteps {
   }
 
   /**
-   * The engine spares a dependent that registers before its delete-first root, as one can that has dropped the
-   * dependency. It may have done so in the plan. If it has not in this update, the engine deletes it after all.
+   * The dependents that the plan spares and this delete-first root will delete after all. Either the plan took the root
+   * for create-first, or a dependent that has dropped its dependency registered ahead of the root then, and has not now.
    */
   private async overtakenBy(root: Replace, planned: PlannedChanges): Promise<Change[]> {
     const step = await planned.changeOf(root.old);
-    if (!root.deleteFirst || !step || !isDeleteFirst(step)) return [];
+    if (!root.deleteFirst || step?.op !== "replace") return [];
     const downstream = this.downstream(root.old);
     const chain = new Set([root.old, ...downstream].map(({ urn }) => urn));
-    if (!downstream.some((old) => this.facts.scope.includes(old) && planned.keepsDetached(old, chain))) return [];
+    const isDetached = (old: Prior) => this.facts.scope.includes(old) && planned.keepsDetached(old, chain);
+    if (!(step.deleteFirst ? downstream.some(isDetached) : mayTurnDeleteFirst(step))) return [];
     const isUnplanned = (old: Prior) => !planned.replaces(old) && !planned.plan.deleted.has(old.urn);
     return (await foresee(this.facts, root, downstream)).filter(
       (change) => change.op === "replace" && change.deletedWithRoot && isUnplanned(change.old),

@@ -1,5 +1,5 @@
 // In an update a block stops the engine before the resource's step. Deletes come last, and are seen only afterwards.
-import { isInDoubt, type Change, type Delete } from "../model/change";
+import { isInDoubt, resourcesOf, type Change, type Delete } from "../model/change";
 import type { EnginePlan } from "../model/engine-plan";
 import type { Finding } from "../model/finding";
 import type { Gap } from "../model/oracle";
@@ -31,6 +31,7 @@ export class UpdatePhase extends Phase {
   private readonly engine: Engine;
   private readonly steps: UpdateSteps;
   private hasGivenPlan = false;
+  private readonly namedUnverified = new Set<string>();
 
   constructor(
     private readonly run: StackRun,
@@ -72,7 +73,7 @@ export class UpdatePhase extends Phase {
       const { changes = [], omissions = [] } = isFirst ? await this.beforeFirstStep() : {};
       const found = [...changes, ...(await this.steps.before(goal)), ...(await this.plannedLosses())];
       const doubts = await this.engine.unsettledDoubt(found.filter((change) => isWatchedChange(this.facts, change)));
-      return { changes: uniqueBy(found, identityOf), omissions: [...omissions, ...doubts] };
+      return { changes: uniqueBy(found, identityOf).filter(this.isNews), omissions: [...omissions, ...doubts] };
     };
     const findings = await this.review(planOf(this.steps.planner, { goals: [goal], find }));
     if (!isFirst || this.blocked || !(await this.engine.knownPlan())?.endedEarly) return findings;
@@ -90,6 +91,15 @@ export class UpdatePhase extends Phase {
     const find = async () => ({ changes: await this.deletesDone(facts, whole.notAnalyzed) });
     return this.review(planOf(new Planner(facts), { goals: [], stack: inNameOrder(whole.program.goals), find }));
   }
+
+  /** Each link of a chain that cannot be checked would name all the rest again. Only a block has to be repeated. */
+  private readonly isNews = (change: Change): boolean => {
+    if (change.op !== "unverified" || this.blocked) return true;
+    const key = [change.old.urn, change.gap.why, resourcesOf(change).some(this.facts.guard.isGuarded)].join("\0");
+    const isRepeat = this.namedUnverified.has(key);
+    this.namedUnverified.add(key);
+    return !isRepeat;
+  };
 
   private async beforeFirstStep(): Promise<Found> {
     const { facts, engine } = this;

@@ -213,3 +213,66 @@ describe("a delete-first link that a new option replaces create-first", () => {
     });
   }
 });
+
+describe("a delete-first root that a changed replacementTrigger replaces create-first", () => {
+  const { edited } = deployedStack(
+    [
+      {
+        name: "subnet",
+        type: DELETE_FIRST_SUBNETS,
+        inputs: { vpc: "a", zone: "z" },
+        options: { replacementTrigger: "1" },
+      },
+      { name: "db", type: DB, inputs: { subnet: ref("subnet", "zone") } },
+    ],
+    {},
+    208,
+  );
+  const subnet = { ...moved, options: { replacementTrigger: "2" } };
+
+  it("does not stop the update for a database that the engine keeps", async () => {
+    const run = await edited({ subnet }).up({ preview: true });
+    assertQuiet(run);
+    assert.deepEqual(run.destroyed, ["subnet"]);
+  });
+
+  it("does not take that database for gone, when an unknown value comes to replace it", async () => {
+    const late = { name: "late", type: SUBNETS, inputs: { vpc: "a" } };
+    const run = await edited(
+      { subnet, db: { inputs: { engine: ref("late", "id") }, options: { dependsOn: ["subnet"] } } },
+      [late],
+    ).up();
+    findingOn(run, "db", REPLACE);
+    assert.deepEqual(run.destroyed, []);
+  });
+});
+
+describe("a delete-first root whose replacementTrigger is unknown in a preview, and then stays the same", () => {
+  const { edited } = deployedStack(
+    [
+      { name: "network", type: NETWORK, inputs: { size: 1 } },
+      {
+        name: "subnet",
+        type: DELETE_FIRST_SUBNETS,
+        inputs: { vpc: "a", zone: "z" },
+        options: { replacementTrigger: ref("network", "endpoint") },
+      },
+      { name: "db", type: DB, inputs: { subnet: ref("subnet", "zone") } },
+    ],
+    { types: { [NETWORK]: { unknownOnUpdate: ["endpoint"] } } },
+    208,
+  );
+  const edits = { network: { inputs: { size: 2 } }, subnet: moved };
+
+  it("takes a database along without the pack", async () => {
+    assert.deepEqual((await edited(edits).up({ pack: false })).destroyed, ["db", "subnet"]);
+  });
+
+  for (const preview of [true, false]) {
+    it(`is stopped, with ${preview ? "a" : "no"} preview`, async () => {
+      const run = await edited(edits).up({ config: asking("always"), preview });
+      findingOn(run, "db", REPLACE);
+      assert.deepEqual(run.destroyed, []);
+    });
+  }
+});

@@ -37,6 +37,24 @@ describe("no-unverified-change", () => {
       { options: { "no-guarded-replace": "advisory" } },
       ["resources advisory"],
     ],
+    [
+      "names every resource in an update that it does not stop",
+      { mode: "update", options: { "no-unverified-change": "advisory" }, failing: ({ type }) => type === DB },
+      ["resources advisory", "resources advisory"],
+    ],
+    [
+      "does not name the rest of a chain again at each link",
+      {
+        mode: "update",
+        options: { "no-unverified-change": "advisory" },
+        specs: [
+          chain[0],
+          { type: "aws:ec2/subnet:Subnet", name: "subnet", inputs: { vpc: "vpc-id" }, inputsFrom: { vpc: "vpc" } },
+          ...twoDatabases.map((db) => ({ ...db, inputs: { subnet: "subnet-id" }, inputsFrom: { subnet: "subnet" } })),
+        ],
+      },
+      ["resources advisory"],
+    ],
     ["is off with that policy", { options: { "no-guarded-replace": "disabled" } }, []],
     ["ignores unguarded resources", { specs: [chain[0]] }, []],
     [

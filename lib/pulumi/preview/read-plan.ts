@@ -3,7 +3,7 @@ import { groupBy } from "../../util/collections";
 import { asGoal, type Goal, type Prior, type EngineStep } from "../../model/resource";
 import { State } from "../../model/state";
 import { formatUrn, parseUrn, STACK_TYPE } from "../../model/urn";
-import { mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
+import { hasUnknown, mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
 import type { EnginePlan } from "../../model/engine-plan";
 import { endedEarly, errorsOf, isDecisive, readDigest, type Step } from "./digest";
 import { mostPrecise } from "../providers/diff-response";
@@ -143,6 +143,7 @@ function engineStep(step: Step): EngineStep {
     ),
     deleteFirst: op === "replace" && oldState?.pendingReplacement === true,
     option: op === "replace" ? forcingOption(step) : undefined,
+    isTriggerUnknown: hasUnknown((newState?.replacementTrigger ?? null) as Value),
     replaceOnChanges: newState?.replaceOnChanges ?? [],
     replaceWith: newState?.replaceWith ?? [],
     deletedWith: newState?.deletedWith,
