@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { POLICIES } from "../../../policies";
 import type { Finding } from "../../model/finding";
 import type { Gap } from "../../model/oracle";
@@ -13,6 +13,9 @@ import { Outbox } from "./outbox";
 import { endedFrom, goalFrom, policyConfigsFrom, stackRunFrom, stackRunFromEnvironment } from "./requests";
 
 const NOT_HOOKED: Gap = { kind: "pack", why: "not-hooked" };
+
+/** A gRPC reply takes several turns of the event loop to leave, and loading code would hold it up. */
+const TIME_TO_REPLY_MS = 5;
 
 /** One phase of one CLI run: pairs the raw requests with the SDK's calls, and hands them to a Phase. */
 export class Session implements Listener {
@@ -97,7 +100,7 @@ export class Session implements Listener {
 
   /** The engine starts the program only once `Configure` is answered, so most of the pack's code is loaded after that. */
   private async open(): Promise<OpenPhase | undefined> {
-    await nextTurn();
+    await sleep(TIME_TO_REPLY_MS);
     const { openPhase } = await import("../open-phase.js");
     return openPhase(this.run, new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies));
   }
