@@ -25,7 +25,7 @@ export interface Foreground {
 export async function runInForeground(
   args: readonly string[],
   { env, cwd, captures = false }: Foreground = {},
-): Promise<{ ok: boolean; output: Buffer }> {
+): Promise<{ ok: boolean; code: number | undefined; output: Buffer }> {
   // A terminal sends Ctrl-C to Pulumi itself, and a second one would make it quit in the middle of a step. With no
   // terminal we cannot tell who else got a signal, so Pulumi has a process group of its own, and hears only from us.
   const sharesTerminal = process.platform === "win32" || [0, 1, 2].some(isatty);
@@ -47,7 +47,7 @@ export async function runInForeground(
     const [output, [code]] = await Promise.all([outputOf(pulumi), once(pulumi, "close") as Promise<[number | null]>]);
     // An operation that ran to its end all the same has succeeded. One that only gathers facts must lead to no more.
     if (received && (code !== 0 || captures)) throw new Interrupted(received);
-    return { ok: code === 0, output };
+    return { ok: code === 0, code: code ?? undefined, output };
   } catch (error) {
     pulumi.kill("SIGINT");
     const { code } = error as NodeJS.ErrnoException;

@@ -14,6 +14,7 @@ import { OPTION_PREFIX } from "../pulumi/host/cli-flags";
 import { findProject } from "../pulumi/host/project";
 import { standDownVariable } from "../pulumi/host/stand-down";
 import { parseJson } from "../pulumi/json-file";
+import { documentFromStream, hasCrashed, needsEventStream, STREAMING_VARIABLE } from "../pulumi/preview/event-stream";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewWithApprovals } from "../pulumi/preview/review-saved";
 import type { Config } from "../settings/config";
@@ -46,7 +47,7 @@ const NOT_FOR_PREVIEWS = ["yes", "skip-preview", "remove", "json", "output", "di
 
 type Operation = "update" | "destroy";
 
-function preview(operation: Operation, invocation: Invocation, deployed: DeployedStack) {
+function runPreview(operation: Operation, invocation: Invocation, deployed: DeployedStack, streams: boolean) {
   const { args, env } = leavingOut(invocation, [...NOT_FOR_PREVIEWS, "preview-only"]);
   const command =
     operation === "destroy" ? ["destroy", "--preview-only"] : ["preview", ...packFlags(invocation.otherPacks)];
@@ -59,9 +60,17 @@ function preview(operation: Operation, invocation: Invocation, deployed: Deploye
       ...standDownVariable(deployed.identity),
       PULUMI_SKIP_UPDATE_CHECK: "true",
       PULUMI_SKIP_CONFIRMATIONS: undefined,
-      PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined,
+      [STREAMING_VARIABLE]: streams ? "true" : undefined,
     },
   });
+}
+
+async function preview(operation: Operation, invocation: Invocation, deployed: DeployedStack) {
+  const whole = needsEventStream(deployed.state) ? undefined : await runPreview(operation, invocation, deployed, false);
+  if (whole && !hasCrashed(whole))
+    return { ...whole, readDocument: () => parseJson(whole.output, "The output of Pulumi's preview") };
+  const streamed = await runPreview(operation, invocation, deployed, true);
+  return { ...streamed, readDocument: () => documentFromStream(streamed.output) };
 }
 
 /** With `--json`, Pulumi puts in the document the errors that it would have printed. */
@@ -87,12 +96,12 @@ export async function reviewPlan(
   choices: { config: Config; override?: string },
 ): Promise<Reviewed> {
   if (process.stderr.isTTY) process.stderr.write(`replace-guard is previewing the ${operation}…\n`);
-  const { ok, output } = await preview(operation, invocation, deployed);
+  const { ok, output, readDocument } = await preview(operation, invocation, deployed);
   if (ok && output.length === 0 && isOn(invocation, "exclude-protected") && isWhollyProtected(deployed))
     return { findings: [], approvals: [], goals: [] };
 
   const review = async () => {
-    const document = parseJson(output, "The output of Pulumi's preview");
+    const document = readDocument();
     showErrors(document);
     const plan = { ...readSavedPreview(document), isDestroy: operation === "destroy" };
     const reviewed = await reviewWithApprovals(plan, {

@@ -46,6 +46,7 @@ export interface Prior extends Resource {
   /** Its stack trace, which newer CLIs store, shows that the program declared it inside an `apply`. */
   readonly madeInApply?: boolean;
   readonly hasTrigger: boolean;
+  readonly hasSecretTrigger?: boolean;
   readonly hasInitErrors: boolean;
 }
 

@@ -1,7 +1,7 @@
 // `replaceOnChanges` is hidden from policies, and a preview cannot apply it to a value that it does not know. So the
 // update applies it again, to the real values, with the list that the engine's plan gave.
 import { pathsOf } from "../findings/policy";
-import { isOptionEdge, type Change, type Replace } from "../model/change";
+import type { Change } from "../model/change";
 import type { Goal, Prior } from "../model/resource";
 import { explainStep } from "../predict/explain-step";
 import type { Planner } from "../predict/planner";
@@ -27,11 +27,6 @@ export function couldNotSee(previewed: Change, predicted: Change): boolean {
   if (predicted.op !== "replace" || !predicted.byOption || !("next" in previewed) || !previewed.next) return false;
   const { inputs } = previewed.next;
   return hasUnknownProvider(previewed) || pathsOf(predicted).some(([key]) => hasUnknown(own(inputs, String(key))));
-}
-
-/** Whether a preview planned this replace as create-first on unknown values, which may come to say otherwise. */
-export function mayTurnDeleteFirst({ next, causes }: Replace): boolean {
-  return next.step?.isTriggerUnknown === true || (hasUnknown(next.inputs) && !causes.some(isOptionEdge));
 }
 
 export async function replaceUnder(

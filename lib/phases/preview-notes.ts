@@ -1,8 +1,10 @@
-import { isOptionEdge, type Change, type Replace } from "../model/change";
+import { isOptionEdge, type Change } from "../model/change";
 import type { Program } from "../model/program";
 import type { Prior } from "../model/resource";
+import type { State } from "../model/state";
 import { digest } from "../util/digest";
 import { openOptionsOf } from "./open-options";
+import { isCreateFirstByOption, leadersOf } from "./replace-order";
 
 /**
  * `unregistered` is kept although the program does not manage it, as after `get()`. `possible-by-option` follows a
@@ -21,6 +23,8 @@ export interface PreviewNotes {
   readonly openOptions: Readonly<Record<string, readonly string[]>>;
   /** The resources that are sure to be replaced create-first, whatever their provider would prefer. */
   readonly createdFirst: Readonly<Record<string, true>>;
+  /** Those for which that hangs on the replace of another: see `leadersOf`. */
+  readonly leaders: Readonly<Record<string, readonly string[]>>;
 }
 
 const keyOf = (old: Prior) => digest(old.urn, old.created ?? old.id).slice(0, 20);
@@ -32,6 +36,11 @@ export const notedOptions = (notes: PreviewNotes | undefined, old: Prior): reado
 
 export const isNotedCreateFirst = (notes: PreviewNotes | undefined, old: Prior): boolean =>
   notes?.createdFirst[keyOf(old)] === true;
+
+export function notedLeaders(notes: PreviewNotes | undefined, old: Prior, { resources }: State): Prior[] {
+  const keys = notes?.leaders[keyOf(old)];
+  return keys ? resources.filter((leader) => keys.includes(keyOf(leader))) : [];
+}
 
 /** A resource that could not be verified gets no note: a preview that did not decide vouches for nothing. */
 export function notesOn(program: Program, changes: readonly Change[], engineWasAsked: boolean): PreviewNotes {
@@ -49,20 +58,17 @@ export function notesOn(program: Program, changes: readonly Change[], engineWasA
     return options ? [[keyOf(change.old), options] as const] : [];
   });
   const createdFirst = [...byUrn.values()].filter(isCreateFirstByOption).map(({ old }) => [keyOf(old), true] as const);
+  const leaders = [...byUrn.values()].flatMap((change) => {
+    const keys = isCreateFirstByOption(change) ? [] : leadersOf(change).map(keyOf);
+    return keys.length > 0 ? [[keyOf(change.old), keys] as const] : [];
+  });
   return {
     engineWasAsked,
     fates: Object.fromEntries(entries),
     openOptions: Object.fromEntries(open),
     createdFirst: Object.fromEntries(createdFirst),
+    leaders: Object.fromEntries(leaders),
   };
-}
-
-/** The engine does not ask the provider about a replace that an option brings on, so it never hears "delete first". */
-export function isCreateFirstByOption(change: Change): change is Replace {
-  if (change.op !== "replace" || change.evidence !== "engine-plan" || change.deleteFirst) return false;
-  const { step } = change.next;
-  if (step?.option && !step.isTriggerUnknown) return true;
-  return change.causes.some((cause) => isOptionEdge(cause) && cause.source.sure);
 }
 
 function lossIn(change: Change): Fate | undefined {

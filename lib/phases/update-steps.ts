@@ -14,8 +14,9 @@ import type { Engine, StackRun } from "./ask-engine";
 import { asItCameTrue, type Existing } from "./came-true";
 import { PlannedChanges } from "./engine-plan";
 import { isWatchedChange, type GuardedFacts } from "./plan-of";
-import { couldNotSee, mayTurnDeleteFirst, openOptionsOf, replaceUnder } from "./open-options";
-import { isCreateFirstByOption, isNotedCreateFirst, notedFate, notedOptions, type PreviewNotes } from "./preview-notes";
+import { couldNotSee, openOptionsOf, replaceUnder } from "./open-options";
+import { isNotedCreateFirst, notedFate, notedLeaders, notedOptions, type PreviewNotes } from "./preview-notes";
+import { isCreateFirstByOption, leadersOf, mayTurnDeleteFirst } from "./replace-order";
 
 export class UpdateSteps {
   readonly planner: Planner<GuardedFacts>;
@@ -109,7 +110,13 @@ export class UpdateSteps {
       this.notes || (await this.planned()) ? undefined : this.downstream(root.old).find(this.facts.isWatched);
     if (guarded) await this.engine.ask(hasGuardedDependent(root.old, guarded));
     const step = await (await this.planned())?.changeOf(root.old);
-    return step !== undefined && isCreateFirstByOption(step);
+    if (step && isCreateFirstByOption(step)) return true;
+
+    const { state, program } = this.facts;
+    const leaders = [...notedLeaders(this.notes, root.old, state), ...(step ? leadersOf(step) : [])];
+    const urns = leaders.map(({ urn }) => urn);
+    const changes = await Promise.all(program.reachedBefore(root.next, urns).map(this.planner.change));
+    return changes.some(({ op }) => op === "replace");
   }
 
   private async settledByNotes(predicted: Existing, next: Goal): Promise<Change | undefined> {

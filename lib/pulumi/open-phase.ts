@@ -1,5 +1,6 @@
 import type { EnginePlan } from "../model/engine-plan";
 import type { Answer } from "../model/oracle";
+import type { State } from "../model/state";
 import type { StackRun } from "../phases/ask-engine";
 import type { Phase } from "../phases/phase";
 import { PreviewPhase } from "../phases/preview";
@@ -13,6 +14,7 @@ import { debugLog } from "./debug";
 import type { Host } from "./host/host";
 import { LiveOracle } from "./live-oracle";
 import { openStack, standsDown } from "./open-stack";
+import { needsEventStream } from "./preview/event-stream";
 import { leaveNotes, mayBeFollowed, takeNotes } from "./preview/notes-file";
 import { readSavedPreview } from "./preview/read-plan";
 import { runPreview } from "./preview/run-preview";
@@ -43,7 +45,7 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
     flags,
     state: state.value,
     oracle: new LiveOracle(host, exports, cli.config),
-    previewInEngine: (reason) => enginePlan(host, reason),
+    previewInEngine: (reason) => enginePlan(host, state.value, reason),
     alwaysAsks: env.REPLACE_GUARD_ASK_ENGINE === "always",
   };
   if (!cli.dryRun) return { phase: new UpdatePhase(run, { notes, followsOwnPreview: previews }) };
@@ -54,8 +56,8 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
   return { phase, close };
 }
 
-async function enginePlan(host: Host, reason: string): Promise<Answer<EnginePlan>> {
-  const answer = await runPreview(host, reason);
+async function enginePlan(host: Host, state: State, reason: string): Promise<Answer<EnginePlan>> {
+  const answer = await runPreview(host, reason, { streams: needsEventStream(state) });
   try {
     return "gap" in answer ? answer : { value: readSavedPreview(answer.value) };
   } catch (error) {

@@ -1,7 +1,9 @@
 // Replaces that begin upstream of a database, where state only hints at what the engine will do.
 import assert from "node:assert/strict";
+import path from "node:path";
+import { runOn } from "../cli/on-stack";
 import { assertPassed, assertStopped, findingOn, findingsOn } from "../testbed/expect";
-import { TestStack, concat, digest, ref } from "../testbed/stack";
+import { TestStack, concat, digest, ref, secret } from "../testbed/stack";
 import {
   DB,
   DELETE,
@@ -247,32 +249,75 @@ describe("a delete-first root that a changed replacementTrigger replaces create-
   });
 });
 
-describe("a delete-first root whose replacementTrigger is unknown in a preview, and then stays the same", () => {
-  const { edited } = deployedStack(
+for (const [kind, marked] of Object.entries({ plain: (value) => value, secret }))
+  describe(`a delete-first root whose ${kind} replacementTrigger is unknown in a preview, and then stays the same`, () => {
+    const { edited } = deployedStack(
+      [
+        { name: "network", type: NETWORK, inputs: { size: 1 } },
+        {
+          name: "subnet",
+          type: DELETE_FIRST_SUBNETS,
+          inputs: { vpc: "a", zone: "z" },
+          options: { replacementTrigger: marked(ref("network", "endpoint")) },
+        },
+        { name: "db", type: DB, inputs: { subnet: ref("subnet", "zone") } },
+      ],
+      { types: { [NETWORK]: { unknownOnUpdate: ["endpoint"] } } },
+      208,
+    );
+    const edits = { network: { inputs: { size: 2 } }, subnet: moved };
+
+    it("takes a database along without the pack", async () => {
+      assert.deepEqual((await edited(edits).up({ pack: false })).destroyed, ["db", "subnet"]);
+    });
+
+    it("is stopped by guardedUp", async () => {
+      const driver = path.join(__dirname, "../commands/automation-driver.js");
+      const run = await runOn(edited(edits), process.execPath, [driver, JSON.stringify({ operation: "guardedUp" })]);
+      assert.match(run.stdout, /"error":"BlockedError".*db .* will be replaced, and deleted first/);
+      assert.deepEqual(run.changes, ["Update network"]);
+    });
+
+    for (const preview of [true, false]) {
+      it(`is stopped, with ${preview ? "a" : "no"} preview`, async () => {
+        const run = await edited(edits).up({ config: asking("always"), preview });
+        findingOn(run, "db", REPLACE);
+        assert.deepEqual(run.destroyed, []);
+      });
+    }
+  });
+
+describe("a delete-first root that follows, by a new replaceWith, a replace that hangs on an unknown value", () => {
+  const types = { [NETWORK]: { unknownOnUpdate: ["endpoint"] } };
+  const { edited, script } = deployedStack(
     [
       { name: "network", type: NETWORK, inputs: { size: 1 } },
-      {
-        name: "subnet",
-        type: DELETE_FIRST_SUBNETS,
-        inputs: { vpc: "a", zone: "z" },
-        options: { replacementTrigger: ref("network", "endpoint") },
-      },
+      { name: "leader", type: SUBNETS, inputs: { vpc: ref("network", "endpoint") } },
+      { name: "subnet", type: DELETE_FIRST_SUBNETS, inputs: { vpc: "a", zone: "z" } },
       { name: "db", type: DB, inputs: { subnet: ref("subnet", "zone") } },
     ],
-    { types: { [NETWORK]: { unknownOnUpdate: ["endpoint"] } } },
-    208,
+    { types },
+    207,
   );
-  const edits = { network: { inputs: { size: 2 } }, subnet: moved };
+  const edits = { network: { inputs: { size: 2 } }, subnet: { ...moved, options: { replaceWith: ["leader"] } } };
 
-  it("takes a database along without the pack", async () => {
+  it("takes a database along without the pack, if that replace does not come true", async () => {
     assert.deepEqual((await edited(edits).up({ pack: false })).destroyed, ["db", "subnet"]);
   });
 
   for (const preview of [true, false]) {
-    it(`is stopped, with ${preview ? "a" : "no"} preview`, async () => {
+    it(`is stopped then, with ${preview ? "a" : "no"} preview`, async () => {
       const run = await edited(edits).up({ config: asking("always"), preview });
       findingOn(run, "db", REPLACE);
       assert.deepEqual(run.destroyed, []);
+    });
+
+    it(`passes if it does come true, with ${preview ? "a" : "no"} preview`, async () => {
+      const changing = { [NETWORK]: { ...types[NETWORK], fill: { endpoint: "elsewhere" } } };
+      const stack = edited(edits).script({ types: { ...script.types, ...changing } });
+      const run = await stack.up({ config: asking("always"), preview });
+      assertQuiet(run);
+      assert.deepEqual(run.destroyed.toSorted(), ["leader", "subnet"]);
     });
   }
 });

@@ -143,7 +143,7 @@ function engineStep(step: Step): EngineStep {
     ),
     deleteFirst: op === "replace" && oldState?.pendingReplacement === true,
     option: op === "replace" ? forcingOption(step) : undefined,
-    isTriggerUnknown: hasUnknown((newState?.replacementTrigger ?? null) as Value),
+    isTriggerUnknown: hasUnknown(newState?.replacementTrigger ?? null),
     replaceOnChanges: newState?.replaceOnChanges ?? [],
     replaceWith: newState?.replaceWith ?? [],
     deletedWith: newState?.deletedWith,

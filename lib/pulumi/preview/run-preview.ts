@@ -1,12 +1,13 @@
 import { realpathSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { MAX_STATE_MB, type Answer, type PreviewFailure } from "../../model/oracle";
-import { capture, deadlineMs, runToEnd, withoutPackVariables, type Launch } from "../host/child";
+import { capture, deadlineMs, runToEnd, withoutPackVariables, type Ended, type Launch } from "../host/child";
 import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
 import { standDownVariable } from "../host/stand-down";
+import { documentFromStream, hasCrashed, STREAMING_VARIABLE } from "./event-stream";
 import { handedPlan } from "./handed-plan";
 
 const OWN_FLAGS = [
@@ -27,12 +28,16 @@ const PREVIEW_PATIENCE = 10;
  * Runs `pulumi preview --json` for this run's stack, with this run's flags, and gives the document that it prints.
  * A preview that fails may still print one. `reason` ends the sentence that tells the user why the run waits.
  */
-export async function runPreview(host: Host, reason: string): Promise<Answer<unknown>> {
-  const answer = await previewDocument(host, reason).catch((): PreviewFailure => "failed");
+export async function runPreview(host: Host, reason: string, { streams = false } = {}): Promise<Answer<unknown>> {
+  const answer = await previewDocument(host, reason, streams).catch((): PreviewFailure => "failed");
   return typeof answer === "string" ? { gap: { kind: "engine", why: answer } } : answer;
 }
 
-async function previewDocument(host: Host, reason: string): Promise<{ value: unknown } | PreviewFailure> {
+async function previewDocument(
+  host: Host,
+  reason: string,
+  streams: boolean,
+): Promise<{ value: unknown } | PreviewFailure> {
   const handed = await handedPlan(host.identity);
   if (handed !== undefined) return { value: handed };
   const { executable, launch, commandLine } = host;
@@ -50,10 +55,20 @@ async function previewDocument(host: Host, reason: string): Promise<{ value: unk
 
   process.stdout.write(`replace-guard is running a preview of its own, because ${reason}.\n`);
   const limits = { maxBytes: MAX_STATE_MB * 2 ** 20, timeoutMs: previewDeadlineMs() };
-  const ended = await runToEnd(executable, args, { cwd: launch.cwd, env }, limits);
+  const run = (more = {}) => runToEnd(executable, args, { cwd: launch.cwd, env: { ...env, ...more } }, limits);
+  const whole = streams ? undefined : await run();
+  if (whole && (typeof whole === "string" || !hasCrashed(whole)))
+    return documentIn(whole, (output) => JSON.parse(output.toString()));
+  return documentIn(await run({ [STREAMING_VARIABLE]: "true" }), documentFromStream);
+}
+
+function documentIn(
+  ended: Ended | PreviewFailure,
+  read: (output: Buffer) => unknown,
+): { value: unknown } | PreviewFailure {
   if (typeof ended === "string") return ended;
   try {
-    return { value: JSON.parse(ended.output.toString()) };
+    return { value: read(ended.output) };
   } catch {
     // A passphrase that was typed at the prompt is known to the outer CLI alone.
     return ended.errorOutput.includes("PULUMI_CONFIG_PASSPHRASE") ? "passphrase" : "failed";
@@ -102,7 +117,7 @@ function previewEnvironment({ cliEnvironment, identity }: Host): NodeJS.ProcessE
   const unwanted = new Set([
     ...[...KNOWN_FLAGS].flatMap(([name, { shapesPlan }]) => (shapesPlan ? [] : [variableFor(name)])),
     ...PACK_FLAGS.map(variableFor),
-    "PULUMI_ENABLE_STREAMING_JSON_PREVIEW",
+    STREAMING_VARIABLE,
   ]);
   const kept = Object.entries(withoutPackVariables(cliEnvironment)).filter(([name]) => !unwanted.has(name));
   return { ...Object.fromEntries(kept), ...standDownVariable(identity) };

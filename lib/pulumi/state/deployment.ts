@@ -3,7 +3,7 @@ import type { Prior } from "../../model/resource";
 import { State } from "../../model/state";
 import { parseUrn } from "../../model/urn";
 import { fromStored } from "../../properties/stored";
-import { isObject, type Bag } from "../../properties/value";
+import { hasSealed, isObject, type Bag, type Value } from "../../properties/value";
 
 /** A resource as `stack export` and `preview --json` write it. */
 export interface StoredResource {
@@ -28,7 +28,7 @@ export interface StoredResource {
   readonly stackTrace?: readonly { readonly sourcePosition?: string }[];
   readonly deletedWith?: string;
   readonly viewOf?: string;
-  readonly replacementTrigger?: unknown;
+  readonly replacementTrigger?: Value;
   readonly aliases?: readonly string[];
   readonly initErrors?: readonly string[];
   readonly dependencies?: readonly string[];
@@ -71,6 +71,7 @@ export function priorFrom(stored: StoredResource): Prior {
     pendingReplacement: stored.pendingReplacement ?? false,
     refreshBeforeUpdate: stored.refreshBeforeUpdate ?? false,
     hasTrigger: (stored.replacementTrigger ?? null) !== null,
+    hasSecretTrigger: hasSealed(fromStored(stored.replacementTrigger ?? null)),
     hasInitErrors: (stored.initErrors ?? NONE).length > 0,
     created: stored.created,
     sourcePosition: stored.sourcePosition,
