@@ -6,14 +6,14 @@ import { withoutOptionVariables } from "./cli-flags";
  * ends it when descriptor 3 closes: when we say so, when the command ends, or when we die.
  *
  * A Pulumi CLI gives each plugin a process group, so ending our own group is not enough. Linux tells which processes are
- * in the session (the fourth field after the name in `stat`), and a second pass gets those that started during the first.
- * Elsewhere we follow parents to children.
+ * in the session (the fourth field after the name in `stat`). If any was still running, a second pass gets those that it
+ * started during the first. Elsewhere we follow parents to children.
  */
 const KEEPER = `
 end_session() {
   read -r self rest </proc/self/stat
   for pid in $(grep -lE "[)] . [0-9]+ [0-9]+ $$ [^)]*$" /proc/[0-9]*/stat | cut -d / -f 3); do
-    [ "$pid" = "$self" ] || kill -s KILL "$pid"
+    [ "$pid" != "$self" ] && kill -s KILL "$pid" && killed=$pid
   done
 }
 end_groups_under() {
@@ -22,7 +22,7 @@ end_groups_under() {
 }
 (
   cat <&3
-  if [ -r /proc/self/stat ]; then end_session; end_session; else end_groups_under $$; fi
+  if [ -r /proc/self/stat ]; then killed=; end_session; [ -z "$killed" ] || end_session; else end_groups_under $$; fi
   kill -s KILL 0
 ) >/dev/null 2>&1 &
 "$@" 3<&-`;
