@@ -20,8 +20,8 @@ export const leadersOf = (change: Change): Prior[] =>
   isPlannedCreateFirst(change) ? change.causes.filter(isOptionEdge).map(({ source }) => source.old) : [];
 
 /** Whether a preview planned this replace as create-first on unknown values, which may come to say otherwise. */
-export function mayTurnDeleteFirst({ old, next: { step, inputs }, causes }: Replace): boolean {
-  // The engine's events do not show a trigger, so any replace that names no cause may be over an unknown one.
-  const mayBeOverTrigger = old.hasTrigger && step?.forcing.length === 0 && !step.option;
-  return step?.isTriggerUnknown === true || mayBeOverTrigger || hasUnknown(inputs) || causes.some(isOptionEdge);
+export function mayTurnDeleteFirst({ next: { step, inputs }, causes }: Replace): boolean {
+  // The engine's events do not show which option it is, so it may be an unknown trigger or follow a possible replace.
+  const isUnnamedOption = causes.some((cause) => cause.kind === "forced" && cause.by === "option");
+  return step?.isTriggerUnknown === true || isUnnamedOption || hasUnknown(inputs) || causes.some(isOptionEdge);
 }

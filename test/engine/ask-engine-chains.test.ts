@@ -21,6 +21,14 @@ const NETWORK = "net:index:Network";
 const PASSWORD = "random:index/randomPassword:RandomPassword";
 const moved = { inputs: { vpc: "b" } };
 
+/** Its plan comes from the engine's events, which show fewer options than `preview --json` does. */
+async function assertStoppedByGuardedUp(stack) {
+  const driver = path.join(__dirname, "../commands/automation-driver.js");
+  const run = await runOn(stack, process.execPath, [driver, JSON.stringify({ operation: "guardedUp" })]);
+  assert.match(run.stdout, /"error":"BlockedError".*db .* will be replaced, and deleted first/);
+  assert.deepEqual(run.changes, ["Update network"]);
+}
+
 describe("a replace upstream of a database", () => {
   const { edited, script } = deployedStack(
     [
@@ -271,12 +279,7 @@ for (const [kind, marked] of Object.entries({ plain: (value) => value, secret })
       assert.deepEqual((await edited(edits).up({ pack: false })).destroyed, ["db", "subnet"]);
     });
 
-    it("is stopped by guardedUp", async () => {
-      const driver = path.join(__dirname, "../commands/automation-driver.js");
-      const run = await runOn(edited(edits), process.execPath, [driver, JSON.stringify({ operation: "guardedUp" })]);
-      assert.match(run.stdout, /"error":"BlockedError".*db .* will be replaced, and deleted first/);
-      assert.deepEqual(run.changes, ["Update network"]);
-    });
+    it("is stopped by guardedUp", () => assertStoppedByGuardedUp(edited(edits)));
 
     for (const preview of [true, false]) {
       it(`is stopped, with ${preview ? "a" : "no"} preview`, async () => {
@@ -304,6 +307,8 @@ describe("a delete-first root that follows, by a new replaceWith, a replace that
   it("takes a database along without the pack, if that replace does not come true", async () => {
     assert.deepEqual((await edited(edits).up({ pack: false })).destroyed, ["db", "subnet"]);
   });
+
+  it("is stopped then by guardedUp", () => assertStoppedByGuardedUp(edited(edits)));
 
   for (const preview of [true, false]) {
     it(`is stopped then, with ${preview ? "a" : "no"} preview`, async () => {
