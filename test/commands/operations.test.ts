@@ -112,7 +112,9 @@ describe("the commands that run Pulumi", () => {
       const failed = await replaceGuardOn(stack, ["destroy", "-yf"], { env });
       assert.deepEqual([failed.code, failed.changes], [2, []], failed.output);
       assert.match(failed.output, /because it is protected/);
-      assert.match(failed.output, /To keep it: destroy with --exclude-protected/);
+      const blocked = await replaceGuardOn(stack, ["destroy", "-yf"]);
+      assert.deepEqual([blocked.code, blocked.changes], [1, []], blocked.output);
+      assert.match(blocked.stdout, /To keep it: destroy with --exclude-protected/);
       const excluded = await replaceGuardOn(stack, ["destroy", "-yf", "--exclude-protected"]);
       assert.deepEqual([excluded.code, excluded.changes], [0, []], excluded.output);
     });
