@@ -13,7 +13,8 @@ const { version } = JSON.parse(fs.readFileSync(path.join(checkout, "package.json
 
 const program = (engine: string) => [
   { name: "db", type: DB, inputs: { engine, password: secret("hunter2") } },
-  { name: "ledger", type: LEDGER, inputs: { engine } },
+  // It waits for the database, or an update could replace it before the block.
+  { name: "ledger", type: LEDGER, inputs: { engine }, options: { dependsOn: ["db"] } },
   ...(engine === "mysql" ? [{ name: "removed", type: DB, inputs: { size: 1 } }] : []),
 ];
 
