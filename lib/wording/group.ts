@@ -1,6 +1,7 @@
 // Decides which findings are printed in full, which as one, and which on a line each.
 import type { Finding } from "../model/finding";
 import { groupBy } from "../util/collections";
+import { digest } from "../util/digest";
 import {
   byTypeAndLoss,
   type Members,
@@ -65,7 +66,8 @@ function standingFor(members: readonly [Finding, ...Finding[]], message: string)
 }
 
 function byCause(kind: readonly Groupable[], limit: SizeLimit): Printed[] {
-  const groups = [...groupBy(kind, (one) => JSON.stringify([fateOf(one), one.cause, one.fixes])).values()];
+  // Every rename has a fix of its own, so whole texts as keys would hold each finding a second time.
+  const groups = [...groupBy(kind, (one) => digest(JSON.stringify([fateOf(one), one.cause, one.fixes]))).values()];
   const inFull = new Set(
     groups
       .toSorted((a, b) => b.length - a.length)

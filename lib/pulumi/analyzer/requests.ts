@@ -1,5 +1,5 @@
 import type { PolicyConfig } from "../../settings/config";
-import type { Goal } from "../../model/resource";
+import type { Goal, PropertyDependencies } from "../../model/resource";
 import { isProviderType } from "../../model/urn";
 import type { Level } from "../../model/level";
 import { child } from "../../properties/path";
@@ -40,20 +40,34 @@ function withInternalKeys(value: Value, donor: Value | undefined): Value {
   return internal.length > 0 ? Object.fromEntries([...Object.entries(merged), ...internal]) : merged;
 }
 
-export function endedFrom(request: Uint8Array): Ended[] {
-  return stackMessage.decode(request).resources.map((resource) => ({
-    urn: resource.urn,
-    parent: resource.parent || undefined,
-    alias: resource.options?.aliases?.[0],
-    // Read once or twice each, so the bytes are kept and not the much larger objects.
-    get outputs() {
-      return decodeStruct(resource.properties);
-    },
-    dependencies: resource.dependencies,
-    propertyDependencies: Object.fromEntries(
+/** A class, since an object literal with a getter of its own takes many times the memory. */
+class EndedResource implements Ended {
+  readonly urn: string;
+  readonly parent?: string;
+  readonly alias?: string;
+  readonly dependencies: readonly string[];
+  readonly propertyDependencies: PropertyDependencies;
+  private readonly encodedOutputs: Uint8Array | null;
+
+  constructor(resource: ResourceMessage) {
+    this.urn = resource.urn;
+    this.parent = resource.parent || undefined;
+    this.alias = resource.options?.aliases?.[0];
+    this.dependencies = resource.dependencies;
+    this.propertyDependencies = Object.fromEntries(
       resource.propertyDependencies.map(({ key, value }) => [key, value?.urns ?? []]),
-    ),
-  }));
+    );
+    this.encodedOutputs = resource.properties;
+  }
+
+  /** Read once or twice each, so the bytes are kept and not the much larger objects. */
+  get outputs(): Bag {
+    return decodeStruct(this.encodedOutputs);
+  }
+}
+
+export function endedFrom(request: Uint8Array): Ended[] {
+  return stackMessage.decode(request).resources.map((resource) => new EndedResource(resource));
 }
 
 /** By their numbers on the wire. The last is `remediate`, which blocks where there is no remediation. */
