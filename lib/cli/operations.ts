@@ -33,8 +33,9 @@ async function askForPassphraseIfAny(invocation: Invocation): Promise<void> {
   const args = ["stack", "export", "--non-interactive", ...(stack === undefined ? [] : [`--stack=${stack}`])];
   const launch = { cwd: invocation.directory, env: childEnvironment() };
   const exported = await capture("pulumi", args, launch, MAX_STATE_MB * 2 ** 20);
-  if ("output" in exported)
-    await askForPassphrase(invocation, readDeployment(parseJson(exported.output, "The output of pulumi stack export")));
+  if ("failure" in exported) return;
+  const document = parseJson(Buffer.from(exported.output), "The output of pulumi stack export");
+  await askForPassphrase(invocation, readDeployment(document));
 }
 
 /** The Pulumi command with this pack, which asks the engine for its plan. Pulumi prints the findings. */

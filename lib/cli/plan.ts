@@ -70,7 +70,7 @@ async function preview(operation: Operation, invocation: Invocation, deployed: D
   if (whole && !hasCrashed(whole))
     return { ...whole, readDocument: () => parseJson(whole.output, "The output of Pulumi's preview") };
   const streamed = await runPreview(operation, invocation, deployed, true);
-  return { ...streamed, readDocument: () => documentFromStream(streamed.output) };
+  return { ...streamed, readDocument: () => documentFromStream(streamed.output.toString()) };
 }
 
 /** With `--json`, Pulumi puts in the document the errors that it would have printed. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { LARGE_DOCUMENT_BYTES } from "../../lib/util/memory";
 import { feedPack, script, serveExport } from "../testbed/feed";
 import { TestStack } from "../testbed/stack";
 import { subjectsOf } from "../wording/reading";
@@ -19,6 +20,15 @@ describe("a large stack, fed to the pack over gRPC", () => {
       assert.ok(replyBytes < 100_000);
     });
   }
+
+  it("says the same in both forms of a state so large that the pack saves memory", async () => {
+    const feed = { count: 6500, accident: "rename" } as const;
+    assert.ok(fs.statSync(serveExport(stack, feed)).size > LARGE_DOCUMENT_BYTES);
+    const { findings } = await feedPack(stack, { ...feed, form: "directory" });
+    assert.deepEqual(findings, (await feedPack(stack, { ...feed, form: "file" })).findings);
+    const aliases = findings.flatMap(({ message }) => message.match(/add to the options of moved-\w+/g));
+    assert.equal(new Set(aliases).size, feed.count);
+  });
 
   for (const [what, size, cause] of [
     ["cut short", 1000, /cut short/],

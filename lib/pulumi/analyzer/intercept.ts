@@ -69,6 +69,7 @@ export function intercept(listener: Listener & SdkObserver, { alone }: { alone: 
       const deserialize = method?.requestDeserialize.bind(method);
       if (method && deserialize) method.requestDeserialize = (bytes) => deserialize(hook(bytes));
     }
+    writeFindingByFinding(service.analyzeStack);
     watchResponses(service.getAnalyzerInfo, listener.info.bind(listener));
     watchResponses(service.analyze, listener.responding.bind(listener, "validateResource"));
     watchResponses(service.analyzeStack, listener.responding.bind(listener, "validateStack"));
@@ -81,6 +82,24 @@ function watchResponses(method: Method, hear: (response: Uint8Array) => void): v
     const response = serialize(message);
     hear(response);
     return response;
+  };
+}
+
+interface Verdict {
+  getDiagnosticsList(): unknown[];
+  setDiagnosticsList(diagnostics: unknown[]): Verdict;
+}
+
+/** The SDK's writer takes ten times a reply's size in memory. Protobuf messages can be joined, so it gets small ones. */
+function writeFindingByFinding(method: Method): void {
+  const serialize = method.responseSerialize.bind(method);
+  method.responseSerialize = (message) => {
+    const whole = message as Verdict;
+    const diagnostics = (message as Partial<Verdict>).getDiagnosticsList?.() ?? [];
+    if (diagnostics.length < 2) return serialize(message);
+    const EmptyVerdict = whole.constructor as new () => Verdict;
+    const pieces = diagnostics.map((diagnostic) => serialize(new EmptyVerdict().setDiagnosticsList([diagnostic])));
+    return Buffer.concat([...pieces, serialize(whole.setDiagnosticsList([]))]);
   };
 }
 

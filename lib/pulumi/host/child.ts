@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { collectGarbageSooner, LARGE_DOCUMENT_BYTES } from "../../util/memory";
 import { withoutOptionVariables } from "./cli-flags";
 
 /**
@@ -77,7 +78,7 @@ function spawnOnWindows(command: string, args: readonly string[], launch: Launch
 export interface Ended {
   /** Undefined if it was killed or never ran. */
   readonly code: number | undefined;
-  readonly output: Buffer;
+  readonly output: string;
   /** The end of its standard error. It may quote property values, so it is never shown. */
   readonly errorOutput: string;
 }
@@ -91,26 +92,27 @@ export async function runToEnd(
   { maxBytes, timeoutMs }: { maxBytes: number; timeoutMs?: number },
 ): Promise<Ended | "timeout" | "too-large"> {
   const child = startChild(command, args, launch);
-  const chunks: Buffer[] = [];
+  // As text from the start: pieces of bytes, their whole and its text would be three copies of a large export.
+  let output = "";
   let size = 0;
   let errorOutput = "";
   child.process.stderr.on("data", (chunk: Buffer) => {
     errorOutput = (errorOutput + chunk.toString()).slice(-KEPT_ERROR_LENGTH);
   });
   const overflowed = new Promise<"too-large">((resolve) => {
-    child.process.stdout.on("data", (chunk: Buffer) => {
-      size += chunk.length;
+    child.process.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+      size += Buffer.byteLength(chunk);
+      if (size > LARGE_DOCUMENT_BYTES) collectGarbageSooner();
       if (size > maxBytes) resolve("too-large");
-      else chunks.push(chunk);
+      else output += chunk;
     });
   });
   const outcome = await withDeadline(Promise.race([child.ended, overflowed]), timeoutMs);
   child.stop();
-  const output = chunks.splice(0);
-  return typeof outcome === "string" ? outcome : { code: outcome, output: Buffer.concat(output), errorOutput };
+  return typeof outcome === "string" ? outcome : { code: outcome, output, errorOutput };
 }
 
-export type Captured = { readonly output: Buffer } | { readonly failure: "failed" | "timeout" | "too-large" };
+export type Captured = { readonly output: string } | { readonly failure: "failed" | "timeout" | "too-large" };
 
 /** The output of a command that succeeds. */
 export async function capture(

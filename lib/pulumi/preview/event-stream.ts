@@ -11,7 +11,7 @@ const GO_PANIC = 2;
 
 interface Printed {
   readonly code: number | undefined;
-  readonly output: Buffer;
+  readonly output: Buffer | string;
 }
 
 export const needsEventStream = ({ resources, leftOver }: State): boolean =>
@@ -21,7 +21,7 @@ export const needsEventStream = ({ resources, leftOver }: State): boolean =>
 export const hasCrashed = ({ code, output }: Printed): boolean => code === GO_PANIC && output.length === 0;
 
 /** Throws if a line is not JSON. */
-export function documentFromStream(output: Buffer): object {
-  const lines = output.toString().trim().split("\n");
+export function documentFromStream(output: string): object {
+  const lines = output.trim().split("\n");
   return documentFromEvents(lines.map((line) => JSON.parse(line) as EngineEvent));
 }

@@ -57,14 +57,13 @@ async function previewDocument(
   const limits = { maxBytes: MAX_STATE_MB * 2 ** 20, timeoutMs: previewDeadlineMs() };
   const run = (more = {}) => runToEnd(executable, args, { cwd: launch.cwd, env: { ...env, ...more } }, limits);
   const whole = streams ? undefined : await run();
-  if (whole && (typeof whole === "string" || !hasCrashed(whole)))
-    return documentIn(whole, (output) => JSON.parse(output.toString()));
+  if (whole && (typeof whole === "string" || !hasCrashed(whole))) return documentIn(whole, JSON.parse);
   return documentIn(await run({ [STREAMING_VARIABLE]: "true" }), documentFromStream);
 }
 
 function documentIn(
   ended: Ended | PreviewFailure,
-  read: (output: Buffer) => unknown,
+  read: (output: string) => unknown,
 ): { value: unknown } | PreviewFailure {
   if (typeof ended === "string") return ended;
   try {
@@ -88,7 +87,7 @@ const MAX_HELP_BYTES = 2 ** 20;
 async function planFlags(typed: readonly TypedFlag[], executable: string, launch: Launch): Promise<string[]> {
   const hasUnknown = typed.some(({ name }) => !KNOWN_FLAGS.has(name));
   const help = hasUnknown ? await capture(executable, ["preview", "--help"], launch, MAX_HELP_BYTES) : undefined;
-  const listed = help && "output" in help ? help.output.toString().split(/[\s,]+/) : undefined;
+  const listed = help && "output" in help ? help.output.split(/[\s,]+/) : undefined;
   const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${name}`);
   const isPassedOn = (name: string) => KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(spelled(name)) ?? true;
   return typed

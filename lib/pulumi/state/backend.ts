@@ -27,7 +27,7 @@ export async function exportStack(name: string): Promise<State | StateFailure | 
   if (typeof ended === "string") return ended;
   if (ended.code !== 0) return ended.errorOutput.includes("no stack named") ? "not-found" : "failed";
   try {
-    return readDeployment(JSON.parse(ended.output.toString())).state;
+    return readDeployment(JSON.parse(ended.output)).state;
   } catch {
     return "unreadable";
   }
@@ -35,7 +35,7 @@ export async function exportStack(name: string): Promise<State | StateFailure | 
 
 async function jsonOf(args: readonly string[], timeoutMs?: number): Promise<unknown> {
   const ended = await run([...args, "--json"], timeoutMs);
-  return typeof ended === "string" || ended.code !== 0 ? undefined : JSON.parse(ended.output.toString());
+  return typeof ended === "string" || ended.code !== 0 ? undefined : JSON.parse(ended.output);
 }
 
 /** The full name of every stack. */

@@ -1,5 +1,5 @@
-import { setFlagsFromString } from "node:v8";
 import { lazy } from "../../util/memo";
+import { LARGE_DOCUMENT_BYTES } from "../../util/memory";
 import { MAX_STATE_MB, type Answer, type StateFailure } from "../../model/oracle";
 import type { Prior } from "../../model/resource";
 import type { State } from "../../model/state";
@@ -7,8 +7,7 @@ import { capture, type Launch } from "../host/child";
 import { isSelfManaged, type Host } from "../host/host";
 import type { Parameter } from "../providers/plugin";
 import { readDeployment, type Deployment } from "./deployment";
-
-const LARGE_STATE_BYTES = 16 * 2 ** 20;
+import { shareRepeatedInputs } from "./repeated-inputs";
 
 interface Exported extends Deployment {
   /** The extension package of each resource that has one, by URN. */
@@ -81,11 +80,11 @@ export class Exports {
     const args = ["stack", "export", `--stack=${name}`, "--non-interactive", ...flags];
     const result = await capture(this.host.executable, args, launch, MAX_STATE_MB * 2 ** 20);
     if ("failure" in result) return result.failure;
-    // By default V8 lets the heap grow to four times what is live before it collects.
-    if (result.output.length > LARGE_STATE_BYTES) setFlagsFromString("--heap-growing-percent=20");
     try {
-      const document: unknown = JSON.parse(result.output.toString());
-      return { ...readDeployment(document), extensions: extensionsIn(document as StoredExtensions) };
+      const document: unknown = JSON.parse(result.output);
+      const deployment = readDeployment(document);
+      if (result.output.length > LARGE_DOCUMENT_BYTES) deployment.state.resources.forEach(shareRepeatedInputs);
+      return { ...deployment, extensions: extensionsIn(document as StoredExtensions) };
     } catch {
       return "unreadable";
     }

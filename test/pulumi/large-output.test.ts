@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { capture } from "../../lib/pulumi/host/child";
+import { shareRepeatedInputs } from "../../lib/pulumi/state/repeated-inputs";
+
+describe("the output of a command", () => {
+  // Three bytes each, so some are cut in two where the pipe hands the output over.
+  const printEuros = (maxBytes) =>
+    capture(process.execPath, ["-p", "'€'.repeat(100_000)"], { cwd: __dirname, env: process.env }, maxBytes);
+
+  it("keeps every character whole", async () => {
+    assert.deepEqual(await printEuros(300_001), { output: `${"€".repeat(100_000)}\n` });
+  });
+
+  it("is limited in bytes, not in characters", async () => {
+    assert.deepEqual(await printEuros(300_000), { failure: "too-large" });
+  });
+});
+
+describe("inputs that a resource repeats among its outputs", () => {
+  it("are held once, and the others stay apart", () => {
+    const old = {
+      inputs: { tags: { team: "shop" }, ports: [80, 443] },
+      outputs: { tags: { team: "shop" }, ports: [443, 80] },
+    };
+    shareRepeatedInputs(old);
+    assert.equal(old.outputs.tags, old.inputs.tags);
+    assert.deepEqual(old.outputs.ports, [443, 80]);
+  });
+
+  it("read the same afterwards, whatever they hold", () => {
+    const value = fc.oneof(fc.constantFrom(null, 0, "0", [], {}, [0]), fc.jsonValue({ maxDepth: 2 }));
+    const bag = fc.array(fc.tuple(fc.constantFrom("a", "b", "__proto__", "toString"), value)).map(Object.fromEntries);
+    fc.assert(
+      fc.property(bag, bag, (inputs, outputs) => {
+        const text = JSON.stringify({ inputs, outputs });
+        const old = JSON.parse(text);
+        shareRepeatedInputs(old);
+        assert.deepEqual(old, JSON.parse(text));
+      }),
+      { seed: 1, numRuns: 500 },
+    );
+  });
+});
