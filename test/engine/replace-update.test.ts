@@ -7,14 +7,15 @@ import { CASES, script, withEdits } from "./replace-cases";
 const REPLACE = "no-guarded-replace";
 
 describe("replaces and deletes in an update", () => {
-  let stack, deployed;
+  let stack, empty;
   before(async () => {
     stack = await TestStack.create({ script });
-    assertPassed(await stack.program(withEdits()).up({ pack: false }));
-    deployed = stack.snapshot();
+    empty = stack.snapshot();
   });
-  beforeEach(() => stack.restore(deployed));
   after(() => stack.dispose());
+
+  /** Most tests deploy one case alone, since each provider in a stack is a process to start in every run. */
+  const deploy = async (program) => assertPassed(await stack.restore(empty).program(program).up({ pack: false }));
 
   for (const [id, guarded, root = guarded] of [
     ["claimClass", "claim"],
@@ -25,7 +26,8 @@ describe("replaces and deletes in an update", () => {
     ["retained", "retained"],
   ]) {
     it(`stops the replace of ${guarded} at ${root}, before anything moves`, async () => {
-      const run = await stack.program(withEdits(id)).up();
+      await deploy(CASES[id](false));
+      const run = await stack.program(CASES[id](true)).up();
       assertStopped(run);
       findingOn(run, guarded, REPLACE);
       assert.deepEqual([...new Set(run.findings.map(({ urn }) => urn))], [stack.urn(root)]);
@@ -33,35 +35,40 @@ describe("replaces and deletes in an update", () => {
   }
 
   it("stops at the root, so that reverting the code leaves no change", async () => {
-    const run = await stack.program(withEdits("createFirstRoot")).up();
+    await deploy(CASES.createFirstRoot(false));
+    const run = await stack.program(CASES.createFirstRoot(true)).up();
     assertStopped(run);
     assert.equal(run.findings[0].urn, stack.urn("chained-subnets"));
-    const reverted = await stack.program(withEdits()).preview({ pack: false });
+    const reverted = await stack.program(CASES.createFirstRoot(false)).preview({ pack: false });
     assert.deepEqual([...new Set(reverted.steps.map(({ op }) => op))], ["same"]);
   });
 
   it("stops a drift replace under --refresh", async () => {
+    await deploy(CASES.drift(false));
     stack.drift("cloud-drifted", { availabilityZone: "b" });
-    const run = await stack.program(withEdits()).up({ args: ["--refresh"] });
+    const run = await stack.up({ args: ["--refresh"] });
     assertStopped(run);
     findingOn(run, "cloud-drifted", REPLACE);
   });
 
   it("stops a --replace", async () => {
-    const run = await stack.program(withEdits()).up({ args: ["--replace", stack.urn("hidden flagged")] });
+    await deploy(CASES.noInputForces(false));
+    const run = await stack.up({ args: ["--replace", stack.urn("hidden flagged")] });
     assertStopped(run);
     assert.match(findingOn(run, '"hidden flagged"', REPLACE), /--replace/);
   });
 
   it("stops a tainted resource", async function () {
     if (stack.cli.minor < 208) this.skip();
+    await deploy(CASES.noInputForces(false));
     editState(stack, "hidden-tainted", { taint: true });
-    const run = await stack.program(withEdits()).up();
+    const run = await stack.up();
     assertStopped(run);
     assert.match(findingOn(run, "hidden-tainted", REPLACE), /tainted/);
   });
 
   it("passes what a preview could not know, a rotation and a re-creation, and reports a plain delete afterwards", async () => {
+    await deploy(withEdits());
     editState(stack, "gone", { pendingReplacement: true });
     const run = await stack
       .program(withEdits("updatedGroup", "keepers", "unknownConfig", "removal", "insideApply"))
@@ -72,7 +79,8 @@ describe("replaces and deletes in an update", () => {
   });
 
   it("an approval passes one replace, in preview and update, and not the next", async () => {
-    const message = findingOn(await stack.program(withEdits("createFirstRoot")).preview(), "chained", REPLACE);
+    await deploy(CASES.createFirstRoot(false));
+    const message = findingOn(await stack.program(CASES.createFirstRoot(true)).preview(), "chained", REPLACE);
     const [, ...command] = /If you mean it: (.*) "<reason>"/.exec(message)[1].split(" ");
     assertPassed(await stack.pulumi([...command, "Restored from a snapshot"]));
 
@@ -82,7 +90,7 @@ describe("replaces and deletes in an update", () => {
     assert.match(findingOn(approved, "chained", REPLACE, "advisory"), /Approved as \w+ in stack config/);
     assert.doesNotMatch(approved.output, /Restored from a snapshot/);
 
-    const next = await stack.program(withEdits()).preview();
+    const next = await stack.program(CASES.createFirstRoot(false)).preview();
     assert.notEqual(approvalIn(findingOn(next, "chained", REPLACE)), approvalIn(message));
     const note = next.findings.find((note) => note.message.includes(`uses the approval ${approvalIn(message)}`));
     assertPassed(await stack.pulumi(/is spent.*Remove it: pulumi (.*)/.exec(note.message)[1].split(" ")));
@@ -90,12 +98,12 @@ describe("replaces and deletes in an update", () => {
   });
 
   it("prints an approval that works when pasted, with --config-file and a property that sounds secret", async () => {
+    const [password] = CASES.keepers(false);
+    await deploy([password]);
     stack.write("other.yaml", fs.readFileSync(`${stack.dir}/Pulumi.dev.yaml`, "utf8"));
     const args = ["--config-file", "other.yaml"];
-    const [password] = CASES.keepers(false);
     const longer = { ...password, inputs: { ...password.inputs, length: 20 } };
-    const program = withEdits().map((spec) => (spec.name === password.name ? longer : spec));
-    const message = findingOn(await stack.program(program).preview({ args }), password.name, REPLACE);
+    const message = findingOn(await stack.program([longer]).preview({ args }), password.name, REPLACE);
     const [, ...command] = /If you mean it: (.*)/.exec(message)[1].split(" ");
     assertPassed(await stack.pulumi(command.map((word) => (word === '"<reason>"' ? "Xk9#qT7v!Lm2$Zp4 CHG" : word))));
 
@@ -109,17 +117,17 @@ describe("replaces and deletes in an update", () => {
   });
 
   it("lets a root through once a preview has seen that its dependent is shielded", async () => {
+    await deploy(CASES.createFirstRoot(false));
     const [root, database] = CASES.createFirstRoot(true);
     const shielded = [root, { ...database, options: { ignoreChanges: ["dbSubnetGroupName"] } }];
-    const run = await stack
-      .program([...withEdits().filter(({ name }) => !name.startsWith("chained")), ...shielded])
-      .up({ preview: true });
+    const run = await stack.program(shielded).up({ preview: true });
     assertPassed(run);
     assert.deepEqual([run.replaced, run.findings], [["chained-subnets"], []]);
   });
 
   it("blocks nothing under the override, and says so", async () => {
-    const run = await stack.program(withEdits("claimClass")).up({ env: { REPLACE_GUARD_OVERRIDE: "Outage 7" } });
+    await deploy(CASES.claimClass(false));
+    const run = await stack.program(CASES.claimClass(true)).up({ env: { REPLACE_GUARD_OVERRIDE: "Outage 7" } });
     assertPassed(run);
     assert.deepEqual(run.replaced, ["claim"]);
     assert.match(run.output, /blocks nothing in this run/);
