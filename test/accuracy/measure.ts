@@ -177,10 +177,11 @@ class Trial {
 
   /** The pack must have the engine's plan and cannot get it, so it refuses the whole run. */
   isUnaskable = (askEngine) => askEngine === "always" && this.circumstance === "typed passphrase";
-  isGuarded = (key) => key !== undefined && (key.startsWith("g") || this.specOf(key).options.protect === true);
+  isGuarded = (key) => key !== undefined && (key.startsWith("g") || this.isProtected(key));
+  /** By state, not by the first program: an update that failed may have lifted `protect` since. */
+  isProtected = (key) => this.state.some(({ urn, protect }) => protect && keyOf(urn.split("::").at(-1)) === key);
   guardedLossIn = (run) => new Set([...lostIn(run, this.state)].filter(this.isGuarded));
   clusterOf = (key) => this.clusters.find(({ before }) => before.some((spec) => spec.key === key));
-  specOf = (key) => this.clusterOf(key).before.find((spec) => spec.key === key);
   kindOfMiss = (key, column) => kindOfMiss(key, this.clusterOf(key), this.truth, !column.endsWith("--skip-preview"));
 
   count(row, column, by = 1) {
