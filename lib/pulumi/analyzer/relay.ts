@@ -10,10 +10,14 @@ import type { Session } from "./session";
 /** Stands for the stack's request among the URNs of the others. */
 const STACK = "";
 
+const TIME_TO_PRINT_MS = 500;
+
 /** The message is also printed, because gRPC drops the text of an error that is thrown while it sends a response. */
 function refuse(problem: string): never {
   const message = `replace-guard ${problem}. Spread replaceGuardPolicies() into the pack with its names and hooks unchanged. To drop a policy, set it to "disabled" in the options.`;
   console.error(message);
+  // The CLI exits at the error, and drops printed text that has not reached it yet. The SDK cannot wait for a promise here.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, TIME_TO_PRINT_MS);
   throw new InputError(message);
 }
 
