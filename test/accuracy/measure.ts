@@ -7,7 +7,7 @@ import { GUARDS, UNVERIFIED, allowing } from "../testbed/subjects";
 import { ANCHORS, GUARDED_NAMES, keyOf, script } from "./clusters";
 import { withCloudIds } from "./edits";
 import { generate } from "./generate";
-import { kindOfMiss, lostIn, named, namedInTime, textAbout } from "./score";
+import { entriesOf, kindOfMiss, lostIn, named, namedInTime, textAbout } from "./score";
 
 export const SETTINGS = ["always", "when-unsure"];
 
@@ -179,7 +179,7 @@ class Trial {
   isUnaskable = (askEngine) => askEngine === "always" && this.circumstance === "typed passphrase";
   isGuarded = (key) => key !== undefined && (key.startsWith("g") || this.isProtected(key));
   /** By state, not by the first program: an update that failed may have lifted `protect` since. */
-  isProtected = (key) => this.state.some(({ urn, protect }) => protect && keyOf(urn.split("::").at(-1)) === key);
+  isProtected = (key) => entriesOf(key, this.state).some(({ protect }) => protect);
   guardedLossIn = (run) => new Set([...lostIn(run, this.state)].filter(this.isGuarded));
   clusterOf = (key) => this.clusters.find(({ before }) => before.some((spec) => spec.key === key));
   kindOfMiss = (key, column) => kindOfMiss(key, this.clusterOf(key), this.truth, !column.endsWith("--skip-preview"));

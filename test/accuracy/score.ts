@@ -12,17 +12,19 @@ export function textAbout(finding, key) {
   return about.map(({ text }) => `${finding.policy}: ${text.slice(0, 600)}`);
 }
 
+/** A member has more than one entry in state while a replaced copy waits to be deleted. */
+export const entriesOf = (key, state) => state.filter(({ urn }) => keyOf(urn.split("::").at(-1)) === key);
+
 /**
  * The members that a run replaces or deletes, given the state before it. Nothing is lost with a resource that was only
  * read or is already gone, nor with one that is retained when it leaves the program.
  */
 export function lostIn({ steps, destroyed }, state) {
-  const entries = (key) => state.filter(({ urn }) => keyOf(urn.split("::").at(-1)) === key);
   const isManaged = ({ external, pendingReplacement }) => !external && !pendingReplacement;
   const isLoss = ({ op, name }) =>
     op === "replace"
-      ? entries(keyOf(name)).some((old) => isManaged(old) && !old.delete)
-      : op.startsWith("delete") && entries(keyOf(name)).some((old) => isManaged(old) && !old.retainOnDelete);
+      ? entriesOf(keyOf(name), state).some((old) => isManaged(old) && !old.delete)
+      : op.startsWith("delete") && entriesOf(keyOf(name), state).some((old) => isManaged(old) && !old.retainOnDelete);
   return new Set([...steps.filter(isLoss).map(({ name }) => name), ...destroyed].map(keyOf).filter(Boolean));
 }
 
