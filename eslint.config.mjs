@@ -5,22 +5,22 @@ import typescript from "typescript-eslint";
 /** From the top down. A folder may import only from the rows below its own. */
 const LAYERS = [
   ["lib/cli", "lib/automation", "lib/testing"],
+  ["lib/analyzer"],
+  ["lib/gate"],
   ["lib/pulumi"],
-  ["lib/phases"],
+  ["lib/review"],
   ["policies"],
   ["lib/findings"],
   ["lib/settings"],
   ["lib/wording"],
-  ["lib/renames"],
   ["lib/guard"],
-  ["lib/predict"],
   ["lib/model"],
   ["lib/properties"],
   ["lib/util"],
 ];
 
-/** Only `lib/pulumi` and the ways in may touch the outside world. */
-const FIRST_LAYER_WITHOUT_IO = 2;
+/** Only these may touch the outside world. */
+const WITH_IO = ["lib/cli", "lib/automation", "lib/testing", "lib/analyzer", "lib/pulumi"];
 const IO = ["@pulumi/*", "@grpc/*", "node:fs*", "node:child_process", "node:net", "node:http*"];
 
 const directionOfImports = LAYERS.flatMap((folders, row) =>
@@ -28,7 +28,7 @@ const directionOfImports = LAYERS.flatMap((folders, row) =>
     const notBelow = LAYERS.slice(0, row + 1).flatMap((others) => others.filter((other) => other !== folder));
     const names = notBelow.map((other) => other.replace("lib/", "")).join("|");
     const patterns = [{ regex: `^(\\.\\./)+(lib/)?(${names})(/|$)`, message: "Import only from the folders below." }];
-    if (row >= FIRST_LAYER_WITHOUT_IO) patterns.push({ group: IO, message: "I/O belongs in lib/pulumi." });
+    if (!WITH_IO.includes(folder)) patterns.push({ group: IO, message: "I/O belongs in lib/pulumi." });
     return { files: [`${folder}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
   }),
 );

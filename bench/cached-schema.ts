@@ -10,7 +10,7 @@ import { realStack } from "../test/testbed/real/stack";
 import { median, rounded } from "./median";
 
 /** A whole preview varies by more than the entry costs, so the pack also adds up how long the engine waits for it. */
-const STOPWATCH = `const { Session } = require(dist + "/lib/pulumi/analyzer/session");
+const STOPWATCH = `const { Session } = require(dist + "/lib/analyzer/session");
   let waited = 0;
   for (const hook of ["resourceFindings", "stackFindings"]) {
     const find = Session.prototype[hook];

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PolicyPack, type Policies } from "@pulumi/policy";
 import type { ReplaceGuardOptions } from "./settings/options";
-import { PACK } from "./pulumi/analyzer/declarations";
-import { sdkPolicies } from "./pulumi/analyzer/policies";
+import { PACK } from "./analyzer/declarations";
+import { sdkPolicies } from "./analyzer/policies";
 import { exportEarly } from "./pulumi/open-stack";
 
 export type { Finding } from "./model/finding";

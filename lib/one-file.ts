@@ -4,7 +4,7 @@
 const ENGINE_ARGUMENTS = /^((--logtostderr|-v=\d+|--tracing \S+) )*(127\.0\.0\.1|localhost|\[::1\]):\d+$/;
 
 if (ENGINE_ARGUMENTS.test(process.argv.slice(2).join(" "))) {
-  void import("./pulumi/analyzer/serve.js").then(({ servePack }) => servePack());
+  void import("./analyzer/serve.js").then(({ servePack }) => servePack());
 } else {
   void import("./cli/main.js");
 }

@@ -6,7 +6,7 @@ import { guardSettings } from "./guard-settings";
 import { noCosmeticReplace } from "./no-cosmetic-replace";
 import { noDeadIgnoreChanges } from "./no-dead-ignore-changes";
 import { noDuplicateResource } from "./no-duplicate-resource";
-import { noGuardedDelete } from "./no-guarded-delete";
+import { noGuardedDelete } from "./no-guarded-delete/index";
 import { noGuardedReplace } from "./no-guarded-replace";
 import { noUnverifiedChange } from "./no-unverified-change";
 import { possibleReplace } from "./possible-replace";

@@ -1,6 +1,5 @@
 import { skipOption } from "../lib/settings/selectors";
-import { isCosmeticCause } from "../lib/predict/causes";
-import type { Replace } from "../lib/model/change";
+import { isCosmeticCause, type Replace } from "../lib/model/change";
 import { aboutProperties, definePolicy, pathsOf, type PolicyContext } from "../lib/findings/policy";
 import { waysToKeep } from "../lib/wording/advice";
 import { causeOf } from "../lib/wording/causes";

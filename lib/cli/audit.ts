@@ -2,7 +2,7 @@ import { InputError } from "../util/input-error";
 import { matchesGlob } from "../guard/selector";
 import type { State } from "../model/state";
 import { parseUrn } from "../model/urn";
-import { FleetAudit } from "../phases/audit";
+import { FleetAudit } from "../review/audit";
 import { readJsonFile } from "../pulumi/json-file";
 import { exportStack, listStacks } from "../pulumi/state/backend";
 import { readDeployment } from "../pulumi/state/deployment";

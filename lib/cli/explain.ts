@@ -7,7 +7,7 @@ import type { Answer } from "../model/oracle";
 import type { Prior } from "../model/resource";
 import type { State } from "../model/state";
 import { isDynamicType, packageOf } from "../model/urn";
-import { explainResource, type ExplainedStack } from "../predict/explain";
+import { explainResource, type ExplainedStack } from "../review/explain";
 import { parsePath, type Path } from "../properties/path";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { InputSchemas } from "../pulumi/providers/input-schemas";

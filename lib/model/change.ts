@@ -1,4 +1,4 @@
-import type { EditKind } from "../properties/edits";
+import { isCosmetic, type EditKind } from "../properties/edits";
 import type { Path } from "../properties/path";
 import type { Gap } from "./oracle";
 import type { Goal, Prior } from "./resource";
@@ -159,6 +159,15 @@ export const isOptionEdge = (
 export const isDeleteFirst = (change: Change): boolean => change.op === "replace" && change.deleteFirst;
 
 export const pathOf = (cause: Cause): Path | undefined => ("path" in cause ? cause.path : undefined);
+
+/** Whether nobody asked for a different value. */
+export function isCosmeticCause(cause: Cause): boolean {
+  return cause.kind === "unchanged" || (cause.kind === "input" && isCosmetic(cause.edit));
+}
+
+export function isOrderCause(cause: Cause): boolean {
+  return (cause.kind === "input" && cause.edit === "order") || (cause.kind === "unchanged" && cause.held === "order");
+}
 
 /** The first `most` changes that lead to `change`, nearest first, following the first upstream cause of each. */
 export function lineage(change: Source, most: number): Source[] {

@@ -1,5 +1,5 @@
 import { cached, startEarly } from "../util/memo";
-import { reveal } from "../predict/provider-step";
+import { reveal } from "../review/provider-step";
 import { OFFLINE, type Answer, type Oracle, type ProviderDiff } from "../model/oracle";
 import type { Prior, Resource } from "../model/resource";
 import { isDynamicType, isProviderType, packageOf } from "../model/urn";

@@ -6,12 +6,12 @@ import type { Oracle } from "../model/oracle";
 import { Program } from "../model/program";
 import type { EngineStep, Goal, Prior } from "../model/resource";
 import type { State } from "../model/state";
-import { Planner } from "../predict/planner";
-import { valueAfter } from "../predict/presumed-inputs";
+import { Planner } from "../review/planner";
+import { valueAfter } from "../review/presumed-inputs";
 import { compareInputs } from "../properties/compare";
 import { ignoring } from "../properties/reset";
 import { mapBag, own } from "../properties/value";
-import { isManaged } from "../renames/deletes";
+import { isManaged } from "../review/renames/deletes";
 
 /** With `hidesNewValues`, an input that a test left as it was becomes unknown if its source is replaced. */
 export async function fakePlan(

@@ -1,5 +1,13 @@
-import { pathOf, rootOf, type Cause, type Mismatch, type Moved, type Replace } from "../model/change";
-import { isCosmeticCause, isOrderCause } from "../predict/causes";
+import {
+  isCosmeticCause,
+  isOrderCause,
+  pathOf,
+  rootOf,
+  type Cause,
+  type Mismatch,
+  type Moved,
+  type Replace,
+} from "../model/change";
 import { isCosmetic } from "../properties/edits";
 import { ignoreChangesCode, optionName, type Language } from "./code";
 import type { Fix } from "./message";

@@ -1,5 +1,13 @@
-import { lineage, rootOf, type Cause, type Mismatch, type Moved, type Replace, type Source } from "../model/change";
-import { isCosmeticCause } from "../predict/causes";
+import {
+  isCosmeticCause,
+  lineage,
+  rootOf,
+  type Cause,
+  type Mismatch,
+  type Moved,
+  type Replace,
+  type Source,
+} from "../model/change";
 import { isCosmetic, type CosmeticKind, type EditKind } from "../properties/edits";
 import { optionName, type Language, type Option } from "./code";
 import { listed, pathText, word } from "./text";

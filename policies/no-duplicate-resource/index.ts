@@ -3,7 +3,7 @@ import type { Delete, Replace } from "../../lib/model/change";
 import type { Plan } from "../../lib/model/plan";
 import type { Goal, Prior } from "../../lib/model/resource";
 import { strandedTwins } from "../../lib/model/twins";
-import { outputEvidenceOf } from "../../lib/predict/output-evidence";
+import { outputEvidenceOf } from "../../lib/model/shown-outputs";
 import { skipOption } from "../../lib/settings/selectors";
 import { getName, optionName } from "../../lib/wording/code";
 import { headlineOf } from "../../lib/wording/message";

@@ -7,7 +7,7 @@ import { packageOf } from "../../lib/model/urn";
 import { fingerprint } from "../../lib/properties/compare";
 import { valueAt, type Path } from "../../lib/properties/path";
 import { filterBag, hasSealed, hasUnknown, isInternalKey, own, type Value } from "../../lib/properties/value";
-import { isLabel } from "../../lib/renames/likeness";
+import { isLabel } from "../../lib/guard/likeness";
 import { groupBy } from "../../lib/util/collections";
 
 export interface Namesake {

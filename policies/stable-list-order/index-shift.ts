@@ -1,7 +1,7 @@
 import { groupBy, uniqueBy } from "../../lib/util/collections";
 import { fingerprint } from "../../lib/properties/compare";
 import { filterBag, mapChildren, own, type Bag, type Value } from "../../lib/properties/value";
-import { contentOf } from "../../lib/renames/likeness";
+import { contentOf } from "../../lib/guard/likeness";
 import type { Plan } from "../../lib/model/plan";
 import type { Goal, Resource } from "../../lib/model/resource";
 import { parseUrn } from "../../lib/model/urn";

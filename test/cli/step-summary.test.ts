@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { Outbox } from "../../lib/pulumi/analyzer/outbox";
+import { Outbox } from "../../lib/analyzer/outbox";
 import { checkChange } from "../../lib/testing";
 import { fileWith } from "./command";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { UnreadableStatePhase } from "../../lib/phases/without-state";
+import { UnreadableStatePhase } from "../../lib/gate/without-state";
 import { State } from "../../lib/model/state";
 import { goalsFrom } from "../../lib/testing/specs";
 import { configOf } from "../../policies";
-import { DB, INLINE, place, runPhase } from "../phases/run-phase";
+import { DB, INLINE, place, runPhase } from "../gate/run-phase";
 
 const crashed = { gap: { kind: "provider", why: "crashed", plugin: "aws", call: "Diff" } };
 const unreadable = { kind: "state", why: "failed" };

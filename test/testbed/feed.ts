@@ -7,12 +7,7 @@ import http2 from "node:http2";
 import path from "node:path";
 import { AnalyzeResponse } from "@pulumi/pulumi/proto/analyzer_pb";
 import { POLICIES } from "../../policies";
-import {
-  configureMessage,
-  configureStackMessage,
-  resourceMessage,
-  stackMessage,
-} from "../../lib/pulumi/analyzer/messages";
+import { configureMessage, configureStackMessage, resourceMessage, stackMessage } from "../../lib/analyzer/messages";
 import { encodeStruct } from "../../lib/pulumi/wire/struct";
 import { UNKNOWN } from "../../lib/properties/value";
 import { checkout, type TestStack } from "./stack";

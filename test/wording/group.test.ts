@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import type { Finding } from "../../lib/model/finding";
-import { Outbox } from "../../lib/pulumi/analyzer/outbox";
+import { Outbox } from "../../lib/analyzer/outbox";
 import { checkChange, type ResourceSpec } from "../../lib/testing";
 import { grouped } from "../../lib/wording/group";
 import { render } from "../../lib/wording/message";

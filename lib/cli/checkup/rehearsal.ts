@@ -3,7 +3,7 @@ import { NO_FLAGS } from "../../model/flags";
 import type { Oracle } from "../../model/oracle";
 import { asGoal } from "../../model/resource";
 import type { State } from "../../model/state";
-import { UpdatePhase } from "../../phases/update";
+import { UpdatePhase } from "../../gate/update";
 import { readSavedPreview } from "../../pulumi/preview/read-plan";
 import { runPreview } from "../../pulumi/preview/run-preview";
 import type { Config } from "../../settings/config";

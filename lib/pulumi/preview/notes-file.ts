@@ -1,7 +1,7 @@
 // `pulumi up` starts the pack once for its preview and again for its update, so the notes go through a file.
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { PreviewNotes } from "../../phases/preview-notes";
+import type { PreviewNotes } from "../../gate/preview-notes";
 import { CacheFile } from "../cache";
 import type { Host } from "../host/host";
 

@@ -5,7 +5,7 @@ import { isBlocking, type Finding } from "../../model/finding";
 import { OFFLINE, type Gap, type Oracle } from "../../model/oracle";
 import type { State } from "../../model/state";
 import { packageOf, parseUrn } from "../../model/urn";
-import { reviewEnginePlan } from "../../phases/engine-plan";
+import { reviewEnginePlan } from "../../review/planned-changes";
 import { InputError } from "../../util/input-error";
 import { debugLog } from "../debug";
 import type { SavedPreview } from "./read-plan";
