@@ -17,6 +17,7 @@ import { openStack, standsDown } from "../pulumi/open-stack";
 import { needsEventStream } from "../pulumi/preview/event-stream";
 import { leaveNotes, mayBeFollowed, takeNotes } from "../pulumi/preview/notes-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
+import { handedPlan } from "../pulumi/preview/handed-plan";
 import { runPreview } from "../pulumi/preview/run-preview";
 
 export interface OpenPhase {
@@ -57,7 +58,8 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
 }
 
 async function enginePlan(host: Host, state: State, reason: string): Promise<Answer<EnginePlan>> {
-  const answer = await runPreview(host, reason, { streams: needsEventStream(state) });
+  const handed = await handedPlan(host.identity, state);
+  const answer = handed ? { value: handed } : await runPreview(host, reason, { streams: needsEventStream(state) });
   try {
     return "gap" in answer ? answer : { value: readSavedPreview(answer.value) };
   } catch (error) {

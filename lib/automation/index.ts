@@ -13,7 +13,7 @@ import { isWhollyProtected } from "../pulumi/guarded/deployed-stack";
 import { withoutRepeats } from "../pulumi/guarded/findings-log";
 import { packOptions, withOwnPack, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
 import { standDownVariable } from "../pulumi/host/stand-down";
-import { withHandedPlan } from "../pulumi/preview/handed-plan";
+import { offerOf, withHandedPlan } from "../pulumi/preview/handed-plan";
 import { InputError } from "../util/input-error";
 import { BlockedError } from "./blocked-error";
 import { judgePreview, openGuard, type Guard, type GuardOptions, type Judged } from "./guard";
@@ -62,7 +62,7 @@ export async function guardedUp(stack: Stack, options: UpOptions & GuardOptions 
   const setUp = { settings: guard.settings, cliVersion: stack.workspace.pulumiVersion };
   return withOwnPack(setUp, async ({ pack, env, findingsSoFar }) => {
     try {
-      const result = await withHandedPlan(previewed.document, guard.deployed.identity, (plan) =>
+      const result = await withHandedPlan(offerOf(previewed.document, guard.deployed), (plan) =>
         withVariables(stack, { ...env, ...plan }).up({ ...options, ...packOptions([...guard.otherPacks, pack]) }),
       );
       return { ...result, findings: withoutRepeats([...findingsSoFar(), ...previewed.findings]) };

@@ -31,6 +31,7 @@ export interface Prior extends Resource {
   readonly id: string;
   readonly outputs: Bag;
   readonly created?: string;
+  readonly modified?: string;
   readonly providerId?: string;
   readonly dependencies: readonly string[];
   readonly propertyDependencies: PropertyDependencies;

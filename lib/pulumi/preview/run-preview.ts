@@ -8,7 +8,6 @@ import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
 import { standDownVariable } from "../host/stand-down";
 import { documentFromStream, hasCrashed, STREAMING_VARIABLE } from "./event-stream";
-import { handedPlan } from "./handed-plan";
 
 const OWN_FLAGS = [
   "--json",
@@ -38,8 +37,6 @@ async function previewDocument(
   reason: string,
   streams: boolean,
 ): Promise<{ value: unknown } | PreviewFailure> {
-  const handed = await handedPlan(host.identity);
-  if (handed !== undefined) return { value: handed };
   const { executable, launch, commandLine } = host;
   if (commandLine.isInline) return "inline";
   if (!commandLine.typed || typeof launch === "string") return "hidden-flags";

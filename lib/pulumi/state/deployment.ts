@@ -23,6 +23,7 @@ export interface StoredResource {
   readonly pendingReplacement?: boolean;
   readonly refreshBeforeUpdate?: boolean;
   readonly created?: string;
+  readonly modified?: string;
   readonly importID?: string;
   readonly sourcePosition?: string;
   readonly stackTrace?: readonly { readonly sourcePosition?: string }[];
@@ -74,6 +75,7 @@ export function priorFrom(stored: StoredResource): Prior {
     hasSecretTrigger: hasSealed(fromStored(stored.replacementTrigger ?? null)),
     hasInitErrors: (stored.initErrors ?? NONE).length > 0,
     created: stored.created,
+    modified: stored.modified,
     sourcePosition: stored.sourcePosition,
     madeInApply: stored.stackTrace?.some(({ sourcePosition = "" }) => RUNS_APPLY.test(sourcePosition)),
     deletedWith: stored.deletedWith,
