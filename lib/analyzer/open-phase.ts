@@ -14,7 +14,6 @@ import { debugLog } from "../pulumi/debug";
 import type { Host } from "../pulumi/host/host";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { openStack, standsDown } from "../pulumi/open-stack";
-import { needsEventStream } from "../pulumi/preview/event-stream";
 import { leaveNotes, mayBeFollowed, takeNotes } from "../pulumi/preview/notes-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { handedPlan } from "../pulumi/preview/handed-plan";
@@ -59,9 +58,9 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
 
 async function enginePlan(host: Host, state: State, reason: string): Promise<Answer<EnginePlan>> {
   const handed = await handedPlan(host.identity, state);
-  const answer = handed ? { value: handed } : await runPreview(host, reason, { streams: needsEventStream(state) });
+  const answer = handed ? { value: { document: handed } } : await runPreview(host, reason, state);
   try {
-    return "gap" in answer ? answer : { value: readSavedPreview(answer.value) };
+    return "gap" in answer ? answer : { value: readSavedPreview(answer.value.document) };
   } catch (error) {
     if (error instanceof InputError) return { gap: { kind: "engine", why: "failed" } };
     throw error;

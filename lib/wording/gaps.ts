@@ -54,9 +54,13 @@ const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
     "a resource is deleted first, and what leaves the program along with it is not listed",
     "run the preview with --show-replacement-steps",
   ],
-  inline: [
-    "the program is inline, so the pack cannot preview it",
-    "call guardedUp or guardedPreview from replace-guard/automation",
+  "other-command": [
+    "this Pulumi command can delete resources, and the pack can get a plan only for preview, up and destroy",
+    "make the change in the program and run pulumi up, or set REPLACE_GUARD_OVERRIDE to a reason for this one run",
+  ],
+  "stack-busy": [
+    "the backend refused the pack's own preview with 409 Conflict, because an update holds the stack",
+    "run replace-guard up --yes, which previews before its update starts",
   ],
   "hidden-flags": [
     "this system hides the flags of the Pulumi command, so the pack cannot run a preview like it",

@@ -16,6 +16,8 @@ interface Stack {
   isForbidden?: boolean;
   /** Set while an update runs. */
   update?: { engineHasExported: boolean };
+  /** The id of the update, refresh or destroy that holds the stack. A preview holds nothing. */
+  heldBy?: string;
 }
 
 interface Request {
@@ -74,6 +76,8 @@ export class FakeCloud {
   readonly packs: Pack[] = [];
   /** Spoils the pack's exports, and no others, until it is unset. */
   exportFault?: ExportFault;
+  /** Answers 409 to a preview of a stack that an update holds. */
+  refusesPreviewDuringUpdate = false;
   readonly #stacks = new Map<string, Stack>();
   readonly #enabled = new Map<string, { versionTag?: string; config?: object }>();
   readonly #server = http.createServer((request, response) => void this.#serve(request, response));
@@ -180,8 +184,13 @@ export class FakeCloud {
       case "POST preview":
       case "POST update":
       case "POST refresh":
-      case "POST destroy":
-        return { updateID: String(++this.#updateCount), requiredPolicies: this.#requiredPolicies() };
+      case "POST destroy": {
+        const updateID = String(++this.#updateCount);
+        if (action !== "preview" && !body.options?.dryRun) stack.heldBy = updateID;
+        else if (stack.heldBy && this.refusesPreviewDuringUpdate)
+          throw new HttpError(409, "Conflict: Another update is currently in progress.");
+        return { updateID, requiredPolicies: this.#requiredPolicies() };
+      }
       case "POST update/ID":
         stack.update = { engineHasExported: false };
         return { version: this.#updateCount, token: "dummy-lease" };
@@ -194,6 +203,7 @@ export class FakeCloud {
         return {};
       case "POST update/ID/complete":
         stack.update = undefined;
+        if (stack.heldBy === rest[1]) stack.heldBy = undefined;
         return {};
     }
   }

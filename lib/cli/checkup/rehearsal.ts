@@ -29,8 +29,8 @@ export async function blocksWithoutAChange(
     language: languageOf(host.project?.runtime),
     flags: NO_FLAGS,
     previewInEngine: async (reason) => {
-      const answer = await runPreview(host, reason);
-      return "gap" in answer ? answer : { value: readSavedPreview(answer.value) };
+      const answer = await runPreview(host, reason, state);
+      return "gap" in answer ? answer : { value: readSavedPreview(answer.value.document) };
     },
   });
   // The engine sends a policy neither a resource that is only read, nor one inside a Terraform module.

@@ -22,7 +22,7 @@ export const KNOWN_FLAGS: FlagTable = new Map([
     boolean: `target-dependents exclude-dependents run-program ignore-protect skip-config-validation
       skip-plugin-pre-install disable-integrity-checking`,
     optional: "refresh",
-    string: "config-file parallel",
+    string: "client config-file exec-kind parallel",
     list: "target target-replace exclude replace override-env",
     csv: "policy-pack policy-pack-config",
   }),
@@ -33,7 +33,7 @@ export const KNOWN_FLAGS: FlagTable = new Map([
       show-policy-remediations show-reads show-replacement-steps show-sames show-secrets skip-preview strict
       suppress-outputs suppress-progress suppress-stream-logs urns yes`,
     optional: "attach-debugger suppress-permalink",
-    string: `client coherence-window color cwd event-log exec-agent exec-kind import-file memprofilerate message
+    string: `coherence-window color cwd event-log exec-agent import-file memprofilerate message
       otel-traces output plan profiling save-plan secrets-provider stack tracing tracing-header verbose`,
     list: "config",
   }),
@@ -70,7 +70,8 @@ const COMMANDS = new Map<string | undefined, Command>([
   ["down", "destroy"],
   ["dn", "destroy"],
   ["refresh", "refresh"],
-  ["watch", "other"],
+  ["watch", "up"],
+  ["do", "other"],
   ["policy", "other"],
 ]);
 

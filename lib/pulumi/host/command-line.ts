@@ -29,7 +29,7 @@ export function parseCommandLine(
   const command = first === undefined ? undefined : (commandOf(first) ?? "other");
   return {
     command,
-    previews: command === "up" && !isOn("skip-preview"),
+    previews: command === "up" && first !== "watch" && !isOn("skip-preview"),
     configFile: last("config-file"),
     isInline: last("client") !== undefined,
     typed,

@@ -1,13 +1,14 @@
 import { realpathSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { MAX_STATE_MB, type Answer, type PreviewFailure } from "../../model/oracle";
+import type { State } from "../../model/state";
 import { capture, deadlineMs, runToEnd, withoutPackVariables, type Ended, type Launch } from "../host/child";
 import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
 import { standDownVariable } from "../host/stand-down";
-import { documentFromStream, hasCrashed, STREAMING_VARIABLE } from "./event-stream";
+import { documentFromStream, hasCrashed, needsEventStream, STREAMING_VARIABLE } from "./event-stream";
 
 const OWN_FLAGS = [
   "--json",
@@ -23,22 +24,28 @@ const PACK_FLAGS = ["policy-pack", "policy-pack-config"];
 /** A preview runs the whole program, so it gets this many times the time of any other question. */
 const PREVIEW_PATIENCE = 10;
 
-/**
- * Runs `pulumi preview --json` for this run's stack, with this run's flags, and gives the document that it prints.
- * A preview that fails may still print one. `reason` ends the sentence that tells the user why the run waits.
- */
-export async function runPreview(host: Host, reason: string, { streams = false } = {}): Promise<Answer<unknown>> {
-  const answer = await previewDocument(host, reason, streams).catch((): PreviewFailure => "failed");
-  return typeof answer === "string" ? { gap: { kind: "engine", why: answer } } : answer;
+/** The first release that has `--ignore-protect`. */
+const IGNORE_PROTECT_SINCE = 256;
+
+export interface Previewed {
+  /** What `--json` printed. A preview that fails may still print the steps that it reached. */
+  readonly document: unknown;
+  /** Why it failed, where more is known than that it did. */
+  readonly failure?: PreviewFailure;
 }
 
-async function previewDocument(
-  host: Host,
-  reason: string,
-  streams: boolean,
-): Promise<{ value: unknown } | PreviewFailure> {
+/**
+ * Runs `pulumi preview --json` for this run's stack, with this run's flags.
+ * `reason` ends the sentence that tells the user why the run waits.
+ */
+export async function runPreview(host: Host, reason: string, state: State): Promise<Answer<Previewed>> {
+  const answer = await previewDocument(host, reason, state).catch((): PreviewFailure => "failed");
+  return typeof answer === "string" ? { gap: { kind: "engine", why: answer } } : { value: answer };
+}
+
+async function previewDocument(host: Host, reason: string, state: State): Promise<Previewed | PreviewFailure> {
   const { executable, launch, commandLine } = host;
-  if (commandLine.isInline) return "inline";
+  if (commandLine.command === "other") return "other-command";
   if (!commandLine.typed || typeof launch === "string") return "hidden-flags";
 
   const args = [
@@ -47,28 +54,37 @@ async function previewDocument(
     ...OWN_FLAGS,
     ...(await planFlags(commandLine.typed, executable, launch)),
     ...otherPacks(commandLine.typed, host.cliEnvironment, launch.cwd),
+    ...(canPlanPastProtect(host, state) ? ["--ignore-protect"] : []),
   ];
   const env = { ...previewEnvironment(host), ...handOver({ executable, cwd: launch.cwd, args }) };
 
   process.stdout.write(`replace-guard is running a preview of its own, because ${reason}.\n`);
   const limits = { maxBytes: MAX_STATE_MB * 2 ** 20, timeoutMs: previewDeadlineMs() };
   const run = (more = {}) => runToEnd(executable, args, { cwd: launch.cwd, env: { ...env, ...more } }, limits);
-  const whole = streams ? undefined : await run();
+  const whole = needsEventStream(state) ? undefined : await run();
   if (whole && (typeof whole === "string" || !hasCrashed(whole))) return documentIn(whole, JSON.parse);
   return documentIn(await run({ [STREAMING_VARIABLE]: "true" }), documentFromStream);
 }
 
-function documentIn(
-  ended: Ended | PreviewFailure,
-  read: (output: string) => unknown,
-): { value: unknown } | PreviewFailure {
+/** The delete of a protected resource would end the plan, and hide whatever comes after it. */
+function canPlanPastProtect({ cliMinor }: Host, { resources, leftOver }: State): boolean {
+  return [...resources, ...leftOver].some(({ protect }) => protect) && cliMinor() >= IGNORE_PROTECT_SINCE;
+}
+
+function documentIn(ended: Ended | PreviewFailure, read: (output: string) => unknown): Previewed | PreviewFailure {
   if (typeof ended === "string") return ended;
+  const failure = ended.code === 0 ? undefined : causeIn(ended.errorOutput);
   try {
-    return { value: read(ended.output) };
+    return { document: read(ended.output), failure };
   } catch {
-    // A passphrase that was typed at the prompt is known to the outer CLI alone.
-    return ended.errorOutput.includes("PULUMI_CONFIG_PASSPHRASE") ? "passphrase" : "failed";
+    return failure ?? "failed";
   }
+}
+
+function causeIn(errorOutput: string): PreviewFailure | undefined {
+  // A passphrase that was typed at the prompt is known to the outer CLI alone.
+  if (errorOutput.includes("PULUMI_CONFIG_PASSPHRASE")) return "passphrase";
+  return errorOutput.includes("[409] Conflict") ? "stack-busy" : undefined;
 }
 
 function previewDeadlineMs(): number {
