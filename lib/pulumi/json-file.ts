@@ -8,18 +8,33 @@ export function checkSize(bytes: number, what: string): void {
   if (bytes > MAX_STATE_MB * 2 ** 20) throw new InputError(`${what} is larger than the limit of ${MAX_STATE_MB} MB.`);
 }
 
-/** `what` names the input in errors. The parser's own message is never shown: it quotes the text. */
+/**
+ * The CLI prints some warnings on standard output, before the JSON: one is for an ESC environment that defines no
+ * config. The JSON starts at the first line that starts with a brace.
+ */
+export function withoutWarnings(output: string): string {
+  return /^\s*[{[]/.test(output) ? output : output.slice(output.indexOf("\n{") + 1);
+}
+
+/** Reads what Pulumi has printed. `what` names the input in errors. */
 export function parseJson(bytes: Buffer, what: string, ifEmpty?: unknown): unknown {
-  const text = decode(bytes, "UTF-8").trim();
-  if (text === "" && ifEmpty !== undefined) return ifEmpty;
+  const text = textOf(bytes);
+  return text === "" && ifEmpty !== undefined ? ifEmpty : parse(text, what, withoutWarnings(text));
+}
+
+const textOf = (bytes: Buffer) => decode(bytes, "UTF-8").trim();
+
+/** `json` is the end of `text`. The parser's own message is never shown: it quotes the text. */
+function parse(text: string, what: string, json = text): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(json);
   } catch (error) {
-    throw new InputError(`${what} ${faultOf(text, String(error))}`);
+    const linesBefore = text.slice(0, text.length - json.length).split("\n").length - 1;
+    throw new InputError(`${what} ${faultOf(json, String(error), linesBefore)}`);
   }
 }
 
-function faultOf(text: string, parserMessage: string): string {
+function faultOf(text: string, parserMessage: string, linesBefore: number): string {
   if (text === "") return "is empty.";
   if (text.startsWith("//")) return "is not JSON, which has no comments.";
   if (!/^[{[]/.test(text)) return "is not JSON. If Pulumi wrote it, pass --json and save its standard output alone.";
@@ -27,14 +42,14 @@ function faultOf(text: string, parserMessage: string): string {
     return "is a stream of engine events, not one JSON document. Save the output of pulumi preview --json.";
   const position = Number(/position (\d+)/.exec(parserMessage)?.[1]);
   if (parserMessage.includes("end of JSON") || position >= text.length) return "is not valid JSON: it is cut short.";
-  return `is not valid JSON${Number.isNaN(position) ? "" : `: see line ${text.slice(0, position).split("\n").length}`}.`;
+  if (Number.isNaN(position)) return "is not valid JSON.";
+  return `is not valid JSON: see line ${linesBefore + text.slice(0, position).split("\n").length}.`;
 }
 
-export function readJsonFile(path: string, ifEmpty?: unknown): unknown {
-  let bytes: Buffer;
+function readBytes(path: string): Buffer {
   try {
     checkSize(statSync(path).size, quoted(path));
-    bytes = readFileSync(path);
+    return readFileSync(path);
   } catch (error) {
     if (error instanceof InputError) throw error;
     // The error below would quote it, values and all.
@@ -48,8 +63,9 @@ export function readJsonFile(path: string, ifEmpty?: unknown): unknown {
     const { code = "" } = error as NodeJS.ErrnoException;
     throw new InputError(`Cannot read ${quoted(path)}: ${reasons[code] ?? code}.`);
   }
-  return parseJson(bytes, quoted(path), ifEmpty);
 }
 
+export const readJsonFile = (path: string): unknown => parseJson(readBytes(path), quoted(path));
+
 /** Like Pulumi, takes an empty file for no settings. */
-export const readConfigFile = (path: string): unknown => readJsonFile(path, {});
+export const readConfigFile = (path: string): unknown => parse(textOf(readBytes(path)) || "{}", quoted(path));

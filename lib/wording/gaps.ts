@@ -58,6 +58,14 @@ const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
     "this Pulumi command can delete resources, and the pack can get a plan only for preview, up and destroy",
     "make the change in the program and run pulumi up, or set REPLACE_GUARD_OVERRIDE to a reason for this one run",
   ],
+  "coherence-window": [
+    "the run has --coherence-window, so its stack references may read outputs that the pack's own preview would not",
+    'run without that flag, or set "askEngine": "never" in guard-settings, which still checks each step',
+  ],
+  "stack-busy-in-destroy": [
+    "the backend refused the pack's own preview with 409 Conflict, because an operation holds the stack",
+    "run replace-guard destroy without --run-program, which previews before its destroy starts",
+  ],
   "stack-busy": [
     "the backend refused the pack's own preview with 409 Conflict, because an update holds the stack",
     "run replace-guard up --yes, which previews before its update starts",

@@ -26,6 +26,11 @@ describe("a saved preview", () => {
     });
   }
 
+  it("is read past a warning, which counts in the number of a faulty line", async () => {
+    assert.deepEqual(await read(`A warning.\r\n\r\n${text}`), await read(text));
+    await assert.rejects(read('A warning.\n\n{\n"a" 1}'), /see line 4/);
+  });
+
   it("is refused wherever it is cut", async () => {
     for (let length = 1; length < text.length - 1; length += 53) {
       await assert.rejects(read(text.slice(0, length)), /it is cut short/, `at ${length}`);
@@ -48,7 +53,6 @@ describe("a saved preview", () => {
     "a stack export": [fixtureText("export"), /It looks like a stack export/],
     "the preview of a refresh": [fixtureText("refresh-preview"), /preview of a refresh/],
     "a preview without --json": ["Previewing update (dev):\n", /pass --json/],
-    "a warning before the JSON": [`warning: A new version is available\n${text}`, /standard output alone/],
     "the events of pulumi up --json": ['{"sequence":0}\n{"sequence":1}\n', /stream of engine events/],
     "two previews in one file": [text + text, /not valid JSON: see line \d+/],
     "an empty object": ["{}", /not the output of pulumi preview/],

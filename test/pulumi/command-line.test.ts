@@ -19,6 +19,8 @@ describe("the CLI's command line", () => {
     reads(["-C", "destroy", "up", "-yf"], { command: "up", previews: false });
     reads(["--color", "never", "down", "--run-program"], { command: "destroy" });
     reads(["--tracing", "refresh", "up"], { command: "up", previews: true });
+    reads(["watch"], { command: "up", previews: false });
+    reads(["do", "aws:rds:Instance", "delete", "up"], { command: "other" });
     reads(["stack", "select", "destroy"], { command: "other" });
   });
 

@@ -57,14 +57,8 @@ describe("where a run takes place", () => {
     assert.equal(standsDown(hostOf(DEV, cli("preview"))), true);
     assert.equal(standsDown(hostOf({ ...DEV, stack: "tenant" }, cli("preview"))), false);
     assert.equal(standsDown(hostOf(DEV, cli("up"))), false);
-  });
-
-  it("names the process within which the program stays the same", () => {
-    const commands = [["up"], ["preview", "--client=127.0.0.1:1"], ["watch"]];
-    assert.deepEqual(
-      commands.map((args) => hostOf(DEV, cli(...args)).programId),
-      ["cli", "application", undefined],
-    );
+    assert.equal(standsDown(hostOf(DEV, cli("destroy", "--preview-only"))), true);
+    assert.equal(standsDown(hostOf(DEV, cli("destroy", "--run-program"))), false);
   });
 
   it("gives --config-file as a path from the project's root", () => {

@@ -1,13 +1,17 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { State } from "../../lib/model/state";
 import { hostOf } from "../../lib/pulumi/host/host";
 import { runPreview } from "../../lib/pulumi/preview/run-preview";
+import { priorFrom } from "../../lib/pulumi/state/deployment";
 import { useScratch } from "./scratch";
 
 const DEV = { organization: "organization", project: "shop", stack: "dev" };
 const HELP = "  -z, --future string   A flag of a newer CLI";
 const ECHO = "console.log(JSON.stringify({ args, env: process.env, cwd: process.cwd() }));";
+const DB = { urn: "urn:pulumi:dev::shop::aws:rds/instance:Instance::db", type: "aws:rds/instance:Instance" };
+const PROTECTED = new State([priorFrom({ ...DB, protect: true })]);
 
 describe("the command for the pack's own preview", () => {
   const scratch = useScratch();
@@ -17,20 +21,21 @@ describe("the command for the pack's own preview", () => {
   });
 
   /** Runs it through a stand-in for the CLI. */
-  async function previewFor(args, { env = {}, body = ECHO } = {}) {
+  async function previewFor(args, { env = {}, body = ECHO, state = new State([]), minor = 277 } = {}) {
     const executable = scratch.write(
       "pulumi",
       `#!${process.execPath}
       const args = process.argv.slice(2);
       if (args.includes("--help")) console.log(${JSON.stringify(HELP)});
-      else if (args[0] === "version") console.log("v3.277.0");
+      else if (args[0] === "version") require("node:fs").writeFileSync(__dirname + "/asked", ""), console.log("v3.${minor}.0");
       else { ${body} }`,
     );
     const host = hostOf(DEV, { executable, cwd: scratch.dir, args, env: { PATH: "/usr/bin:/bin", ...env } });
     const { write } = process.stdout;
     printed = [];
     process.stdout.write = (text) => printed.push(text) > 0;
-    return runPreview(host, "db is in doubt").finally(() => (process.stdout.write = write));
+    const answer = await runPreview(host, "db is in doubt", state).finally(() => (process.stdout.write = write));
+    return "gap" in answer ? answer : { value: answer.value.document };
   }
   const passedOn = ({ value }) => value.args.slice(value.args.findIndex((arg) => arg.startsWith("--message")) + 1);
 
@@ -38,7 +43,7 @@ describe("the command for the pack's own preview", () => {
     const shaping = "-rt a,b --target-dependents=T --replace=c --config-file=x.yaml --run-program";
     const others = "-yf -c k=v --plan p --event-log e -m note --show-secrets --expect-no-changes -C . -s dev";
     const answer = await previewFor(`up ${others} ${shaping}`.split(" "));
-    assert.deepEqual(answer.value.args.slice(0, 3), ["preview", "--stack=dev", "--json"]);
+    assert.deepEqual(answer.value.args.slice(0, 4), ["preview", "--show-reads", "--stack=dev", "--json"]);
     assert.deepEqual(
       passedOn(answer),
       "--refresh --target=a,b --target-dependents=T --replace=c --config-file=x.yaml --run-program".split(" "),
@@ -79,9 +84,50 @@ describe("the command for the pack's own preview", () => {
     assert.deepEqual(answer, { value: { steps: [] } });
   });
 
-  it("is not run for an inline program, or with flags that are hidden", async () => {
-    assert.equal((await previewFor(["up", "--client=127.0.0.1:1"])).gap.why, "inline");
-    assert.equal((await previewFor(undefined)).gap.why, "hidden-flags");
+  it("reads past a warning, in a document and in a stream of events", async () => {
+    const warn = 'console.log("A warning.\\n");';
+    assert.deepEqual(await previewFor(["up"], { body: `${warn} console.log("{\\n}");` }), { value: {} });
+    const event = JSON.stringify({ preludeEvent: { config: { a: "b" } } });
+    const body = `${warn} if (!process.env.PULUMI_ENABLE_STREAMING_JSON_PREVIEW) process.exit(2); console.log('${event}');`;
+    assert.deepEqual((await previewFor(["up"], { body })).value.config, { a: "b" });
+  });
+
+  it("reaches an inline program through the run's own client", async () => {
+    const inline = ["--client=127.0.0.1:1", "--exec-kind=auto.inline"];
+    assert.deepEqual(passedOn(await previewFor(["up", ...inline])), inline);
+  });
+
+  it("previews the update of pulumi watch", async () => {
+    const answer = await previewFor(["watch", "--path", "src", "-r"]);
+    assert.deepEqual([answer.value.args[0], ...passedOn(answer)], ["preview", "--refresh"]);
+  });
+
+  it("ignores protect where state has it and the CLI can, and asks the CLI's version only then", async () => {
+    assert.deepEqual(passedOn(await previewFor(["up"])), []);
+    assert.equal(fs.existsSync(path.join(scratch.dir, "asked")), false);
+    assert.deepEqual(passedOn(await previewFor(["up"], { state: PROTECTED })), ["--ignore-protect"]);
+    assert.deepEqual(passedOn(await previewFor(["up"], { state: PROTECTED, minor: 255 })), []);
+  });
+
+  it("previews a destroy, with nothing that would confirm it or remove the stack", async () => {
+    const dropped = ["OPTION_REMOVE", "OPTION_YES", "OPTION_POLICY_PACK", "SKIP_CONFIRMATIONS"];
+    const env = Object.fromEntries(dropped.map((name) => [`PULUMI_${name}`, "true"]));
+    const args = "down --remove -yf --preview-only=false --run-program --exclude-protected -x a".split(" ");
+    const answer = await previewFor(args, { env, state: PROTECTED });
+    assert.deepEqual(answer.value.args.slice(0, 2), ["destroy", "--preview-only"]);
+    assert.deepEqual(passedOn(answer), ["--run-program", "--exclude-protected", "--exclude=a"]);
+    assert.deepEqual(
+      Object.keys(env).filter((name) => name in answer.value.env),
+      [],
+    );
+  });
+
+  it("is not run where it could not come to the run's own plan", async () => {
+    const whyNot = async (args, env?) => (await previewFor(args, { env })).gap.why;
+    assert.equal(await whyNot(undefined), "hidden-flags");
+    assert.equal(await whyNot(["do", "aws:rds:Instance", "delete", "db"]), "other-command");
+    assert.equal(await whyNot(["up", "--coherence-window", "w"]), "coherence-window");
+    assert.equal(await whyNot(["up"], { PULUMI_OPTION_COHERENCE_WINDOW: "w" }), "coherence-window");
     assert.deepEqual(printed, []);
   });
 });

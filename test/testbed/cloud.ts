@@ -24,6 +24,8 @@ interface Request {
   method: string;
   path: string;
   isPackExport?: boolean;
+  /** What the CLI said of its surroundings when it began an operation, such as `ci.system`. */
+  metadata?: { message: string; environment: Record<string, string> };
 }
 
 interface Pack {
@@ -78,6 +80,8 @@ export class FakeCloud {
   exportFault?: ExportFault;
   /** Answers 409 to a preview of a stack that an update holds. */
   refusesPreviewDuringUpdate = false;
+  /** The optional features that the backend says it has. */
+  capabilities: { capability: string; version?: number }[] = [];
   readonly #stacks = new Map<string, Stack>();
   readonly #enabled = new Map<string, { versionTag?: string; config?: object }>();
   readonly #server = http.createServer((request, response) => void this.#serve(request, response));
@@ -131,6 +135,8 @@ export class FakeCloud {
       .split("/")
       .map(decodeURIComponent);
     if (area === "tarballs") return this.#tarball(method, Number(rest[0]), raw);
+    // Every ESC environment is empty. Its definition comes as YAML.
+    if (rest.includes("environments")) return method === "POST" ? { id: "1" } : { properties: {} };
     const body = raw.length > 0 ? JSON.parse(raw.toString()) : {};
     if (area === "stacks") return found(this.#stackRoute(request, rest.slice(1), body));
     if (area === "orgs") return found(this.#policyRoute(method, rest.slice(1), body));
@@ -138,7 +144,7 @@ export class FakeCloud {
       {
         "/api/user": { githubLogin: "tester", organizations: [{ githubLogin: ORGANIZATION }] },
         "/api/user/organizations/default": { gitHubLogin: ORGANIZATION },
-        "/api/capabilities": { capabilities: [] },
+        "/api/capabilities": { capabilities: this.capabilities },
       }[path],
     );
   }
@@ -186,6 +192,7 @@ export class FakeCloud {
       case "POST refresh":
       case "POST destroy": {
         const updateID = String(++this.#updateCount);
+        request.metadata = body.metadata;
         if (action !== "preview" && !body.options?.dryRun) stack.heldBy = updateID;
         else if (stack.heldBy && this.refusesPreviewDuringUpdate)
           throw new HttpError(409, "Conflict: Another update is currently in progress.");

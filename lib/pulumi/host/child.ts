@@ -9,6 +9,9 @@ import { withoutOptionVariables } from "./cli-flags";
  * A Pulumi CLI gives each plugin a process group, so ending our own group is not enough. Linux tells which processes are
  * in the session (the fourth field after the name in `stat`). If any was still running, a second pass gets those that it
  * started during the first. Elsewhere we follow parents to children.
+ *
+ * A command that has seconds to clean up, and is still running, is first interrupted as by Ctrl-C. The shell runs its
+ * trap once the command has ended. Descriptor 4 is our standard error: the CLI that started us waits for that to close.
  */
 const KEEPER = `
 end_session() {
@@ -21,12 +24,20 @@ end_groups_under() {
   for child in $(pgrep -P "$1"); do end_groups_under "$child"; done
   kill -s KILL -- "-$1"
 }
-(
-  cat <&3
+end_all() {
   if [ -r /proc/self/stat ]; then killed=; end_session; [ -z "$killed" ] || end_session; else end_groups_under $$; fi
   kill -s KILL 0
+}
+seconds=$1
+shift
+(
+  trap '' INT
+  cat <&3
+  [ "$seconds" -gt 0 ] && kill -0 $$ && kill -s INT 0 && sleep "$seconds"
+  end_all
 ) >/dev/null 2>&1 &
-"$@" 3<&-`;
+trap 'end_all >/dev/null 2>&1' INT
+"$@" 3<&- 4>&-`;
 
 export interface Launch {
   readonly cwd: string;
@@ -40,15 +51,17 @@ export interface Child {
   stop(): void;
 }
 
-export function startChild(command: string, args: readonly string[], launch: Launch): Child {
+const STANDARD_ERROR = 2;
+
+export function startChild(command: string, args: readonly string[], launch: Launch, secondsToCleanUp = 0): Child {
   const isWindows = process.platform === "win32";
   const child = isWindows
     ? spawnOnWindows(command, args, launch)
-    : spawn("/bin/sh", ["-c", KEEPER, "replace-guard", command, ...args], {
+    : (spawn("/bin/sh", ["-c", KEEPER, "replace-guard", String(secondsToCleanUp), command, ...args], {
         ...launch,
         detached: true,
-        stdio: ["pipe", "pipe", "pipe", "pipe"],
-      });
+        stdio: ["pipe", "pipe", "pipe", "pipe", secondsToCleanUp > 0 ? STANDARD_ERROR : "ignore"],
+      }) as ChildProcessWithoutNullStreams);
   // What a child says may quote property values.
   child.stderr.resume();
   const lifeline = child.stdio[3]?.on("error", () => undefined);
@@ -83,15 +96,22 @@ export interface Ended {
   readonly errorOutput: string;
 }
 
+interface Limits {
+  readonly maxBytes: number;
+  readonly timeoutMs?: number;
+  /** If the command has to be stopped, it is interrupted, and killed only after this long. */
+  readonly secondsToCleanUp?: number;
+}
+
 const KEPT_ERROR_LENGTH = 4096;
 
 export async function runToEnd(
   command: string,
   args: readonly string[],
   launch: Launch,
-  { maxBytes, timeoutMs }: { maxBytes: number; timeoutMs?: number },
+  { maxBytes, timeoutMs, secondsToCleanUp = 0 }: Limits,
 ): Promise<Ended | "timeout" | "too-large"> {
-  const child = startChild(command, args, launch);
+  const child = startChild(command, args, launch, secondsToCleanUp);
   // As text from the start: pieces of bytes, their whole and its text would be three copies of a large export.
   let output = "";
   let size = 0;
@@ -109,6 +129,8 @@ export async function runToEnd(
   });
   const outcome = await withDeadline(Promise.race([child.ended, overflowed]), timeoutMs);
   child.stop();
+  // What comes next may need what the command is cleaning up.
+  if (secondsToCleanUp > 0) await withDeadline(child.ended, 1000 * (secondsToCleanUp + 1));
   return typeof outcome === "string" ? outcome : { code: outcome, output, errorOutput };
 }
 

@@ -5,7 +5,7 @@ export type FlagKind = "boolean" | "optional" | "string" | "list" | "csv";
 
 export interface FlagSpec {
   readonly kind: FlagKind;
-  /** Whether `pulumi preview` must be given it too, to come to the same plan. */
+  /** Whether a preview must be given it too, to come to the same plan. */
   readonly shapesPlan: boolean;
 }
 
@@ -16,11 +16,11 @@ const table = (shapesPlan: boolean, names: Partial<Record<FlagKind, string>>) =>
     list.split(/\s+/).map((name) => [name, { kind: kind as FlagKind, shapesPlan }] as const),
   );
 
-/** The flags of `pulumi up` and `pulumi preview`, the hidden ones included. */
+/** The flags of `pulumi up`, `preview` and `destroy`, the hidden ones included. */
 export const KNOWN_FLAGS: FlagTable = new Map([
   ...table(true, {
     boolean: `target-dependents exclude-dependents run-program ignore-protect skip-config-validation
-      skip-plugin-pre-install disable-integrity-checking`,
+      skip-plugin-pre-install disable-integrity-checking exclude-protected`,
     optional: "refresh",
     string: "client config-file exec-kind parallel",
     list: "target target-replace exclude replace override-env",
@@ -31,7 +31,7 @@ export const KNOWN_FLAGS: FlagTable = new Map([
     boolean: `config-path continue-on-error copilot debug diff emoji expect-no-changes fully-qualify-stack-names help json
       logflow logtostderr neo neo-task-on-failure non-interactive show-config show-full-output show-policy-exceptions
       show-policy-remediations show-reads show-replacement-steps show-sames show-secrets skip-preview strict
-      suppress-outputs suppress-progress suppress-stream-logs urns yes`,
+      suppress-outputs suppress-progress suppress-stream-logs urns yes preview-only remove`,
     optional: "attach-debugger suppress-permalink",
     string: `coherence-window color cwd event-log exec-agent import-file memprofilerate message
       otel-traces output plan profiling save-plan secrets-provider stack tracing tracing-header verbose`,
@@ -58,6 +58,7 @@ const SHORT_FLAGS: Readonly<Record<string, string>> = {
   y: "yes",
 };
 
+/** `watch` counts as `up`. */
 export type Command = "preview" | "up" | "destroy" | "refresh" | "other";
 
 /** The commands that can start a policy pack, under each of their names. */
@@ -72,6 +73,7 @@ const COMMANDS = new Map<string | undefined, Command>([
   ["refresh", "refresh"],
   ["watch", "up"],
   ["do", "other"],
+  ["neo", "other"],
   ["policy", "other"],
 ]);
 

@@ -9,3 +9,6 @@ export function minorVersionOf(executable: string, env: NodeJS.ProcessEnv): numb
 
 /** The first release that takes `PULUMI_OPTION_*` variables for flags. */
 export const OPTION_VARIABLES_SINCE = 208;
+
+/** The first release that has `--ignore-protect`. */
+export const IGNORE_PROTECT_SINCE = 256;

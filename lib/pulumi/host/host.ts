@@ -23,6 +23,8 @@ export interface Host {
   readonly identity: StackIdentity;
   /** The name that `--stack` takes in the project's directory. */
   readonly stackName: string;
+  /** The same for every pack that this run of the CLI has started. */
+  readonly runId: string;
   readonly executable: string;
   /** The 125 of v3.125.0. */
   readonly cliMinor: () => number;
@@ -66,6 +68,7 @@ export function hostOf(identity: StackIdentity, found: CliProcess | undefined): 
     stackName: isSelfManaged(identity)
       ? identity.stack
       : `${identity.organization}/${identity.project}/${identity.stack}`,
+    runId: JSON.stringify([cli.id ?? directory, identity.project, identity.stack]),
     executable: cli.executable,
     cliMinor,
     commandLine,

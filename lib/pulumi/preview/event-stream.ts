@@ -2,6 +2,7 @@
 // says less about options, so it is used for such a stack alone.
 import type { EngineEvent } from "@pulumi/pulumi/automation";
 import type { State } from "../../model/state";
+import { withoutWarnings } from "../json-file";
 import { documentFromEvents } from "./events";
 
 /** Makes `--json` print one event on each line. */
@@ -18,10 +19,10 @@ export const needsEventStream = ({ resources, leftOver }: State): boolean =>
   [...resources, ...leftOver].some(({ hasSecretTrigger }) => hasSecretTrigger);
 
 /** State does not warn of a trigger that the program has only now made secret. */
-export const hasCrashed = ({ code, output }: Printed): boolean => code === GO_PANIC && output.length === 0;
+export const hasCrashed = ({ code, output }: Printed): boolean => code === GO_PANIC && !output.includes("{");
 
 /** Throws if a line is not JSON. */
 export function documentFromStream(output: string): object {
-  const lines = output.trim().split("\n");
+  const lines = withoutWarnings(output).trim().split("\n");
   return documentFromEvents(lines.map((line) => JSON.parse(line) as EngineEvent));
 }

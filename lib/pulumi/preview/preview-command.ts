@@ -1,0 +1,114 @@
+// The command that comes to the same plan as the run that is under way, and changes nothing.
+import { realpathSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import type { PreviewFailure } from "../../model/oracle";
+import type { State } from "../../model/state";
+import { capture, withoutPackVariables, type Launch } from "../host/child";
+import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
+import { IGNORE_PROTECT_SINCE } from "../host/cli-version";
+import { asCsvField } from "../host/csv";
+import { handOver } from "../host/handed-command";
+import type { Host } from "../host/host";
+import { standDownVariable } from "../host/stand-down";
+import { STREAMING_VARIABLE } from "./event-stream";
+
+const OWN_FLAGS = [
+  "--json",
+  "--show-sames",
+  "--show-replacement-steps",
+  "--non-interactive",
+  "--message=replace-guard asks for the plan",
+];
+
+const PACK_FLAGS = ["policy-pack", "policy-pack-config"];
+
+export interface PreviewCommand extends Launch {
+  readonly args: readonly string[];
+}
+
+export async function previewCommand(host: Host, state: State): Promise<PreviewCommand | PreviewFailure> {
+  const { executable, launch, cliEnvironment } = host;
+  const { command, typed } = host.commandLine;
+  if (command === "other") return "other-command";
+  if (!typed || typeof launch === "string") return "hidden-flags";
+  const given = (flag: string) => valuesOf(flag, typed, cliEnvironment);
+  // Outside the window a stack reference reads other outputs. Inside it, other stacks could read those of our preview.
+  if (given("coherence-window").at(-1)) return "coherence-window";
+
+  const isDestroy = command === "destroy";
+  const name = isDestroy ? "destroy" : "preview";
+  // The CLI refuses this flag beside --ignore-protect.
+  const excludesProtected = isDestroy && given("exclude-protected").length > 0;
+  const args = [
+    name,
+    isDestroy ? "--preview-only" : "--show-reads",
+    `--stack=${host.stackName}`,
+    ...OWN_FLAGS,
+    ...(await planFlags(name, typed, executable, launch)),
+    ...(isDestroy ? [] : otherPacks(typed, cliEnvironment, launch.cwd)),
+    ...(!excludesProtected && canPlanPastProtect(host, state) ? ["--ignore-protect"] : []),
+  ];
+  const { cwd } = launch;
+  return { args, cwd, env: { ...previewEnvironment(host), ...handOver({ executable, cwd, args }) } };
+}
+
+/** The delete of a protected resource would end the plan, and hide whatever comes after it. */
+function canPlanPastProtect({ cliMinor }: Host, { resources, leftOver }: State): boolean {
+  return [...resources, ...leftOver].some(({ protect }) => protect) && cliMinor() >= IGNORE_PROTECT_SINCE;
+}
+
+const MAX_HELP_BYTES = 2 ** 20;
+
+/**
+ * Values go on untouched, so that the engine decides what they mean. A flag that we do not know may shape the plan, so
+ * it goes on too, unless the CLI's help shows that `command` does not take it.
+ */
+async function planFlags(
+  command: string,
+  typed: readonly TypedFlag[],
+  executable: string,
+  launch: Launch,
+): Promise<string[]> {
+  const hasUnknown = typed.some(({ name }) => !KNOWN_FLAGS.has(name));
+  const help = hasUnknown ? await capture(executable, [command, "--help"], launch, MAX_HELP_BYTES) : undefined;
+  const listed = help && "output" in help ? help.output.split(/[\s,]+/) : undefined;
+  const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${name}`);
+  const isPassedOn = (name: string) => KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(spelled(name)) ?? true;
+  return typed
+    .filter(({ name }) => isPassedOn(name) && !PACK_FLAGS.includes(name))
+    .map(({ name, value }) => (value === undefined ? spelled(name) : `${spelled(name)}=${value}`));
+}
+
+/** Another pack's remediations change inputs, and so the plan. This one would only start and stand down. */
+function otherPacks(typed: readonly TypedFlag[], env: NodeJS.ProcessEnv, cwd: string): string[] {
+  const configs = valuesOf("policy-pack-config", typed, env);
+  return valuesOf("policy-pack", typed, env).flatMap((path, index) => {
+    if (isThisPack(resolve(cwd, path))) return [];
+    const config = configs[index];
+    const pack = `--policy-pack=${asCsvField(path)}`;
+    return config === undefined ? [pack] : [pack, `--policy-pack-config=${asCsvField(config)}`];
+  });
+}
+
+/** The one-file pack, or the directory that this code was built in. A company's pack holds it in node_modules. */
+function isThisPack(path: string): boolean {
+  const real = realpathSync(path);
+  return __filename === real || __filename.startsWith(join(real, "dist", "lib", "pulumi", sep));
+}
+
+function previewEnvironment({ cliEnvironment, identity }: Host): NodeJS.ProcessEnv {
+  const unwanted = new Set([
+    ...[...KNOWN_FLAGS].flatMap(([name, { shapesPlan }]) => (shapesPlan ? [] : [variableFor(name)])),
+    ...PACK_FLAGS.map(variableFor),
+    STREAMING_VARIABLE,
+    // It stands for --yes, which the CLI refuses beside --preview-only.
+    "PULUMI_SKIP_CONFIRMATIONS",
+  ]);
+  const kept = Object.entries(withoutPackVariables(cliEnvironment)).filter(([name]) => !unwanted.has(name));
+  return {
+    ...Object.fromEntries(kept),
+    ...standDownVariable(identity),
+    // Pulumi Cloud would report this preview on the pull request. The program still sees the CI system's own variables.
+    PULUMI_DISABLE_CI_DETECTION: "true",
+  };
+}
