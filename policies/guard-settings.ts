@@ -63,7 +63,9 @@ export const guardSettings = definePolicy({
     const { wholeStack = [] } = plan;
     const deployed = wholeStack.length > 0 ? [...plan.priors, ...plan.leftOver] : [];
     const unused =
-      deployed.length > 0 ? waivers.statuses(deployed, plan.isGuarded).filter(({ status }) => status !== "used") : [];
+      deployed.length > 0 && !plan.hasStepsToCome
+        ? waivers.statuses(deployed, plan.isGuarded).filter(({ status }) => status !== "used")
+        : [];
     const reports: Report<Data>[] = [];
     if (mistakes.length > 0) reports.push({ id: "mistakes", data: mistakes });
     if (override !== "none") reports.push({ id: "override", data: override, isNotice: true });

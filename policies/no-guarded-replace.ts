@@ -1,13 +1,14 @@
-import type { Replace } from "../lib/model/change";
+import { isUnavoidable, rootOf, type Aftermath, type Replace } from "../lib/model/change";
 import type { Prior } from "../lib/model/resource";
 import { strandedTwins } from "../lib/model/twins";
-import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
+import { aboutChain, definePolicy, pathsOf, type PolicyContext } from "../lib/findings/policy";
 import { ifNotEdited, waysToKeep } from "../lib/wording/advice";
+import { aftermathWording } from "../lib/wording/aftermath";
 import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
 import { optionName, type Language } from "../lib/wording/code";
 import { lossOf } from "../lib/wording/loss";
-import { headlineOf } from "../lib/wording/message";
-import { command } from "../lib/wording/text";
+import { headlineOf, type Message } from "../lib/wording/message";
+import { command, listed, pathText, word } from "../lib/wording/text";
 import { twinNote } from "../lib/wording/twins";
 
 interface Loss {
@@ -30,6 +31,44 @@ function retainNote({ old }: Replace, language: Language): string[] {
     : [`To leave the old one in the cloud, ${option} must be deployed first, in an update of its own.`];
 }
 
+/** A preview takes an unknown trigger for a changed one, and the update shows a policy neither value. */
+function triggerWording(change: Replace, { language }: PolicyContext): Message {
+  const trigger = `the ${optionName("replacementTrigger", language)} of ${word(rootOf(change).root.next.name)}`;
+  return {
+    headline: headlineOf(change, "may be replaced, and only the real value of a trigger can tell."),
+    cause: causeOf(change, language),
+    explanation: ["Pulumi never shows a policy that value, so the update could not be stopped in time."],
+    loss: { what: lossOf(change, language), when: "possible" },
+    fixes: [
+      {
+        aim: "none",
+        text: `To find out, first deploy only what ${trigger} comes from, with pulumi up --target. The next preview then knows the value.`,
+      },
+    ],
+  };
+}
+
+function importWording(change: Replace, { language }: PolicyContext): Message {
+  const paths = listed(pathsOf(change).map(pathText)) || "an input";
+  return {
+    headline: { subject: change.next, says: "is to be imported, and Pulumi then plans to replace it." },
+    cause: `the program and the cloud object that it imports differ in ${paths}`,
+    loss: { what: lossOf(change, language), when: "certain" },
+    fixes: [
+      { aim: "keep", text: `give ${paths} the value that the cloud object has. A preview with --diff shows both.` },
+    ],
+  };
+}
+
+function messageIdOf({
+  unfinished,
+  hangsOnTrigger,
+  old,
+}: Replace): "unfinished" | "imported" | "unknown-trigger" | "replaced" {
+  if (unfinished) return "unfinished";
+  return old.isBeingImported ? "imported" : hangsOnTrigger ? "unknown-trigger" : "replaced";
+}
+
 export const noGuardedReplace = definePolicy({
   name: "no-guarded-replace",
   displayName: "No replace of a guarded resource",
@@ -43,7 +82,7 @@ export const noGuardedReplace = definePolicy({
     replaced: ({ change, twins }: Loss, context) => ({
       headline: headlineOf(change, fateOf(change)),
       cause: causeOf(change, context.language),
-      loss: { what: lossOf(change.old, "replace", context.language), when: "certain" },
+      loss: { what: lossOf(change, context.language), when: "certain" },
       notes: dropsProtect(change)
         ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
         : [],
@@ -58,13 +97,21 @@ export const noGuardedReplace = definePolicy({
       fixes: waysToKeep(change, context),
       otherwise: [...ifNotEdited(change), ...(twins.length > 0 ? [] : retainNote(change, context.language))],
     }),
+    "unknown-trigger": ({ change }: Loss, context) => triggerWording(change, context),
+    imported: ({ change }: Loss, context) => importWording(change, context),
+    "was-replaced": ({ change, done }: { change: Replace; done: Aftermath }, { language }) => ({
+      headline: headlineOf(change, done.isConfirmed ? "was replaced." : "seems to have been replaced."),
+      cause: `none of its inputs forced that, so an option that policies are not shown did, such as ${optionName("replacementTrigger", language)} or ${optionName("import", language)}`,
+      loss: { what: lossOf(change, language), when: "past" },
+      ...aftermathWording(done, language),
+    }),
     unfinished: ({ change }: Loss, { stack, language }) => ({
       headline: {
         subject: change.old,
         says: "will be replaced: the new one exists, and this update deletes the old one.",
       },
       cause: "an earlier update made the new one, and stopped before it deleted the old one",
-      loss: { what: lossOf(change.old, "replace", language), when: "certain" },
+      loss: { what: lossOf(change, language), when: "certain" },
       fixes: [
         {
           aim: "keep",
@@ -79,10 +126,11 @@ export const noGuardedReplace = definePolicy({
   async check(plan) {
     const changes = await plan.guardedChanges();
     return changes
-      .filter((change): change is Replace => change.op === "replace" && change.sure)
+      .filter((change): change is Replace => change.op === "replace" && isUnavoidable(change))
       .map((change) => ({
-        id: change.unfinished ? ("unfinished" as const) : ("replaced" as const),
-        data: { change, twins: strandedTwins(change, plan.priors, changes) },
+        ...(change.done
+          ? { id: "was-replaced" as const, data: { change, done: change.done } }
+          : { id: messageIdOf(change), data: { change, twins: strandedTwins(change, plan.priors, changes) } }),
         change,
         subject: change.next,
         paths: pathsOf(change),

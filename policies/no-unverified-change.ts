@@ -10,15 +10,10 @@ import { names } from "../lib/wording/text";
 interface Data {
   stack: Gap;
   resources: { gap: Gap; subjects: readonly Prior[] };
-  plan: Gap;
   /** Users' tools know this message by its id. */
   swept: Gap;
   flags: Gap;
-  doubt: { gap: Gap; doubt: string };
 }
-
-const WHY_THE_PLAN_IS_NEEDED =
-  'The pack insists on the plan because it runs with "askEngine": "always". With "when-unsure" it goes by inference instead.';
 
 const causeOf = (gap: Gap) => [gap.kind, gap.why, "plugin" in gap ? gap.plugin : ""].join();
 
@@ -27,8 +22,7 @@ function omission(gap: Gap, strictest: Level): Report<Data> {
   // Most delete-first replaces take nothing along, and most runs have no such flags, so these two cannot block.
   if (gap.why === "no-replacement-steps") return { id: "swept", data: gap, atMost: advisory };
   if (gap.why === "unseen-flags") return { id: "flags", data: gap, atMost: advisory };
-  if ("doubt" in gap && gap.doubt) return { id: "doubt", data: { gap, doubt: gap.doubt }, atMost: advisory };
-  return { id: gap.kind === "engine" ? "plan" : "stack", data: gap, key: causeOf(gap), atMost: strictest };
+  return { id: "stack", data: gap, key: causeOf(gap), atMost: strictest };
 }
 
 export const noUnverifiedChange = definePolicy({
@@ -50,14 +44,7 @@ export const noUnverifiedChange = definePolicy({
       const says = "could not be checked.";
       return gapMessage(only && !second ? { subject: only, says } : `${names(subjects, 200)} ${says}`, gap, stack);
     },
-    plan: (gap: Gap, { stack }) => ({
-      ...gapMessage("Pulumi's own plan could not be read, so a delete or replace could pass unseen.", gap, stack),
-      // A plan that ends early blocks under any setting.
-      otherwise: gap.why === "stopped-at-protect" ? [] : [WHY_THE_PLAN_IS_NEEDED],
-    }),
     swept: (gap: Gap, { stack }) => gapMessage("This saved preview may not show every delete.", gap, stack),
-    doubt: ({ gap, doubt }: Data["doubt"], { stack }) =>
-      gapMessage(`Not blocked, but not fully checked: ${doubt}.`, gap, stack),
     flags: (gap: Gap, { stack }) => gapMessage("This update could be checked only in part.", gap, stack),
   },
   async check(plan, _options, { levelOf }) {
@@ -69,7 +56,8 @@ export const noUnverifiedChange = definePolicy({
     const unverified = (await plan.guardedChanges())
       .filter((change) => change.op === "unverified")
       .map((change) => {
-        const level = change.gap.why === "hidden-flags" ? strictest : replace;
+        // Without the engine's plan, a resource may be deleted as well as replaced.
+        const level = change.gap.kind === "engine" ? strictest : replace;
         return { ...change, level: resourcesOf(change).some(plan.isGuarded) ? level : mildest(level, "advisory") };
       });
     const byCause = groupBy(unverified, ({ gap, level }) => causeOf(gap) + level);

@@ -1,17 +1,17 @@
 import { skipOption } from "../lib/settings/selectors";
-import { rootOf, type Replace } from "../lib/model/change";
+import { isUnavoidable, rootOf, type Replace } from "../lib/model/change";
 import { aboutChain, definePolicy, pathsOf } from "../lib/findings/policy";
 import { causeOf } from "../lib/wording/causes";
 import { lossOf } from "../lib/wording/loss";
 import { headlineOf } from "../lib/wording/message";
 
-function outlook(change: Replace): string {
-  const { root } = rootOf(change);
-  if (root.op === "replace" && root.causes.some((cause) => cause.kind === "forced" && cause.by === "unexplained")) {
-    return "The update cannot tell either: look for a replace of it in the steps of this preview.";
-  }
-  const likelihood = root.op === "update" ? "This is probably harmless: such values seldom change. " : "";
-  return `${likelihood}It is checked again in the update, with real values.`;
+function outlook(change: Replace, isSavedPreview: boolean): string {
+  const likelihood =
+    rootOf(change).root.op === "update" ? "This is probably harmless: such values seldom change. " : "";
+  const later = isSavedPreview
+    ? "Only the real values can tell. An update that runs with the pack checks them; one without it does not."
+    : "It is checked again in the update, with real values.";
+  return likelihood + later;
 }
 
 export const possibleReplace = definePolicy({
@@ -25,16 +25,16 @@ export const possibleReplace = definePolicy({
   needsChange: true,
   options: { skip: skipOption },
   messages: {
-    possible: (change: Replace, { language }) => ({
+    possible: (change: Replace, { language, isSavedPreview }) => ({
       headline: headlineOf(change, "may be replaced."),
       cause: causeOf(change, language),
-      loss: { what: lossOf(change.old, "replace", language), when: "possible" },
-      notes: [outlook(change)],
+      loss: { what: lossOf(change, language), when: "possible" },
+      notes: [outlook(change, isSavedPreview)],
     }),
   },
   async check(plan) {
     return (await plan.guardedChanges())
-      .filter((change): change is Replace => change.op === "replace" && !change.sure)
+      .filter((change): change is Replace => change.op === "replace" && !isUnavoidable(change))
       .map((change) => ({
         id: "possible" as const,
         data: change,

@@ -26,7 +26,7 @@ export const renameNeedsAlias = definePolicy({
   messages: {
     renamed: (change: Data["renamed"], { language }) => ({
       headline: fate(change),
-      ...renameWording(change.rename, language, change.done),
+      ...renameWording(change.rename, change, language),
     }),
     tied: (change: Data["tied"], { language }) => ({
       headline: fate(change),

@@ -7,6 +7,8 @@ import { resourceMessage, type ResourceMessage } from "./messages";
 export interface Listener {
   info(response: Uint8Array): void;
   configure(request: Uint8Array): void;
+  /** The answer to `Configure` waits for this. */
+  configured(): Promise<void>;
   configureStack(request: Uint8Array): void;
   remediate(request: ResourceMessage): void;
   analyze(request: ResourceMessage): void;
@@ -22,16 +24,22 @@ interface Method {
   requestDeserialize(bytes: Buffer): unknown;
   responseSerialize(message: unknown): Buffer;
 }
-type Service = Record<Exclude<keyof Listener, "info"> | "getAnalyzerInfo", Method>;
+type Service = Record<Exclude<keyof Listener, "info" | "configured"> | "getAnalyzerInfo", Method>;
 
-/** The service of the @pulumi/policy that `directory` would load. It may have its own copy of @pulumi/pulumi. */
-function serviceSeenFrom(directory: string): Service | undefined {
+type Handler = (...call: unknown[]) => void;
+
+interface GrpcServer {
+  readonly prototype: { addService: (service: unknown, handlers: { configure: Handler }) => void };
+}
+
+/** The parts of the @pulumi/policy that `directory` would load. It may have its own copy of @pulumi/pulumi. */
+function sdkSeenFrom(directory: string): [Service, GrpcServer][] {
   try {
-    const sdk = createRequire(join(directory, "index.js")).resolve("@pulumi/policy");
-    return (createRequire(sdk)("@pulumi/pulumi/proto/analyzer_grpc_pb") as { AnalyzerService: Service })
-      .AnalyzerService;
+    const load = createRequire(createRequire(join(directory, "index.js")).resolve("@pulumi/policy"));
+    const { AnalyzerService } = load("@pulumi/pulumi/proto/analyzer_grpc_pb") as { AnalyzerService: Service };
+    return [[AnalyzerService, (load("@grpc/grpc-js") as { Server: GrpcServer }).Server]];
   } catch {
-    return undefined;
+    return [];
   }
 }
 
@@ -62,18 +70,30 @@ export function intercept(listener: Listener & SdkObserver, { alone }: { alone: 
     },
   };
 
-  for (const service of new Set([serviceSeenFrom(__dirname), serviceSeenFrom(process.cwd())])) {
-    if (!service) continue;
+  for (const [service, Server] of new Map([__dirname, process.cwd()].flatMap(sdkSeenFrom))) {
     for (const [name, hook] of Object.entries(hooks)) {
       const method = service[name as keyof typeof hooks] as Method | undefined;
       const deserialize = method?.requestDeserialize.bind(method);
       if (method && deserialize) method.requestDeserialize = (bytes) => deserialize(hook(bytes));
     }
     writeFindingByFinding(service.analyzeStack);
+    holdConfigure(Server, service, listener.configured.bind(listener));
     watchResponses(service.getAnalyzerInfo, listener.info.bind(listener));
     watchResponses(service.analyze, listener.responding.bind(listener, "validateResource"));
     watchResponses(service.analyzeStack, listener.responding.bind(listener, "validateStack"));
   }
+}
+
+/** The SDK answers `Configure` at once, and offers no hook there. So its handler is wrapped when the SDK serves it. */
+function holdConfigure({ prototype }: GrpcServer, analyzer: Service, until: () => Promise<void>): void {
+  const { addService } = prototype;
+  prototype.addService = function (service, handlers) {
+    const held: Handler = (...call) =>
+      void until().then(() => {
+        handlers.configure(...call);
+      });
+    addService.call(this, service, service === analyzer ? { ...handlers, configure: held } : handlers);
+  };
 }
 
 function watchResponses(method: Method, hear: (response: Uint8Array) => void): void {

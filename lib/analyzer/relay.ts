@@ -44,6 +44,10 @@ export class Relay implements Listener, SdkObserver {
     this.session.configure(request);
   }
 
+  configured(): Promise<void> {
+    return this.session.configured();
+  }
+
   configureStack(request: Uint8Array): void {
     this.session.configureStack(request);
   }

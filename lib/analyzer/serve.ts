@@ -48,8 +48,9 @@ function methodsOf(session: Session, defaults: ReadonlyMap<string, PolicyConfig>
     },
     GetPluginInfo: () => pluginInfoMessage.encode({ version: packageVersion() }),
     GetAnalyzerInfo: () => packInfo(defaults),
-    Configure(request) {
+    async Configure(request) {
       session.configure(request);
+      await session.configured();
       return EMPTY;
     },
     Remediate(request) {

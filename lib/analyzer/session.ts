@@ -46,8 +46,19 @@ export class Session implements Listener {
   configure(request: Uint8Array): void {
     this.configs = policyConfigsFrom(request);
     this.opened = lazy(() => this.open());
-    // The program has yet to start, and that time is free.
-    startEarly(async () => (await this.opened())?.phase.prepare());
+    startEarly(() => this.prepare());
+  }
+
+  /**
+   * The engine starts the program once `Configure` is answered. An update holds that answer until it has its plan, so
+   * that two copies of the program never run at once. A failure is met again, and reported, at the first resource.
+   */
+  async configured(): Promise<void> {
+    if (!this.run.dryRun) await this.prepare().catch(() => undefined);
+  }
+
+  private async prepare(): Promise<void> {
+    await (await this.opened())?.phase.prepare();
   }
 
   configureStack(request: Uint8Array): void {
@@ -70,20 +81,17 @@ export class Session implements Listener {
   resourceFindings(urn: string): Promise<Finding[]> {
     const request = this.requests.get(urn);
     this.requests.delete(urn);
-    return this.report(false, ({ phase }) =>
-      request ? phase.resource(goalFrom(request.analyzed, request.remediated)) : phase.failed(NOT_HOOKED),
-    );
+    return this.report(false, async ({ phase, exceptions }) => {
+      if (!request) return phase.failed(NOT_HOOKED);
+      const findings = await phase.resource(goalFrom(request.analyzed, request.remediated));
+      return findings.map((finding) => (exceptions && finding.urn !== urn ? exceptions(finding) : finding));
+    });
   }
 
   stackFindings(): Promise<Finding[]> {
     const request = this.stackRequest;
     this.stackRequest = undefined;
-    return this.report(true, async ({ phase, close }) => {
-      if (!request) return phase.failed(NOT_HOOKED);
-      const findings = await phase.stack(endedFrom(request));
-      await close?.();
-      return findings;
-    });
+    return this.report(true, ({ phase }) => (request ? phase.stack(endedFrom(request)) : phase.failed(NOT_HOOKED)));
   }
 
   private async report(isLast: boolean, find: (opened: OpenPhase) => Promise<Finding[]>): Promise<Finding[]> {
@@ -98,9 +106,9 @@ export class Session implements Listener {
     return this.outbox.send(found, isLast);
   }
 
-  /** The engine starts the program only once `Configure` is answered, so most of the pack's code is loaded after that. */
+  /** Most of the pack's code is loaded only now, so that a preview's program can start in the meantime. */
   private async open(): Promise<OpenPhase | undefined> {
-    await sleep(TIME_TO_REPLY_MS);
+    if (this.run.dryRun) await sleep(TIME_TO_REPLY_MS);
     const { openPhase } = await import("./open-phase.js");
     return openPhase(this.run, new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies));
   }

@@ -1,7 +1,7 @@
 import { approvalId, approvalKey, isReason, parseApproval, type Approval } from "../guard/approvals";
 import { catalogueEntry } from "../guard/catalogue";
 import { Waivers } from "../guard/waivers";
-import { resourcesOf, type Delete, type Replace } from "../model/change";
+import { isUnavoidable, resourcesOf, type Delete, type Replace } from "../model/change";
 import type { Finding } from "../model/finding";
 import { mildest, type Level } from "../model/level";
 import type { Plan } from "../model/plan";
@@ -9,10 +9,10 @@ import { formatPath } from "../properties/path";
 import type { Config } from "../settings/config";
 import { readStackApprovals } from "../settings/stack-approvals";
 import { stackFrames } from "../util/stack-frames";
-import { inferenceNote, laterEdition } from "../wording/evidence";
 import {
   approvalFallsShort,
   howToApprove,
+  laterEdition,
   OVERRIDDEN,
   OWN_ID,
   ruleExpired,
@@ -37,6 +37,8 @@ export interface RunSettings {
   readonly stackConfig: Readonly<Record<string, unknown>>;
   /** The value of REPLACE_GUARD_OVERRIDE. */
   readonly override?: string;
+  /** The plan is judged apart from any update, which may then run without the pack. */
+  readonly isSavedPreview?: boolean;
   /** The plan lacks the creation times that approval ids are made from, so its ids are not those of the pack. */
   readonly hasOwnApprovalIds?: boolean;
   /** Takes the lines that REPLACE_GUARD_DEBUG asks for. */
@@ -73,6 +75,7 @@ export class PolicyRunner {
       configFile,
       language,
       levelOf: config.levelOf,
+      isSavedPreview: settings.isSavedPreview ?? false,
       mistakes: [...config.mistakes, ...mistakes],
       waivers: new Waivers(
         allow,
@@ -140,7 +143,7 @@ export class PolicyRunner {
         ? { headline, cause, obstacles, approval: whyWaived(waiver, change) }
         : {
             ...draft.message,
-            notes: [...notes, ...(change ? inferenceNote(change) : []), ...(edition ? [laterEdition(edition)] : [])],
+            notes: [...notes, ...(edition ? [laterEdition(edition)] : [])],
             fixes,
             approval: [
               ...(change && !edition ? this.approvalLines(change, level, plan) : []),
@@ -163,7 +166,7 @@ export class PolicyRunner {
   }
 
   private approvalLines(change: Replace | Delete, level: Level, plan: Plan): string[] {
-    if (change.op === "delete" ? change.done : !change.sure && level !== "mandatory") return [];
+    if (change.done || (change.op === "replace" && !isUnavoidable(change) && level !== "mandatory")) return [];
     const { context, settings } = this;
     const { waivers } = context;
     const [stored] = waivers.approvalsOf(change);

@@ -16,6 +16,8 @@ export interface PolicyContext {
   readonly configFile?: string;
   readonly language: Language;
   readonly levelOf: (policy: string) => Level;
+  /** The plan is judged apart from any update, which may then run without the pack. */
+  readonly isSavedPreview: boolean;
   /** Mistakes in any policy's settings. */
   readonly mistakes: readonly string[];
   readonly waivers: Waivers;

@@ -1,12 +1,15 @@
 import { POLICIES } from "../../policies";
 import { PolicyRunner, type Enforcement, type RunSettings } from "../findings/policy-runner";
-import type { Change } from "../model/change";
+import { emptyPlan } from "../model/engine-plan";
 import { isBlocking, type Finding } from "../model/finding";
-import type { Gap } from "../model/oracle";
+import { OFFLINE, type Gap } from "../model/oracle";
 import type { Plan } from "../model/plan";
 import type { Goal, Outcome } from "../model/resource";
-import { decisionText } from "../wording/evidence";
-import { planOfNothing } from "../review/plan-of";
+import { State } from "../model/state";
+import { Changes } from "../review/changes";
+import { planOf } from "../review/plan-of";
+import { factsOf } from "../review/planned-changes";
+import { decisionText } from "../wording/debug";
 
 /** What the engine's stack hook says of one resource. */
 export interface Ended extends Outcome {
@@ -34,14 +37,14 @@ export abstract class Phase {
   /** The engine's `AnalyzeStack`: once, after every step, deletes included. */
   abstract stack(ended: readonly Ended[]): Promise<Finding[]>;
 
-  /** Work that can be done while the program is still starting. */
+  /** The engine's `Configure`. The program does not start until this is done. */
   prepare(): Promise<void> {
     return Promise.resolve();
   }
 
   /** Reports that nothing could be checked. */
   failed(gap: Gap): Promise<Finding[]> {
-    return this.review({ ...planOfNothing(this.settings), gap });
+    return this.review({ ...planOf(withoutPast(this.settings), { goals: [] }), gap });
   }
 
   /** Both hooks in the engine's order, for goals that are all known beforehand. */
@@ -62,10 +65,8 @@ export abstract class Phase {
     if (debug) for (const change of await plan.changes()) debug(decisionText(change));
     return findings;
   }
-
-  /** Whether somebody has approved or allowed a change to a guarded resource, so that it is not worth a question. */
-  protected isWaived(change: Change, plan: Pick<Plan, "componentsAbove">): boolean {
-    const isLoss = change.op === "replace" || change.op === "delete";
-    return isLoss && this.runner.context.waivers.for(change, plan) !== undefined;
-  }
 }
+
+/** The changes of a stack that has no past to compare with. */
+export const withoutPast = (settings: RunSettings, goals: readonly Goal[] = []): Changes =>
+  new Changes(factsOf(emptyPlan(new State([])), { ...settings, oracle: OFFLINE }, goals));

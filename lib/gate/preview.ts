@@ -1,193 +1,123 @@
-// A preview changes nothing, so judgement can wait for the stack hook, when the whole program is known.
-import { isInDoubt, type Change, type Delete } from "../model/change";
+// A preview changes nothing, so judgement can wait for the stack hook, when the program has finished.
+import type { Change } from "../model/change";
+import { emptyPlan, reaches, type EnginePlan } from "../model/engine-plan";
 import type { Finding } from "../model/finding";
-import type { Gap } from "../model/oracle";
-import { Program } from "../model/program";
-import { asGoal, inNameOrder, type Goal, type Prior } from "../model/resource";
-import { inputEdits } from "../review/causes";
-import { unfinishedReplaces } from "../review/left-over";
-import { Planner } from "../review/planner";
-import { reveal } from "../review/provider-step";
-import { refreshed } from "../review/refresh";
-import { compareInputs } from "../properties/compare";
-import { describeDeletes, isDestroyedByDelete } from "../review/renames/deletes";
-import { Lookalikes } from "../review/renames/lookalikes";
-import { Namesakes } from "../review/renames/namesake";
-import { lazy, startEarly } from "../util/memo";
-import { ALWAYS_ASKED, doubtAbout, mayBeRenamed } from "../wording/evidence";
-import { Engine, type StackRun } from "./ask-engine";
-import { PlannedChanges } from "../review/planned-changes";
-import { absences, finished, isDestroyOrRefresh } from "./finished-program";
+import { inNameOrder, isCloudResource, type Goal, type Prior } from "../model/resource";
+import { hasUnknownIdentity } from "../model/shown-outputs";
+import { Changes } from "../review/changes";
+import { planOf, type Found } from "../review/plan-of";
+import { changesIn, factsOf } from "../review/planned-changes";
+import { isManaged } from "../review/renames/deletes";
+import { startEarly } from "../util/memo";
+import { word } from "../wording/text";
+import { fateOfUnregistered, finished, type FinishedProgram } from "./finished-program";
 import { Phase, type Ended } from "./phase";
-import {
-  factsOf,
-  watchedGoals,
-  holdsGuarded,
-  isWatchedChange,
-  planOf,
-  type Found,
-  type GuardedFacts,
-} from "../review/plan-of";
-import { notesOn, type PreviewNotes } from "./preview-notes";
-
-const isProtected = (old: Prior) => old.protect;
+import { isDefault, realStep } from "./real-step";
+import { reasonToAsk } from "./reason-to-ask";
+import { askForPlan, mayAsk, unreached, type Asked, type StackRun } from "./stack-run";
 
 export class PreviewPhase extends Phase {
-  private readonly engine: Engine;
-  /** Knows the resources registered so far. The stack hook makes a planner of its own. */
-  private readonly early: Planner<GuardedFacts>;
-  private readonly namesakes = lazy(() => new Namesakes(this.early.facts));
-  private readonly lookalikes = lazy(() => new Lookalikes(this.early.facts, isProtected));
-  private hasGivenPlan = false;
-  private writeNotes?: () => Promise<PreviewNotes | undefined>;
+  private readonly registered: Goal[] = [];
+  /** The protected resources that the program has not registered so far, by URN. */
+  private readonly awaited: Map<string, Prior>;
+  private asked?: Promise<Asked>;
 
   constructor(private readonly run: StackRun) {
     super(run);
-    this.engine = new Engine(run, this.runner.context);
-    this.early = new Planner(factsOf(new Program(run.state), run));
+    const isAwaited = (old: Prior) => old.protect && isManaged(old) && isCloudResource(old) && old.viewOf === undefined;
+    this.awaited = new Map(run.state.resources.filter(isAwaited).map((old) => [old.urn, old]));
   }
 
-  /** The engine ends a preview at the delete of a protected resource, with no stack hook. Only that is judged here. */
-  async resource(goal: Goal): Promise<Finding[]> {
-    const { facts } = this.early;
-    const { program, oracle } = facts;
-    const isFirst = program.goals.length === 0;
-    program.add(goal);
-    const old = program.priorOf(goal);
-    // Starting a provider and decrypting take a while, and can be done while the engine is busy.
-    if (old && watchedGoals(facts, [goal]).length > 0 && compareInputs(old.inputs, goal.inputs) === "different") {
-      oracle.expect?.(program.providerOf(goal));
-      startEarly(() => reveal(oracle, old));
-    }
+  override prepare(): Promise<void> {
+    startEarly(this.run.mayImport);
+    return Promise.resolve();
+  }
 
-    if (!isFirst && old) return [];
-    const find = () => (isFirst ? this.atFirstResource() : this.atNewResource(goal));
-    return this.review(planOf(this.early, { goals: [], find }));
+  /**
+   * The engine ends a preview at the delete of a protected resource, and skips the stack hook. A new resource may be
+   * that one renamed, and this is the last chance to offer the alias.
+   */
+  async resource(goal: Goal): Promise<Finding[]> {
+    const { state } = this.run;
+    this.registered.push(goal);
+    this.awaited.delete(goal.alias ?? goal.urn);
+    const [awaited] = this.awaited.values();
+    const isNew = isCloudResource(goal) && !state.get(goal.alias ?? goal.urn);
+    if (!awaited || !isNew || this.asked || !mayAsk(this.run, this.runner.context)) return [];
+
+    this.asked = askForPlan(this.run, `${word(goal.name)} is new, and may take the place of a protected resource`);
+    const { plan } = await this.asked;
+    if (![...this.awaited.keys()].some((urn) => plan.deleted.has(urn))) return [];
+    const changes = new Changes(factsOf(plan, this.run));
+    return this.review(planOf(changes, { goals: [], find: async () => ({ changes: await changesIn(plan, changes) }) }));
   }
 
   async stack(ended: readonly Ended[]): Promise<Finding[]> {
-    const whole = finished(this.early.facts.program, ended, "plannedOutputs");
-    if (!this.run.flags && isDestroyOrRefresh(whole)) return [];
-    const planner = new Planner(factsOf(whole.program, this.run), doubtingDeleteFirst);
-    const goals = inNameOrder(whole.program.goals);
-    const find = lazy(async () => this.settled(planner, await predicted(planner, goals, whole.notAnalyzed)));
-    this.writeNotes = async () => noted(planner, await find());
-    return this.review(planOf(planner, { goals, stack: goals, find }));
-  }
+    const { run } = this;
+    const program = finished(this.registered, ended, "plannedOutputs");
+    const none = { plan: emptyPlan(run.state) };
+    if (!this.asked && mayAsk(run, this.runner.context)) {
+      const reason = await reasonToAsk(factsOf(none.plan, run, program.goals), run);
+      if (reason !== undefined) this.asked = askForPlan(run, reason);
+    }
+    const asked: Asked = (await this.asked) ?? none;
 
-  /** For the update of the same program. Undefined unless the stack hook has run and nothing was blocked. */
-  async notes(): Promise<PreviewNotes | undefined> {
-    return this.blocked ? undefined : this.writeNotes?.();
-  }
-
-  private async atFirstResource(): Promise<Found> {
-    const { state, guard } = this.early.facts;
-    if (!this.engine.isAlwaysAsked || !holdsGuarded(this.early.facts)) return { changes: [] };
-    startEarly(() => this.engine.ask(ALWAYS_ASKED));
-    // With nothing protected the stack hook is sure to come, so the two previews can run side by side.
-    const mayEndEarly = state.resources.some((old) => old.protect && guard.isGuarded(old));
-    return { changes: mayEndEarly ? await this.ifEndingEarly() : [] };
-  }
-
-  private async atNewResource(goal: Goal): Promise<Found> {
-    const presumed = await this.namesakes().renamedAs(goal, isProtected);
-    const former = presumed[0]?.old ?? this.lookalikes().of(goal);
-    if (!former) return { changes: [] };
-    const answer = await this.engine.ask(mayBeRenamed(former, goal));
-    if ("value" in answer) return { changes: await this.ifEndingEarly() };
-
-    // With other inputs it may be a second resource. If it is not, the engine fails the preview by itself.
-    const isDoubtful = ({ old }: Delete) => inputEdits(old, goal).some(({ kind }) => kind === "value");
-    return { changes: presumed.map((change) => ({ ...change, doubtful: isDoubtful(change), unsettled: answer.gap })) };
-  }
-
-  private async ifEndingEarly(): Promise<Change[]> {
-    const plan = await this.engine.knownPlan();
-    if (!plan?.endedEarly || this.hasGivenPlan) return [];
-    this.hasGivenPlan = true;
-    return new PlannedChanges(plan, this.run).all();
-  }
-
-  /** Asks the engine if there is a doubt. Where there is a plan, it takes the place of every prediction. */
-  private async settled({ facts }: Planner<GuardedFacts>, changes: readonly Change[]): Promise<Settled> {
-    const isOpen = (change: Change) =>
-      isInDoubt(change) && isWatchedChange(facts, change) && !this.isWaived(change, facts.guard);
-    const doubt = changes.find(isOpen);
-    const mustAsk = this.engine.isAlwaysAsked && holdsGuarded(facts);
-    const reason = mustAsk ? ALWAYS_ASKED : doubt && doubtAbout(doubt);
-    const answer = reason === undefined ? undefined : await this.engine.ask(reason);
-    const plan = await this.engine.knownPlan();
-
-    const planned = plan && new PlannedChanges(plan, this.run, facts.program.goals);
-    const gap: Gap = answer && "gap" in answer ? answer.gap : { kind: "engine", why: "stopped-at-protect" };
-    // A run that is refused for want of the plan needs no guess to stop it, and an approval would not let it through.
-    const blocks = (policy: string) => this.runner.context.levelOf(policy) === "mandatory";
-    const isRefused = mustAsk && !planned && ["no-unverified-change", "no-guarded-replace"].every(blocks);
-    const unsettled = (change: Change): Change => {
-      if (change.op === "create" || change.op === "unverified") return change;
-      return isRefused && (change.op === "replace" || change.op === "delete")
-        ? { op: "unverified", old: change.old, gap }
-        : { ...change, unsettled: gap };
+    const { plan, goals, doubted } = await this.withRealRun(asked.plan, program);
+    const changes = new Changes(factsOf(plan, run, goals), realStep(run.flags));
+    const find = async (): Promise<Found> => {
+      const refused = unreached(asked, changes.facts);
+      const found = (await changesIn(plan, changes)).map((change) => qualified(change, asked.plan));
+      // A run that is refused for want of a plan needs no second finding, and an approval would not let it through.
+      const isRefused = this.runner.context.levelOf("no-unverified-change") === "mandatory";
+      const silenced = new Set(isRefused ? refused.map(({ old }) => old) : []);
+      const unsure = asked.gap ? [] : doubted.map((old): Change => ({ op: "unverified", old, gap: SWITCHED_OFF }));
+      return {
+        changes: [...found.filter((change) => !("old" in change && silenced.has(change.old))), ...refused, ...unsure],
+      };
     };
-    const remaining = changes
-      .filter((change) => !("old" in change && planned?.decides(change.old)))
-      .filter((change) => !(change.op === "replace" && change.unfinished) || facts.scope.includes(change.old))
-      .map((change) => (isOpen(change) ? unsettled(change) : change));
-    return {
-      changes: [...((await planned?.all()) ?? []), ...remaining],
-      omissions: mustAsk && !planned ? [gap] : await this.engine.unsettledDoubt(remaining.filter(isOpen)),
-      planned,
-    };
+    const inOrder = inNameOrder(goals);
+    return this.review(planOf(changes, { goals: inOrder, stack: inOrder, find }));
+  }
+
+  /** The plan comes from another run of the program, so it never overrules what this run declares or leaves out. */
+  private async withRealRun(plan: EnginePlan, program: FinishedProgram) {
+    const real = new Map(program.goals.map((goal) => [goal.urn, goal]));
+    const declared = new Set(program.goals.map(({ urn, alias }) => alias ?? urn));
+    const inPlan = new Map(plan.goals.map((goal) => [goal.alias ?? goal.urn, goal]));
+    const deleted = new Set([...plan.deleted].filter((urn) => !declared.has(urn)));
+    const doubted: Prior[] = [];
+    for (const old of plan.state.resources) {
+      if (declared.has(old.urn) || !isManaged(old) || old.isBeingImported) continue;
+      const planned = inPlan.get(old.urn);
+      // The hook also leaves out what is inside a Terraform module, and lists an import that it has not analyzed.
+      if (reaches(plan, old) && (!planned || planned.viewOf !== undefined || program.notAnalyzed.has(old.urn)))
+        continue;
+      const fate =
+        old.viewOf === undefined
+          ? await fateOfUnregistered(old, program, this.run)
+          : deleted.has(old.viewOf) && "dropped";
+      if (fate === "dropped") deleted.add(old.urn);
+      else if (fate === "unknown" && !planned) doubted.push(old);
+    }
+
+    // In the plan's order, so that each resource comes after those that it depends on, analyzed or not.
+    const planned = plan.goals.flatMap((goal): Goal[] => {
+      const sent = real.get(goal.urn);
+      real.delete(goal.urn);
+      if (sent) return [{ ...sent, sourcePosition: goal.sourcePosition, planned: goal }];
+      return plan.state.get(goal.alias ?? goal.urn) && !deleted.has(goal.alias ?? goal.urn) ? [goal] : [];
+    });
+    const others = [...real.values()];
+    const goals = [...others.filter(isDefault), ...planned, ...others.filter((goal) => !isDefault(goal))];
+    return { plan: { ...plan, deleted }, goals, doubted };
   }
 }
 
-interface Settled extends Found {
-  readonly planned?: PlannedChanges;
-}
+const SWITCHED_OFF = { kind: "engine", why: "switched-off" } as const;
 
-/** Options that policies are not shown can make a root create-first, and then it takes nothing along. */
-function doubtingDeleteFirst(change: Change): Change {
-  return change.op === "replace" && change.deletedWithRoot ? { ...change, evidence: "hint" } : change;
-}
-
-async function predicted(planner: Planner, goals: readonly Goal[], notAnalyzed: ReadonlySet<string>) {
-  const { facts } = planner;
-  const [changes, { gone, doubts }] = await Promise.all([
-    Promise.all(watchedGoals(facts, goals).map(planner.change)),
-    absences(facts, notAnalyzed),
-  ]);
-  const withRoot = await takenAlong(planner, new Set(gone));
-  const deletes = describeDeletes(facts, [...gone, ...withRoot], "hint").map(async (change): Promise<Change[]> => {
-    // The engine only forgets what a refresh finds gone already.
-    const current = facts.isWatched(change.old) ? await refreshed(facts, change.old) : undefined;
-    return current && "value" in current && !current.value ? [] : [change];
-  });
-  const unfinished = unfinishedReplaces(facts, facts.scope.isRestricted ? "hint" : "answer");
-  return [
-    ...changes,
-    ...unfinished,
-    ...(await Promise.all(deletes)).flat(),
-    ...doubts.filter((doubt) => !("old" in doubt && withRoot.has(doubt.old))),
-  ];
-}
-
-/** A delete-first root takes along even what has left the program and is kept by `--target` or `--exclude`. */
-async function takenAlong({ facts, deletedWithRoot }: Planner, gone: ReadonlySet<Prior>): Promise<Set<Prior>> {
-  const isKept = (old: Prior) =>
-    !facts.program.successorOf(old) && !gone.has(old) && old.custom && isDestroyedByDelete(old);
-  const kept = facts.state.resources.filter((old) => isKept(old) && facts.isWatched(old));
-  const fates = await Promise.all(kept.map((old) => deletedWithRoot.of(old, asGoal(old))));
-  return new Set(kept.filter((_, position) => fates[position]?.op === "replace"));
-}
-
-/** The update also needs the changes of the unguarded resources whose replace can reach a guarded one. */
-async function noted(planner: Planner, { changes, planned }: Settled): Promise<PreviewNotes> {
-  const { state, program, isWatched } = planner.facts;
-  const relevantUrns = state.withUpstream(isWatched);
-  const relevant = state.resources.filter(({ urn }) => relevantUrns.has(urn));
-  const upstream = relevant.map(async (old) => {
-    const goal = program.successorOf(old);
-    return isWatched(old) || !goal ? [] : [(await planned?.changeOf(old)) ?? (await planner.change(goal))];
-  });
-  return notesOn(program, [...(await Promise.all(upstream)).flat(), ...changes], planned !== undefined);
+/** Marks what this run shows and the plan does not account for. */
+function qualified(change: Change, plan: EnginePlan): Change {
+  if (change.op === "delete") return plan.deleted.has(change.old.urn) ? change : { ...change, mayBeRead: true };
+  const isBelied = change.op === "same" && hasUnknownIdentity(change.old, change.next);
+  return isBelied ? { ...change, op: "unverified", gap: { kind: "pack", why: "runs-differ" } } : change;
 }

@@ -2,33 +2,28 @@
 import type { RunSettings } from "../findings/policy-runner";
 import { isStackUnguarded } from "../guard/guard";
 import type { Finding } from "../model/finding";
-import { OFFLINE, type Gap } from "../model/oracle";
-import { Program } from "../model/program";
+import type { Gap } from "../model/oracle";
 import { inNameOrder, type Goal } from "../model/resource";
-import { State } from "../model/state";
-import { Planner } from "../review/planner";
+import { planOf } from "../review/plan-of";
 import { finished } from "./finished-program";
-import { Phase, type Ended } from "./phase";
-import { factsOf, planOf } from "../review/plan-of";
+import { Phase, withoutPast, type Ended } from "./phase";
 
 /** `pulumi policy analyze` shows a stack as it stands, so only the checks that need no change can run. */
 export class AnalyzePhase extends Phase {
-  private readonly program = new Program(new State([]));
+  private readonly registered: Goal[] = [];
 
   constructor(private readonly run: RunSettings) {
     super(run);
   }
 
   resource(goal: Goal): Promise<Finding[]> {
-    this.program.add(goal);
+    this.registered.push(goal);
     return Promise.resolve([]);
   }
 
   stack(ended: readonly Ended[]): Promise<Finding[]> {
-    const { program } = finished(this.program, ended, "deployedOutputs");
-    const goals = inNameOrder(program.goals);
-    const planner = new Planner(factsOf(program, { ...this.run, oracle: OFFLINE }));
-    return this.review({ ...planOf(planner, { goals, stack: goals }), isNew: () => false });
+    const goals = inNameOrder(finished(this.registered, ended, "deployedOutputs").goals);
+    return this.review({ ...planOf(withoutPast(this.run, goals), { goals, stack: goals }), isNew: () => false });
   }
 }
 

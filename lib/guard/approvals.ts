@@ -2,7 +2,7 @@
 // Users store these keys, so neither the recipe for the id nor the meaning of a key can ever change.
 import { type Cause, type Delete, type Replace } from "../model/change";
 import type { Prior } from "../model/resource";
-import { covers, overlaps } from "../properties/path";
+import { covers } from "../properties/path";
 import { digest } from "../util/digest";
 
 export type Action = "replace" | "delete";
@@ -67,9 +67,7 @@ export function isFor({ id, scope }: Approval, old: Prior, action: Action): bool
 export function coversCauses({ scope }: Approval, change: Replace | Delete): boolean {
   // The replace that left a copy behind has had its causes checked, and they cannot be known again.
   if (scope?.action !== "replace" || change.op === "delete" || change.unfinished) return true;
-  // From state, only a whole property can be presumed to change. The resource's own step then checks the exact path.
-  const fits = change.foreseen && !change.deletedWithRoot ? overlaps : covers;
-  return causesInKey(change).every((path) => scope.causes.some((approved) => fits(approved, path)));
+  return causesInKey(change).every((path) => scope.causes.some((approved) => covers(approved, path)));
 }
 
 const FORCED_BY: Record<Extract<Cause, { kind: "forced" }>["by"], string> = {
@@ -79,7 +77,6 @@ const FORCED_BY: Record<Extract<Cause, { kind: "forced" }>["by"], string> = {
   import: "import",
   trigger: "replacementTrigger",
   option: "options",
-  unexplained: "options",
 };
 
 function causesInKey({ causes }: Replace): string[][] {

@@ -1,4 +1,4 @@
-import { pathOf, resourcesOf, type Delete, type Replace } from "../model/change";
+import { pathOf, type Delete, type Replace } from "../model/change";
 import type { Prior, Resource } from "../model/resource";
 import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
@@ -72,9 +72,8 @@ export class Waivers {
   /** The approvals of this action on this resource, whatever their causes and dates. */
   approvalsOf(change: Replace | Delete): Approval[] {
     if (this.approvals.length === 0) return [];
-    return actionsOf(change).flatMap((action) =>
-      (this.byId.get(approvalId(change.old, action)) ?? []).filter((found) => isFor(found, change.old, action)),
-    );
+    const { old, op } = change;
+    return (this.byId.get(approvalId(old, op)) ?? []).filter((found) => isFor(found, old, op));
   }
 
   /** When a rule that would have allowed the change ran out. */
@@ -114,29 +113,20 @@ export class Waivers {
     return this.rulesSelecting(change, ancestry).filter(({ when }) => !when || isOnlyAt(when, change));
   }
 
-  private rulesSelecting(change: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
+  /** A rule must select the resource as it is deployed. Otherwise a new name would be enough to waive its loss. */
+  private rulesSelecting({ op, old }: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
     return this.allow.filter(
       (rule) =>
-        actionsOf(change).includes(rule.action ?? "replace") &&
-        resourcesOf(change).some(
-          (subject) =>
-            isInEdition(rule, subject, this.catalogue) && matches(rule, subject, () => componentsAbove(subject)),
-        ),
+        (rule.action ?? "replace") === op &&
+        isInEdition(rule, old, this.catalogue) &&
+        matches(rule, old, () => componentsAbove(old)),
     );
   }
 }
 
-/**
- * A dependent that is presumed to be replaced may have left the program instead, so either waiver releases its root.
- * If it stays, its own step is checked again. One that is deleted along with the root gets no such second check.
- */
-function actionsOf(change: Replace | Delete): Action[] {
-  return change.op === "replace" && change.foreseen && !change.deletedWithRoot ? ["replace", "delete"] : [change.op];
-}
-
 function isOnlyAt(patterns: readonly Path[], change: Replace | Delete): boolean {
   // What goes with a delete-first root gets no step at which the program's own edits to it could be checked.
-  if (change.op === "delete" || (change.foreseen && change.deletedWithRoot)) return false;
+  if (change.op === "delete" || change.foreseen) return false;
   const paths = change.causes.map(pathOf);
   return paths.length > 0 && paths.every((path) => path && patterns.some((pattern) => covers(pattern, path)));
 }

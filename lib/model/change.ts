@@ -6,12 +6,6 @@ import type { Goal, Prior } from "./resource";
 /** Why a provider sees a difference at a path where the program changed nothing. */
 export type Mismatch = "missing-output" | "drift" | "upgrade" | "import" | "filled" | "changed" | "unexplained";
 
-/**
- * What a change rests on, strongest first. The `engine-plan` and an `answer`, such as a provider's `Diff` on real inputs,
- * decide. A `hint`, such as a dependent presumed from state, raises a doubt, and decides only if the engine cannot be asked.
- */
-export type Evidence = "engine-plan" | "answer" | "hint";
-
 /** An option of a resource through which the replace of another reaches it. */
 export type Edge = "provider" | "replaceWith" | "deletedWith";
 
@@ -26,54 +20,50 @@ export type Cause =
       readonly source?: Source;
       /** The old value is also one of the source's inputs, so it will probably come back. */
       readonly mayStay?: boolean;
-      /** Why it is not known what happens to the resource that it comes from. */
-      readonly gap?: Gap;
     }
   | { readonly kind: "edge"; readonly edge: Edge; readonly source: Replace }
   | { readonly kind: "provider"; readonly name: string; readonly why: ProviderShift; readonly paths: readonly Path[] }
-  /** `option`: the engine's plan names no cause. `unexplained`: only the preview's outputs point to a replace. */
+  /** `option`: the engine's plan names no cause. */
   | {
       readonly kind: "forced";
-      readonly by: "taint" | "flag" | "component" | "import" | "trigger" | "option" | "unexplained";
+      readonly by: "taint" | "flag" | "component" | "import" | "trigger" | "option";
+      /** The trigger is unknown in a preview, which takes it for changed. */
+      readonly unknown?: boolean;
     };
 
-export type ProviderShift = "config" | "switch" | "unknown";
+export type ProviderShift = "config" | "reconfigured" | "switch" | "unknown";
 
 export interface Create {
   readonly op: "create";
   readonly next: Goal;
 }
 
-interface Founded {
-  readonly evidence: Evidence;
-  /** For a hint: why the engine's plan did not settle it. */
-  readonly unsettled?: Gap;
-}
-
-export interface Same extends Founded {
+export interface Same {
   readonly op: "same";
   readonly old: Prior;
   readonly next: Goal;
 }
 
-export interface Update extends Founded {
+export interface Update {
   readonly op: "update";
   readonly old: Prior;
   readonly next: Goal;
   readonly causes: readonly Cause[];
 }
 
-export interface Replace extends Founded {
+export interface Replace {
   readonly op: "replace";
   readonly old: Prior;
   readonly next: Goal;
   readonly causes: readonly Cause[];
   /** False if each cause hangs on a value that is not known yet. */
   readonly sure: boolean;
+  /** It is not sure, and no check in the update can settle it: a policy is never shown a `replacementTrigger`. */
+  readonly hangsOnTrigger?: boolean;
   readonly deleteFirst: boolean;
   /** The engine deletes it along with a delete-first resource upstream, before it reads what the program wants of it. */
   readonly deletedWithRoot?: boolean;
-  /** Worked out from state at the root of a chain: the program has not yet said what it wants. */
+  /** Worked out from state at the step of that root: the program has not yet said what it wants. */
   readonly foreseen?: boolean;
   /** An earlier update has made the new resource. All that is left to do is to delete `old`. */
   readonly unfinished?: boolean;
@@ -81,6 +71,17 @@ export interface Replace extends Founded {
   readonly byOption?: boolean;
   /** `ignoreChanges` entries with which the provider no longer replaces. */
   readonly keptBy?: readonly Path[];
+  readonly done?: Aftermath;
+}
+
+/** What is known of a loss that an update has already carried out. */
+export interface Aftermath {
+  /** The stack's new state shows it. Otherwise that state lags, and only the program's own run points to it. */
+  readonly isConfirmed: boolean;
+  /** The engine's plan kept the resource, so the program did not do the same in its two runs. */
+  readonly defiesPlan: boolean;
+  /** The run's own refresh may have found it gone already. */
+  readonly mayHaveVanished: boolean;
 }
 
 export interface Pair {
@@ -100,25 +101,22 @@ export interface Tie {
   readonly news: readonly Goal[];
 }
 
-export interface Delete extends Founded {
+export interface Delete {
   readonly op: "delete";
   readonly old: Prior;
-  /** The update has already carried it out. */
-  readonly done: boolean;
-  /** Presumed from a namesake with other inputs, before the whole program is known. */
-  readonly doubtful?: boolean;
+  readonly done?: Aftermath;
+  /** The resource that its `deletedWith` option names, which is destroyed in the same run. */
+  readonly goesWith?: Prior;
   /** The delete-first replace that takes it along. Whether the program still holds it is not known. */
   readonly withRoot?: Replace;
-  /** The run's own refresh may have found it gone already, and only forgotten it. */
-  readonly mayHaveVanished?: boolean;
   readonly rename?: Rename;
   readonly tie?: Tie;
   /** Resources with unknown outputs. An `apply` on one of them may still declare this resource. */
   readonly hiddenBy?: readonly Goal[];
   /** It is deleted by `pulumi destroy`. */
   readonly withStack?: boolean;
-  /** The program still depends on its URN, as it would on a `.get()`. */
-  readonly stillUsed?: boolean;
+  /** No plan confirms it. The program does not declare it, and a policy is not shown a `get()` that reads it. */
+  readonly mayBeRead?: boolean;
 }
 
 export interface Unverified {
@@ -137,9 +135,8 @@ export type Change = Source | Same | Delete | Unverified;
 /** Gives the change of a goal, and decides each goal once. */
 export type Decide = (goal: Goal) => Promise<Change>;
 
-/** Whether nothing but the engine's plan can make it certain. */
-export const isInDoubt = (change: Change): boolean =>
-  change.op === "unverified" || (change.op !== "create" && change.evidence === "hint");
+/** Whether this is the last chance to stop a replace: it is sure, or no later check can tell. */
+export const isUnavoidable = ({ sure, hangsOnTrigger = false }: Replace): boolean => sure || hangsOnTrigger;
 
 /** The resource in state and in the program, as far as the change has them. */
 export const resourcesOf = (change: Change): (Prior | Goal)[] =>
@@ -147,14 +144,8 @@ export const resourcesOf = (change: Change): (Prior | Goal)[] =>
     (side) => side !== undefined,
   );
 
-export const byOldUrn = (changes: readonly Moved[]): Map<string, Moved> =>
+export const byOldUrn = (changes: readonly Replace[]): Map<string, Replace> =>
   new Map(changes.map((change) => [change.old.urn, change]));
-
-/** Whether a replace arrives through `replaceWith` or `deletedWith`. */
-export const isOptionEdge = (
-  cause: Cause,
-): cause is Extract<Cause, { kind: "edge" }> & { edge: Exclude<Edge, "provider"> } =>
-  cause.kind === "edge" && cause.edge !== "provider";
 
 export const isDeleteFirst = (change: Change): boolean => change.op === "replace" && change.deleteFirst;
 

@@ -25,9 +25,8 @@ export type Gap =
   | { readonly kind: "state"; readonly why: StateFailure }
   | { readonly kind: "secrets"; readonly why: "passphrase" | "failed"; readonly paths?: readonly Path[] }
   | { readonly kind: "provider"; readonly why: ProviderFailure; readonly plugin: string; readonly call?: string }
-  /** `doubt` is why the engine was asked, where the run goes on without its answer. */
-  | { readonly kind: "engine"; readonly why: PreviewFailure; readonly doubt?: string }
-  | { readonly kind: "pack"; readonly why: "too-deep" | "hidden-flags" | "unseen-flags" | "not-hooked" | "error" };
+  | { readonly kind: "engine"; readonly why: PreviewFailure }
+  | { readonly kind: "pack"; readonly why: "too-deep" | "runs-differ" | "unseen-flags" | "not-hooked" | "error" };
 
 export type Answer<T> = { readonly value: T } | { readonly gap: Gap };
 

@@ -12,6 +12,8 @@ export interface Plan {
   readonly stack?: readonly Goal[];
   /** `stack` before the policy's `skip` option filters it: for looking up a resource's siblings or children. */
   readonly wholeStack?: readonly Goal[];
+  /** An update's steps are still to come, and may yet use an approval that nothing has used so far. */
+  readonly hasStepsToCome?: boolean;
   /** The stack before this run. */
   readonly priors: readonly Prior[];
   /** The copies that unfinished replaces have left in it. */

@@ -42,11 +42,12 @@ export interface Prior extends Resource {
   readonly retainOnDelete: boolean;
   readonly external: boolean;
   readonly imported: boolean;
+  /** It is not in state yet: the plan imports it, and then goes on to change it. */
+  readonly isBeingImported?: boolean;
   readonly pendingReplacement: boolean;
   readonly refreshBeforeUpdate: boolean;
   /** Its stack trace, which newer CLIs store, shows that the program declared it inside an `apply`. */
   readonly madeInApply?: boolean;
-  readonly hasTrigger: boolean;
   readonly hasSecretTrigger?: boolean;
   readonly hasInitErrors: boolean;
 }
@@ -62,6 +63,12 @@ export interface Goal extends Resource {
   /** Its outputs once it has been deployed. */
   readonly deployedOutputs?: () => Bag | undefined;
   readonly step?: EngineStep;
+  /** For a goal of the real run: the same resource in the engine's plan, which comes from another run of the program. */
+  readonly planned?: PlannedGoal;
+}
+
+export interface PlannedGoal extends Goal {
+  readonly step: EngineStep;
 }
 
 /** What the stack hook adds once the engine has been through a resource. */
@@ -74,7 +81,7 @@ export interface Outcome {
 
 /** The engine's own decision, with the options that it hides from policies. */
 export interface EngineStep {
-  readonly op: "same" | "update" | "replace";
+  readonly op: "create" | "same" | "update" | "replace";
   readonly changed: readonly Path[];
   readonly forcing: readonly Path[];
   readonly deleteFirst: boolean;
@@ -85,6 +92,28 @@ export interface EngineStep {
   readonly replaceOnChanges: readonly string[];
   readonly replaceWith: readonly string[];
   readonly deletedWith?: string;
+}
+
+/** The step of a resource that stays as it is, with no options. */
+export const NO_STEP: EngineStep = {
+  op: "same",
+  changed: [],
+  forcing: [],
+  deleteFirst: false,
+  replaceOnChanges: [],
+  replaceWith: [],
+};
+
+const ENGINE_REASONS = ["id", "provider", "replaceWith", "deletedWith"] as const;
+
+/**
+ * The engine writes its own reason for a replace where a provider would put the name of a property: `id` stands for a
+ * taint or `--replace`. Undefined if the provider asked for the replace.
+ */
+export function engineReason({ forcing, changed }: EngineStep) {
+  const [first, second] = forcing;
+  if (!first) return "unnamed";
+  return second || changed.length > 0 ? undefined : ENGINE_REASONS.find((reason) => reason === first[0]);
 }
 
 /** The engine sends resources in no fixed order, and a finding must read the same in every run. */

@@ -4,8 +4,8 @@ import { hasUnknown, isInternalKey, own, unwrap, type Bag, type Value } from "..
 import type { Goal, Prior } from "./resource";
 import { packageOf } from "./urn";
 
-/** What can be told of the engine's plan for a resource without asking anyone. It is a hint, never proof. */
-export interface OutputEvidence {
+/** How the inputs and outputs that a policy is shown of a resource compare with those in state. */
+export interface ShownOutputs {
   readonly inputs: Comparison;
   /** Undefined outside a preview's stack hook. */
   readonly outputs?: Comparison;
@@ -25,8 +25,7 @@ const FROM_CONFIG = new Set(["region", "project", "tagsAll", "effectiveLabels", 
 type Fate = "absent" | "lost" | "kept" | "sealed";
 const FATES: Record<Comparison, Fate> = { equal: "kept", different: "lost", undecidable: "sealed" };
 
-export function outputEvidenceOf(old: Prior, next: Goal): OutputEvidence {
-  const outputs = next.plannedOutputs?.();
+export function shownOutputsOf(old: Prior, next: Goal, outputs = next.plannedOutputs?.()): ShownOutputs {
   const inputs = compareInputs(old.inputs, next.inputs);
   if (!outputs) return { inputs, identity: "absent", computed: "none" };
 
@@ -53,7 +52,7 @@ export function outputEvidenceOf(old: Prior, next: Goal): OutputEvidence {
 }
 
 /** A secret that is still there counts only where nothing else tells: providers also store unset ones. */
-function summarise(fates: ReadonlySet<Fate>): OutputEvidence["computed"] {
+function summarise(fates: ReadonlySet<Fate>): ShownOutputs["computed"] {
   const gone = fates.has("lost") ? "lost" : fates.has("absent") ? "absent" : undefined;
   if (fates.has("kept")) return gone ? "mixed" : "kept";
   return gone ?? (fates.has("sealed") ? "kept" : "none");
@@ -64,38 +63,20 @@ function isBlank(value: Value | undefined): boolean {
   return !unwrap(value) || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
 }
 
-/** The preview of a replaced Kubernetes object is a dry run against the old one, and shows its `uid`. */
-const previewShowsReplace = (old: Prior): boolean => packageOf(old.type) !== "kubernetes";
-
-export const isShownKept = (old: Prior, shown: OutputEvidence): boolean =>
-  shown.identity === "kept" && previewShowsReplace(old);
-
-/** These providers make computed outputs unknown in the preview of every update, so that says nothing. */
-const FORGETS_OUTPUTS = new Set(["azure-native", "aws-native"]);
-
-/** Whether the outputs point to a replace that the provider did not ask for, by an option that policies are not shown. */
-export function hintsAtReplace(
-  old: Prior,
-  op: "same" | "update",
-  shown: OutputEvidence,
-): "sure" | "possible" | undefined {
-  const { identity, computed, hasNewIdentity } = shown;
-  if (op === "same") {
-    if (identity === "lost" || computed === "lost") return "sure";
-    // The engine copies the outputs of what it leaves alone, so even their absence tells.
-    return computed === "absent" ? (old.hasTrigger ? "sure" : "possible") : undefined;
-  }
-  if (identity !== "lost" || (FORGETS_OUTPUTS.has(packageOf(old.type)) && !hasNewIdentity)) return undefined;
-  return computed === "lost" ? "sure" : "possible";
-}
-
-export const isVisiblyChanged = (shown: OutputEvidence): boolean =>
+export const isVisiblyChanged = (shown: ShownOutputs): boolean =>
   shown.inputs === "different" || shown.outputs === "different";
 
-/** Nothing visible changed, and the computed outputs are kept, so no secret that is still encrypted has forced a replace. */
-export function isShownUnchanged(old: Prior, shown: OutputEvidence): boolean {
-  if (isVisiblyChanged(shown) || shown.computed !== "kept") return false;
-  return shown.inputs === "equal" || previewShowsReplace(old);
+/** The preview of a replaced Kubernetes object is a dry run against the old one, and shows even its `uid`. */
+export const hidesReplace = ({ type }: Prior): boolean => packageOf(type) === "kubernetes";
+
+/** Whether a preview shows that the engine does not replace a resource: all is as in state, down to what the cloud made up. */
+export const isShownUnchanged = (old: Prior, shown: ShownOutputs): boolean =>
+  !isVisiblyChanged(shown) && shown.computed === "kept" && !hidesReplace(old);
+
+/** Whether a preview shows an identity that is yet to be made up, as it does for a resource that is created anew. */
+export function hasUnknownIdentity(old: Prior, next: Goal): boolean {
+  const { identity, hasNewIdentity } = shownOutputsOf(old, next);
+  return identity === "lost" && !hasNewIdentity;
 }
 
 /** Whether the preview lacks a value that the resource had, so that an `apply` on it would not run. */

@@ -56,15 +56,6 @@ export class State {
     return urns;
   }
 
-  /** The URNs of the resources that pass `test`, and of everything that `edges` lead from to them. */
-  withDownstream(test: (old: Prior) => boolean, edges: (old: Prior) => string[] = upstreamOf): Set<string> {
-    const urns = new Set<string>();
-    for (const old of this.resources) {
-      if (test(old) || (urns.size > 0 && edges(old).some((urn) => urns.has(urn)))) urns.add(old.urn);
-    }
-    return urns;
-  }
-
   private position(old: Prior): number {
     return this.positions.get(old.urn) ?? -1;
   }

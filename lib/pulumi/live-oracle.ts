@@ -4,8 +4,9 @@ import { OFFLINE, type Answer, type Oracle, type ProviderDiff } from "../model/o
 import type { Prior, Resource } from "../model/resource";
 import { isDynamicType, isProviderType, packageOf } from "../model/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
+import { unsealWith } from "../properties/leaves";
 import { resourceSchema, type ResourceSchema } from "../properties/shape";
-import { contains, hasUnknown, TOO_DEEP, type Bag } from "../properties/value";
+import { contains, hasSealed, hasUnknown, TOO_DEEP, type Bag } from "../properties/value";
 import type { Host } from "./host/host";
 import { findPlugin, pluginRequestOf } from "./providers/plugin";
 import { Provider } from "./providers/provider";
@@ -85,13 +86,23 @@ export class LiveOracle implements Oracle {
   /** One process serves all provider resources of equal config. */
   providerFor(resource: Resource): Promise<Answer<Provider>> {
     return cached(this.byResource, resource, async () => {
-      const clear = "id" in resource ? await reveal(this, resource as Prior) : { value: resource };
+      const clear = await this.withSecrets(resource);
       if ("gap" in clear) return clear;
       const key = resource.type + fingerprint(clear.value.inputs);
       return {
         value: cached(this.byConfig, key, () => new Provider(clear.value, this.host, this.stackConfig)),
       };
     });
+  }
+
+  /** The engine's plan masks the secrets in a provider's config, so those in state are used. */
+  private async withSecrets(resource: Resource): Promise<Answer<Resource>> {
+    if ("id" in resource) return reveal(this, resource as Prior);
+    if (!hasSealed(resource.inputs)) return { value: resource };
+    const state = await this.exports.state();
+    const stored = "value" in state ? state.value.get(resource.urn) : undefined;
+    const clear: Answer<Prior> = stored ? await reveal(this, stored) : { gap: { kind: "secrets", why: "failed" } };
+    return "gap" in clear ? clear : { value: { ...resource, inputs: unsealWith(resource.inputs, clear.value.inputs) } };
   }
 
   private async providerServing(old: Prior, resource: Resource): Promise<Answer<Provider>> {

@@ -1,17 +1,29 @@
-import { cached } from "../util/memo";
-import { follow } from "./chain";
-import { byOldUrn, isDeleteFirst, type Decide, type Replace, type Unverified } from "../model/change";
+// Before a delete-first replace, the engine deletes each dependent that would be replaced too. It goes by state alone,
+// and has not yet read what the program wants of them: see `calculateDependentReplacements`. So if a subnet is deleted
+// first, the database in it is gone before any policy is shown the database.
+import {
+  byOldUrn,
+  isDeleteFirst,
+  type Cause,
+  type Decide,
+  type Edge,
+  type Replace,
+  type Unverified,
+} from "../model/change";
+import { SINCE } from "../model/oracle";
 import type { Goal, Prior } from "../model/resource";
+import { mapBag, own, UNKNOWN } from "../properties/value";
+import { cached } from "../util/memo";
+import { askProvider, reveal } from "./provider-step";
 import type { StackFacts } from "./stack-facts";
+import { replaceOf } from "./upstream";
 
-type Fate = Replace | Unverified | undefined;
+/** Undefined if the resource stays. */
+type Outcome = Replace | Unverified | undefined;
 
-/**
- * Before a delete-first replace the engine deletes each dependent that would be replaced too, going by state alone:
- * `calculateDependentReplacements`. It has not read yet what the program wants of them.
- */
+/** Answers from below: whether one resource has gone with a root. */
 export class DeletedWithRoot {
-  private readonly found = new Map<string, Promise<Fate>>();
+  private readonly found = new Map<string, Promise<Outcome>>();
 
   constructor(
     private readonly facts: StackFacts,
@@ -19,9 +31,9 @@ export class DeletedWithRoot {
   ) {}
 
   /** The replace of `old` by a root that the engine reaches before `reader`. */
-  of(old: Prior, reader: Goal): Promise<Fate> {
+  of(old: Prior, reader: Goal): Promise<Outcome> {
     const { state, program } = this.facts;
-    return cached(this.found, `${old.urn}\0${reader.urn}`, async (): Promise<Fate> => {
+    return cached(this.found, `${old.urn}\0${reader.urn}`, async (): Promise<Outcome> => {
       await Promise.resolve();
       const upstream = await Promise.all(
         state.upstream(old).map(async (source) => {
@@ -30,10 +42,67 @@ export class DeletedWithRoot {
         }),
       );
       const roots = upstream.filter((change): change is Replace => change !== undefined && isDeleteFirst(change));
-      const change = roots.length > 0 ? await follow(this.facts, old, byOldUrn(roots)) : undefined;
-      if (change?.op === "unverified" || (change?.op === "replace" && change.deletedWithRoot)) return change;
       const doubt = upstream.find((source) => source?.op === "unverified");
-      return doubt && { op: "unverified", old, gap: doubt.gap };
+      return (
+        (await outcomeOf(this.facts, old, byOldUrn(roots))) ?? (doubt && { op: "unverified", old, gap: doubt.gap })
+      );
     });
   }
+}
+
+/** Answers from above: which of `downstream`, which the engine has not reached yet, go with `root`. */
+export async function takenAlong(facts: StackFacts, root: Replace, downstream: readonly Prior[]) {
+  const gone = byOldUrn([root]);
+  const found: (Replace | Unverified)[] = [];
+  for (const old of downstream) {
+    const change = await outcomeOf(facts, old, gone);
+    if (change?.op === "replace") gone.set(old.urn, change);
+    if (change) found.push(change.op === "replace" ? { ...change, foreseen: true } : change);
+  }
+  return found;
+}
+
+/** `gone` holds the resources that are deleted first, by URN. */
+async function outcomeOf(facts: StackFacts, stored: Prior, gone: ReadonlyMap<string, Replace>): Promise<Outcome> {
+  if (!stored.custom || stored.external || stored.pendingReplacement) return undefined;
+  const edge = await edgeFrom(gone, stored, facts);
+  const sourceOf = (key: string) =>
+    (own(stored.propertyDependencies, key) ?? []).map((urn) => gone.get(urn)).find(Boolean);
+  const lostInputs = Object.keys(stored.inputs).filter(sourceOf);
+  if (!edge && lostInputs.length === 0) return undefined;
+
+  const current = await facts.refreshed(stored);
+  if ("gap" in current) return { op: "unverified", old: stored, gap: current.gap };
+  if (!current.value) return undefined;
+  const replace = (causes: readonly Cause[]) =>
+    replaceOf(stored, stored, causes, { deleteFirst: true, deletedWithRoot: true });
+  if (edge) return replace([edge]);
+
+  // The engine asks the provider about the old inputs, with those that come from a deleted resource made unknown.
+  const revealed = await reveal(facts.oracle, current.value);
+  const old = "gap" in revealed ? current.value : revealed.value;
+  const next = { ...old, inputs: mapBag(old.inputs, (value, key) => (sourceOf(key) ? UNKNOWN : value)) };
+  const answer = await askProvider(facts.oracle, old, next, facts.program.providerOfPrior(stored));
+  if ("gap" in answer) return { op: "unverified", old: stored, gap: answer.gap };
+  if (answer.value.op !== "replace") return undefined;
+  const blamed = lostInputs.filter((key) => answer.value.forcing.some(([forced]) => forced === key));
+  const keys = blamed.length > 0 ? blamed : lostInputs;
+  return replace(keys.map((key) => ({ kind: "upstream", path: [key], unknown: true, source: sourceOf(key) })));
+}
+
+/** An option, and not an input, by which `old` goes with one of those that are `gone`. */
+async function edgeFrom(gone: ReadonlyMap<string, Replace>, old: Prior, { oracle }: StackFacts) {
+  const edges: [Edge, string | undefined][] = [
+    ["provider", old.provider],
+    ["deletedWith", old.deletedWith],
+    ...old.replaceWith.map((urn): [Edge, string] => ["replaceWith", urn]),
+  ];
+  for (const [edge, urn = ""] of edges) {
+    const source = gone.get(urn);
+    // The engine follows `replaceWith` from the root only.
+    if (!source || (edge === "replaceWith" && source.deletedWithRoot)) continue;
+    if (edge !== "deletedWith" || (await oracle.engineAtLeast(SINCE.deletedWithReplaces)))
+      return { kind: "edge", edge, source } as const;
+  }
+  return undefined;
 }

@@ -1,94 +1,96 @@
-// The engine's plan says what happens to a resource. This finds out why, in the same terms as a prediction.
-import { isDeleteFirst, type Cause, type Change, type Decide, type Edge, type Replace } from "../model/change";
-import type { EngineStep, Goal, Prior } from "../model/resource";
+// A step says what the engine does to a resource. This finds out why, and whether it hangs on an unknown value.
+import { isDeleteFirst, type Cause, type Change, type Edge, type Replace } from "../model/change";
+import { engineReason, type EngineStep, type Goal, type Prior } from "../model/resource";
 import { parseUrn } from "../model/urn";
-import { unsealWith } from "../properties/leaves";
+import { formatPath } from "../properties/path";
+import { ignoring } from "../properties/reset";
 import { hasSealed } from "../properties/value";
-import { explain, ignorablePaths } from "./causes";
-import type { DeletedWithRoot } from "./deleted-with-root";
-import { keptBy } from "./explain-step";
+import { explain, ignorablePaths, type Sides } from "./causes";
+import type { Changes } from "./changes";
 import { withOtherCauses } from "./other-causes";
-import { isUpgraded, unknownProviderConfig } from "./provider-shift";
+import { isUpgraded, providerShift, unknownProviderConfig } from "./provider-shift";
 import { askProvider, coveredBy, reveal } from "./provider-step";
 import type { StackFacts } from "./stack-facts";
 import { replaceOf, traceUpstream } from "./upstream";
 
-interface Planning {
-  readonly facts: StackFacts;
-  readonly change: Decide;
-  readonly deletedWithRoot: DeletedWithRoot;
-}
-
-const evidence = "engine-plan";
-
-export async function explainEngineStep(planning: Planning, old: Prior, next: Goal, step: EngineStep): Promise<Change> {
-  const { facts, change: decide } = planning;
-  if (step.op === "same") return { op: "same", old, next, evidence };
+export async function explainEngineStep(changes: Changes, old: Prior, next: Goal, step: EngineStep): Promise<Change> {
+  const { facts } = changes;
+  if (step.op === "create") return { op: "create", next };
+  if (step.op === "same") return { op: "same", old, next };
   if (step.op === "update") {
     // The engine plans an update for whatever has a provider with unknown config, without asking that provider.
     const doubt = unknownProviderConfig(facts, old, next);
-    if (doubt) return { ...replaceOf(old, next, [doubt]), evidence };
-    return { op: "update", old, next, causes: explain(step.changed, await sidesOf(facts, old, next)), evidence };
+    if (doubt) return replaceOf(old, next, [doubt]);
+    return { op: "update", old, next, causes: explain(step.changed, await sidesOf(facts, old, next)) };
   }
 
   // A Terraform module says that it replaces one of its resources, and never why.
-  if (old.viewOf !== undefined) return { ...replaceOf(old, next, []), deleteFirst: step.deleteFirst, evidence };
+  if (old.viewOf !== undefined) return replaceOf(old, next, [], step);
 
-  const withRoot = await goesWithRoot(planning, old, next, step);
-  const given = withRoot ?? (await causeNamedByEngine(planning, old, next, step));
+  const withRoot = await causesOfGoingWithRoot(changes, old, next, step);
+  const given = withRoot ?? (await causesBesideInputs(changes, old, next, step));
   const change = given
-    ? await withOtherCauses(facts, decide, replaceOf(old, next, given))
-    : await replaceOverInputs(planning, old, next, step);
-  const option: Cause[] = step.option && !change.causes.some(isOption) ? [{ kind: "forced", by: step.option }] : [];
-  return {
-    ...change,
-    causes: [...change.causes, ...option],
-    sure: change.sure || step.option !== undefined,
-    deleteFirst: step.deleteFirst,
-    deletedWithRoot: withRoot !== undefined,
-    evidence,
-  };
+    ? await withOtherCauses(changes, replaceOf(old, next, given))
+    : await replaceOverInputs(changes, old, next, step);
+  const causes = step.option && !change.causes.some(isOption) ? [...change.causes, optionCause(step)] : change.causes;
+  return { ...change, ...replaceOf(old, next, causes, { ...step, deletedWithRoot: withRoot !== undefined }) };
 }
 
 const isMasked = (cause: Cause) => cause.kind === "input" && cause.edit === "opaque";
 
 const isOption = (cause: Cause) => cause.kind === "forced" && (cause.by === "import" || cause.by === "trigger");
 
+const optionCause = ({ option, isTriggerUnknown }: EngineStep): Cause => ({
+  kind: "forced",
+  by: option ?? "option",
+  unknown: option === "trigger" && isTriggerUnknown,
+});
+
 /** Secrets are decrypted only where the new ones are in clear too. The engine's plan masks them. */
-async function sidesOf(facts: StackFacts, stored: Prior, next: Goal) {
-  const revealed = facts.isWatched(stored) && !hasSealed(next.inputs) ? await reveal(facts.oracle, stored) : undefined;
+async function sidesOf(facts: StackFacts, stored: Prior, next: Goal): Promise<Sides> {
+  const isWorthIt = !hasSealed(next.inputs) && (facts.isWatched(stored) || !next.step);
+  const [revealed, read] = await Promise.all([
+    isWorthIt ? reveal(facts.oracle, stored) : undefined,
+    facts.refreshed(stored),
+  ]);
   const old = revealed && "value" in revealed ? revealed.value : stored;
-  const read = await facts.oracle.read(old, undefined);
-  const current = ("value" in read ? read.value : undefined) ?? old;
+  const current = "value" in read && read.value !== stored ? (read.value ?? old) : old;
   return { stored: old, current, next, upgraded: isUpgraded(facts, old, next) };
 }
 
-async function replacesAmong({ facts, change }: Planning, next: Goal, urns: readonly (string | undefined)[]) {
-  const changes = await Promise.all(facts.program.reachedBefore(next, urns).map(change));
-  return changes.filter((found) => found.op === "replace");
+/** The replaces of those of `urns` that the engine reached before `next`. */
+export async function replacesAmong({ facts, of }: Changes, next: Goal, urns: readonly (string | undefined)[]) {
+  const found = await Promise.all(facts.program.reachedBefore(next, urns).map(of));
+  return found.filter((change) => change.op === "replace");
 }
 
-/** The engine deletes such a dependent in `calculateDependentReplacements`, and never diffs it against the program. */
-async function goesWithRoot(planning: Planning, old: Prior, next: Goal, step: EngineStep) {
+/** The engine deletes such a dependent ahead of its root, and never diffs it against the program. */
+async function causesOfGoingWithRoot(changes: Changes, old: Prior, next: Goal, step: EngineStep) {
   if (!step.deleteFirst || step.changed.length > 0) return undefined;
-  const predicted = await planning.deletedWithRoot.of(old, next);
-  if (predicted?.op === "replace") return predicted.causes;
+  const asked = await changes.deletedWithRoot.of(old, next);
+  if (asked?.op === "replace") return asked.causes;
 
+  // With no provider to ask, the inputs that the step names must do.
   const causes: Cause[] = [];
   for (const [input, urns] of Object.entries(old.propertyDependencies)) {
-    const source = (await replacesAmong(planning, next, urns)).find(isDeleteFirst);
+    const source = (await replacesAmong(changes, next, urns)).find(isDeleteFirst);
     const mayForce = step.forcing.length === 0 || step.forcing.some(([key]) => key === input);
     if (source && mayForce) causes.push({ kind: "upstream", path: [input], unknown: true, source });
   }
   return causes.length > 0 ? causes : undefined;
 }
 
-/** The engine writes its own reasons, such as `provider`, where a provider would put the name of a property. */
-async function causeNamedByEngine(planning: Planning, old: Prior, next: Goal, step: EngineStep) {
-  const key = step.forcing.length === 1 && step.changed.length === 0 ? step.forcing[0]?.[0] : undefined;
-  const only = (cause: Cause) => [cause];
-  if (key === "id") return only({ kind: "forced", by: old.taint ? "taint" : "flag" });
-  if (step.option && step.forcing.length === 0) return only({ kind: "forced", by: step.option });
+/** Undefined if the provider asked for the replace, over an input. */
+async function causesBesideInputs(
+  changes: Changes,
+  old: Prior,
+  next: Goal,
+  step: EngineStep,
+): Promise<Cause[] | undefined> {
+  const reason = engineReason(step);
+  if (reason === undefined) return undefined;
+  if (reason === "id") return [{ kind: "forced", by: old.taint ? "taint" : "flag" }];
+  if (reason === "unnamed" && step.option) return [optionCause(step)];
 
   const edges: Record<Edge, readonly (string | undefined)[]> = {
     provider: [next.provider],
@@ -96,44 +98,48 @@ async function causeNamedByEngine(planning: Planning, old: Prior, next: Goal, st
     deletedWith: [step.deletedWith, old.deletedWith],
   };
   for (const edge of Object.keys(edges) as Edge[]) {
-    const sources = key === edge || step.forcing.length === 0 ? await replacesAmong(planning, next, edges[edge]) : [];
+    const sources = reason === edge || reason === "unnamed" ? await replacesAmong(changes, next, edges[edge]) : [];
     const source = sources.find(({ sure }) => sure) ?? sources[0];
-    if (source) return only({ kind: "edge", edge, source });
+    if (source) return [{ kind: "edge", edge, source }];
   }
-  if (key === "provider")
-    return only({ kind: "provider", name: parseUrn(next.provider ?? "").name, why: "config", paths: [] });
-  const isUnnamed = step.forcing.length === 0 || key === "replaceWith" || key === "deletedWith";
-  return isUnnamed ? only({ kind: "forced", by: "option" }) : undefined;
+  if (reason !== "provider") return [optionCause(step)];
+
+  const shift = await providerShift(changes, old, next);
+  if ("value" in shift && shift.value) return [shift.value];
+  const { name } = parseUrn(next.provider ?? "");
+  return [{ kind: "provider", name, why: next.provider === old.provider ? "reconfigured" : "config", paths: [] }];
 }
 
-async function replaceOverInputs(planning: Planning, old: Prior, next: Goal, step: EngineStep): Promise<Replace> {
-  const { facts, change: decide } = planning;
+async function replaceOverInputs(changes: Changes, old: Prior, next: Goal, step: EngineStep): Promise<Replace> {
+  const { facts } = changes;
   const sides = await sidesOf(facts, old, next);
   const local = withoutMaskedSiblings(explain(step.forcing, sides));
-  const causes = await Promise.all(local.map((cause) => traceUpstream(facts, decide, sides.stored, next, cause)));
+  const causes = await Promise.all(local.map((cause) => traceUpstream(changes, sides.stored, next, cause)));
   const change = {
     ...replaceOf(old, next, causes),
     byOption: coveredBy(step.replaceOnChanges, step.forcing).length > 0,
   };
-  if (change.sure && !facts.isWatched(old)) return change;
+  const ignorable = ignorablePaths(causes);
+  if (change.sure && !ignorable && !facts.isWatched(old)) return change;
 
-  const revealed = await reveal(facts.oracle, sides.current);
-  const before = "value" in revealed ? revealed.value : sides.current;
-  const goal = { ...next, inputs: unsealWith(next.inputs, before.inputs) };
-  const answer = await askProvider(
-    facts.oracle,
-    { ...before, replaceOnChanges: [] },
-    goal,
-    facts.program.providerOf(next),
-  );
+  const provider = facts.program.providerOf(next);
+  const answer = await askProvider(facts.oracle, { ...sides.current, replaceOnChanges: [] }, next, provider);
   if ("gap" in answer) {
     // With no provider to try an entry on, only drift is known to yield to one.
     const isUntried = causes.some((cause) => cause.kind === "unchanged" && cause.why !== "drift");
-    return { ...change, keptBy: isUntried ? undefined : ignorablePaths(causes) };
+    return { ...change, keptBy: isUntried ? undefined : ignorable };
   }
   // Older CLIs do not list replaceOnChanges, so it is inferred where the provider alone would update in place.
   const byOption = change.byOption || answer.value.byOption || (answer.value.op === "update" && !local.some(isMasked));
-  return { ...change, byOption, keptBy: await keptBy(facts, before, goal, causes) };
+  if (!ignorable) return { ...change, byOption };
+
+  // Advice to ignore these paths is given only if the provider then no longer replaces.
+  const { replaceOnChanges } = step;
+  const entries = ignorable.map(formatPath);
+  const inputs = ignoring(entries, answer.value.old.inputs, next.inputs);
+  const trial = { ...next, inputs, ignoreChanges: [...next.ignoreChanges, ...entries] };
+  const ignored = await askProvider(facts.oracle, { ...answer.value.old, replaceOnChanges }, trial, provider);
+  return { ...change, byOption, keptBy: "value" in ignored && ignored.value.op !== "replace" ? ignorable : undefined };
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { Evidence, Replace } from "../model/change";
+import type { Replace } from "../model/change";
 import { automaticName } from "../model/physical-name";
 import { asGoal, type Prior } from "../model/resource";
 import { overlaps } from "../properties/path";
@@ -9,7 +9,7 @@ import type { StackFacts } from "./stack-facts";
  * A replace that fails after it has made the new resource leaves the old one in state, marked `delete`. The next
  * update deletes it, whatever the program says: see `GenerateDeletes` in the engine's step generator.
  */
-export function unfinishedReplaces({ state, isWatched }: StackFacts, evidence: Evidence): Replace[] {
+export function unfinishedReplaces({ state, isWatched }: StackFacts): Replace[] {
   const isDestroyed = (old: Prior) => !old.external && !old.retainOnDelete && !old.pendingReplacement;
   return state.leftOver
     .filter((old) => isDestroyed(old) && isWatched(old))
@@ -19,6 +19,6 @@ export function unfinishedReplaces({ state, isWatched }: StackFacts, evidence: E
       const causes = inputEdits(old, next)
         .filter(({ kind, path }) => kind !== "opaque" && !(renewedName && overlaps(renewedName, path)))
         .map(({ kind, path }) => ({ kind: "input", path, edit: kind }) as const);
-      return { op: "replace", old, next, causes, evidence, sure: true, deleteFirst: false, unfinished: true };
+      return { op: "replace", old, next, causes, sure: true, deleteFirst: false, unfinished: true };
     });
 }

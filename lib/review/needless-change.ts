@@ -3,16 +3,17 @@ import { heldEdits, inputEdits } from "./causes";
 import { isUpgraded } from "./provider-shift";
 import type { Goal, Prior } from "../model/resource";
 import { twinsOf } from "../model/twins";
-import { isVisiblyChanged, type OutputEvidence } from "../model/shown-outputs";
+import { isVisiblyChanged, shownOutputsOf } from "../model/shown-outputs";
 import { isDynamicType, isProviderType } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
 
 const isNoise = ({ kind }: Edit) => kind === "order" || isCosmetic(kind);
 
 /** Whether an unguarded resource may be changing for a reason that nobody meant, and so is worth a `Diff`. */
-export function mayChangeNeedlessly(facts: StackFacts, old: Prior, next: Goal, shown: OutputEvidence): boolean {
+export function mayChangeNeedlessly(facts: StackFacts, old: Prior, next: Goal): boolean {
   if (!old.custom || isProviderType(old.type)) return false;
-  if (next.step) return true;
+  if (next.step) return next.step.op === "update" || next.step.op === "replace";
+  const shown = shownOutputsOf(old, next);
   if (shown.outputs !== undefined && !isVisiblyChanged(shown)) return false;
   if (shown.identity === "lost" || isUpgraded(facts, old, next)) return true;
 

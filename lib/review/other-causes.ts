@@ -1,18 +1,19 @@
-import { pathOf, type Cause, type Decide, type Replace } from "../model/change";
+import { pathOf, type Cause, type Replace } from "../model/change";
 import { automaticName } from "../model/physical-name";
 import { unsealWith } from "../properties/leaves";
 import { formatPath, overlaps } from "../properties/path";
 import { ignoring } from "../properties/reset";
 import { explain, inputEdits } from "./causes";
+import type { Changes } from "./changes";
 import { askProvider, reveal } from "./provider-step";
-import type { StackFacts } from "./stack-facts";
-import { isSureCause, traceUpstream } from "./upstream";
+import { traceUpstream } from "./upstream";
 
 /**
  * Once the engine has a reason to replace, such as a taint, it does not ask the provider about the inputs. An approval
  * covers only the causes that it names, so this adds the edits that would have forced the replace too.
  */
-export async function withOtherCauses(facts: StackFacts, decide: Decide, change: Replace): Promise<Replace> {
+export async function withOtherCauses(changes: Changes, change: Replace): Promise<Replace> {
+  const { facts } = changes;
   const { old: stored, next: goal } = change;
   if (!facts.isWatched(stored) && !facts.isWatched(goal)) return change;
   if (inputEdits(stored, goal).length === 0) return change;
@@ -34,6 +35,6 @@ export async function withOtherCauses(facts: StackFacts, decide: Decide, change:
   const named = change.causes.map(pathOf).filter((path) => path !== undefined);
   const isNew = (cause: Cause) => cause.kind === "input" && !named.some((path) => overlaps(path, cause.path));
   const found = explain(forcing, { stored: old, current: old, next, upgraded: false }).filter(isNew);
-  const others = await Promise.all(found.map((cause) => traceUpstream(facts, decide, old, goal, cause)));
-  return { ...change, causes: [...change.causes, ...others], sure: change.sure || others.some(isSureCause) };
+  const others = await Promise.all(found.map((cause) => traceUpstream(changes, old, goal, cause)));
+  return { ...change, causes: [...change.causes, ...others] };
 }

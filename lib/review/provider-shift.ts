@@ -2,18 +2,17 @@ import { compareInputs } from "../properties/compare";
 import { edits } from "../properties/edits";
 import { publicPart, valueAt, type Path } from "../properties/path";
 import { hasUnknown, own } from "../properties/value";
-import { takesResourcesAlong } from "./chain";
-import type { Cause, Decide, ProviderShift } from "../model/change";
+import type { Changes } from "./changes";
+import type { Cause, ProviderShift, Replace } from "../model/change";
 import { askProvider } from "./provider-step";
-import { SINCE, type Answer } from "../model/oracle";
+import { SINCE, type Answer, type Oracle } from "../model/oracle";
 import type { Goal, Prior } from "../model/resource";
 import { isDefaultProvider, isProviderType } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
 
 /** Why a resource's provider replaces it, whatever its own `Diff` would say: `providerChanged` in the engine. */
 export async function providerShift(
-  facts: StackFacts,
-  decide: Decide,
+  { facts, of }: Changes,
   old: Prior,
   next: Goal,
 ): Promise<Answer<Cause | undefined>> {
@@ -28,9 +27,9 @@ export async function providerShift(
   const continued = program.priorOf(after) === before;
   if (continued && after.urn !== before.urn) return otherwise;
   if (continued && (old.providerId ?? before.id) === before.id) {
-    const source = await decide(after);
+    const source = await of(after);
     if ("gap" in source) return { gap: source.gap };
-    const replaces = source.op === "replace" && source.sure && (await takesResourcesAlong(oracle, source));
+    const replaces = source.op === "replace" && (await takesResourcesAlong(oracle, source));
     return replaces ? { value: { kind: "edge", edge: "provider", source } } : otherwise;
   }
 
@@ -46,6 +45,13 @@ export async function providerShift(
       known.map((path) => publicPart(path, [before.inputs, after.inputs])),
     ),
   };
+}
+
+/** Whether the replace of a provider replaces its resources too. */
+async function takesResourcesAlong(oracle: Oracle, provider: Replace): Promise<boolean> {
+  if (provider.deleteFirst) return true;
+  if (!provider.byOption && provider.causes.some((cause) => cause.kind !== "forced")) return true;
+  return !isDefaultProvider(provider.old.urn) && !(await oracle.engineAtLeast(SINCE.providerSwitchAsksDiffConfig));
 }
 
 /** The cause to give where the config of a resource's provider is unknown, so that it may yet force a replace. */

@@ -36,7 +36,9 @@ export async function askProvider(
 ): Promise<Answer<ProviderStep>> {
   const old = await reveal(oracle, stored);
   if ("gap" in old) return askWithoutSecrets(oracle, stored, next, provider, old.gap);
-  return askWithSecrets(oracle, old.value, next, provider);
+  // A secret that the engine's plan masks is taken to be as it was deployed.
+  const inputs = hasSealed(next.inputs) ? unsealWith(next.inputs, old.value.inputs) : next.inputs;
+  return askWithSecrets(oracle, old.value, { ...next, inputs }, provider);
 }
 
 async function askWithSecrets(

@@ -1,17 +1,16 @@
-import type { Scope } from "../model/flags";
-import type { Oracle } from "../model/oracle";
+import type { Guard } from "../guard/guard";
+import type { Answer, Oracle } from "../model/oracle";
 import type { Program } from "../model/program";
-import type { Resource } from "../model/resource";
+import type { Prior } from "../model/resource";
 import type { State } from "../model/state";
 
-/** All that predicting a change draws on. */
-export interface StackFacts {
+/** All that explaining a change draws on. */
+export interface StackFacts extends Guard {
   readonly state: State;
   readonly program: Program;
-  readonly scope: Scope;
   readonly oracle: Oracle;
-  /** Whether its loss is reported: it is guarded, or would be under the latest catalogue. */
-  readonly isWatched: (resource: Resource) => boolean;
+  /** The resource as the engine compares it, after any refresh in the same run. Undefined if that finds it gone. */
+  readonly refreshed: (old: Prior) => Promise<Answer<Prior | undefined>>;
   /** Takes the lines that REPLACE_GUARD_DEBUG asks for. */
   readonly debug?: (line: string) => void;
 }

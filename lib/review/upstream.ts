@@ -1,34 +1,23 @@
-import { valueAt } from "../properties/path";
-import { hasUnknown, own, strings } from "../properties/value";
-import { inputEdits } from "./causes";
-import {
-  isOptionEdge,
-  isInDoubt,
-  type Cause,
-  type Decide,
-  type Replace,
-  type Source,
-  type Update,
-} from "../model/change";
-import { isPartOf, outlasts } from "./presumed-inputs";
+import { isDeleteFirst, type Cause, type Replace, type Source, type Update } from "../model/change";
+import { automaticName, extendsLogicalName, physicalName } from "../model/physical-name";
 import type { Goal, Prior } from "../model/resource";
-import type { StackFacts } from "./stack-facts";
+import { valueAt } from "../properties/path";
+import { hasUnknown, own, strings, unwrap, type Value } from "../properties/value";
+import { inputEdits } from "./causes";
+import type { Changes } from "./changes";
+
+const isPartOf = (text: string) => (part: string) => text === part || (part.length >= 4 && text.includes(part));
 
 /** Replaces the cause "this input changed" by the resource that it came from, where there is one. */
-export async function traceUpstream(
-  facts: StackFacts,
-  decide: Decide,
-  old: Prior,
-  next: Goal,
-  cause: Cause,
-): Promise<Cause> {
+export async function traceUpstream(all: Changes, old: Prior, next: Goal, cause: Cause): Promise<Cause> {
   if (cause.kind !== "input" || (cause.edit !== "value" && cause.edit !== "unknown")) return cause;
   const { path } = cause;
   const unknown = cause.edit === "unknown";
-  const [listed, stored] = [next.outcome, old].map((side) => side && own(side.propertyDependencies, String(path[0])));
+  const outcome = next.outcome ?? next.planned?.outcome;
+  const [listed, stored] = [outcome, old].map((side) => side && own(side.propertyDependencies, String(path[0])));
   // An unknown value always comes from somewhere, but the Automation API's events do not say where.
-  const dependencies = listed ?? (unknown || !next.outcome ? stored : undefined) ?? [];
-  const changes = await Promise.all(facts.program.reachedBefore(next, dependencies).map(decide));
+  const dependencies = listed ?? (unknown || !outcome ? stored : undefined) ?? [];
+  const changes = await Promise.all(all.facts.program.reachedBefore(next, dependencies).map(all.of));
 
   const before = strings(valueAt(old.inputs, path));
   const handsOn = ({ old: source }: { old: Prior }) =>
@@ -41,25 +30,38 @@ export async function traceUpstream(
   }
 
   const updates = changes.filter((change) => change.op === "update");
-  const relayed = await Promise.all(updates.map((update) => relaying(facts, decide, update, before)));
+  const relayed = await Promise.all(updates.map((update) => relaying(all, update, before)));
   const sources = [...replaced, ...changes.filter((change) => change.op === "create"), ...relayed];
   const source = sources.find(isCertain) ?? sources[0];
-  const gap = changes.find((change) => change.op === "unverified")?.gap;
   const mayStay = sources.length === 1 && source !== undefined && outlasts(valueAt(old.inputs, path), source);
-  return { kind: "upstream", path, unknown, source, gap, mayStay };
+  return { kind: "upstream", path, unknown, source, mayStay };
+}
+
+/**
+ * Whether `value` is exactly an input that `source` will have, so that it will probably come back as an output. A
+ * preview shows even those as unknown where the provider has no preview support, or `--target` leaves the source out.
+ */
+function outlasts(value: Value | undefined, source: Source): boolean {
+  const text = unwrap(value);
+  if (typeof text !== "string" || source.op === "update" || isDeleteFirst(source)) return false;
+  if (!strings(source.next.inputs).includes(text)) return false;
+  if (source.op === "create") return true;
+  // A policy is shown the old automatic name. The engine makes a new one only after it has decided to replace.
+  const { old, next } = source;
+  const name = physicalName(old);
+  if (name?.value === text && (automaticName(old) ?? extendsLogicalName(old, name))) return false;
+  return !inputEdits(old, next).some(({ path }) => strings(valueAt(old.inputs, path)).includes(text));
 }
 
 /** An update in place may pass on an unknown input. Its causes become the unknown inputs whose old values are in `texts`. */
-async function relaying(facts: StackFacts, decide: Decide, update: Update, texts: readonly string[]): Promise<Update> {
+async function relaying(all: Changes, update: Update, texts: readonly string[]): Promise<Update> {
   const { old, next } = update;
   const relayed = inputEdits(old, next).filter(
     ({ path }) =>
       hasUnknown(valueAt(next.inputs, path)) &&
       strings(valueAt(old.inputs, path)).some((part) => texts.some((text) => isPartOf(text)(part))),
   );
-  const causes = relayed.map(({ path }) =>
-    traceUpstream(facts, decide, old, next, { kind: "input", path, edit: "unknown" }),
-  );
+  const causes = relayed.map(({ path }) => traceUpstream(all, old, next, { kind: "input", path, edit: "unknown" }));
   return { ...update, causes: await Promise.all(causes) };
 }
 
@@ -69,31 +71,27 @@ function isCertain(source: Source): boolean {
   return source.op === "create" || source.sure;
 }
 
-export function isSureCause(cause: Cause): boolean {
+function isSureCause(cause: Cause): boolean {
   if (cause.kind === "upstream")
     return !cause.unknown || (cause.source !== undefined && !cause.mayStay && isCertain(cause.source));
   if (cause.kind === "edge") return cause.source.sure;
+  if (cause.kind === "forced") return !cause.unknown;
   return !(cause.kind === "provider" && cause.why === "unknown");
 }
 
-/** Whether a cause rests on our reading of the flags, on outputs, or on an option as the last run had it. */
-function isHinted(cause: Cause): boolean {
-  if (cause.kind === "forced") return cause.by === "flag" || cause.by === "unexplained";
-  if (isOptionEdge(cause)) return true;
-  return "source" in cause && cause.source !== undefined && isInDoubt(cause.source);
-}
-
 /** A replace is sure unless each of its causes hangs on something unknown. */
-export function replaceOf(old: Prior, next: Goal, causes: readonly Cause[], providerDeletesFirst = false): Replace {
+export function replaceOf(
+  old: Prior,
+  next: Goal,
+  causes: readonly Cause[],
+  { deleteFirst = false, deletedWithRoot = false } = {},
+): Replace {
   const sure = causes.length === 0 || causes.some(isSureCause);
-  const evidence = causes.some(isHinted) ? "hint" : "answer";
-  return {
-    op: "replace",
-    old,
-    next,
-    causes,
-    evidence,
-    sure,
-    deleteFirst: next.deleteBeforeReplace ?? providerDeletesFirst,
-  };
+  // What follows a source through an input shows at its own step whether the source was replaced. These do not.
+  const followsUnseen = (cause: Cause) =>
+    (cause.kind === "edge" || (cause.kind === "upstream" && deletedWithRoot)) &&
+    cause.source?.op === "replace" &&
+    cause.source.hangsOnTrigger === true;
+  const hangsOnTrigger = !sure && causes.some((cause) => cause.kind === "forced" || followsUnseen(cause));
+  return { op: "replace", old, next, causes, sure, hangsOnTrigger, deleteFirst, deletedWithRoot };
 }

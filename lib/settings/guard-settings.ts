@@ -1,6 +1,6 @@
 import { APPROVAL_FORM } from "../guard/approvals";
 import type { AllowRule } from "../guard/waivers";
-import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason, type Field } from "./fields";
+import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason, withRetired, type Field } from "./fields";
 import { checkSelects, selectorFields, selectors } from "./selectors";
 
 const allowRule = objectOf<AllowRule>(
@@ -20,8 +20,8 @@ const approvals = mapOf(
   reason,
 );
 
-const ASK_ENGINE = ["never", "when-unsure", "always"] as const;
-export type AskEngine = (typeof ASK_ENGINE)[number];
+/** `when-unsure` is a retired value. Stored settings may hold it, and it means the default. */
+const askEngine: Field<"always" | "never"> = withRetired(oneOf(["always", "never"]), { "when-unsure": "always" });
 
 /** An edition that this release does not have yet is no mistake, since one config may serve two releases. */
 const edition: Field<number> = {
@@ -44,9 +44,8 @@ export const GUARD_SETTINGS = {
     allow: option("Standing rules that let a replace or a delete through.", listOf(allowRule), []),
     approvals: option("Approval keys from findings, each with its reason.", approvals, {}),
     askEngine: option(
-      "When the pack runs a preview of its own, to read the engine's plan.",
-      oneOf(ASK_ENGINE),
-      "when-unsure",
+      "Set it to never if the program cannot be previewed. A delete is then seen only once an update has done it.",
+      askEngine,
       "always",
     ),
     catalogue: option(

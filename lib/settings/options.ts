@@ -22,8 +22,8 @@ export interface GuardSettings {
   guard?: readonly Selector[];
   unguard?: readonly Selector[];
   allow?: readonly AllowRule[];
-  /** When the pack runs a preview of its own. Default: `when-unsure`. */
-  askEngine?: "never" | "when-unsure" | "always";
+  /** `never` is for a program that cannot be previewed. The other two both mean the default. */
+  askEngine?: "always" | "never" | "when-unsure";
   /** The last edition of the built-in types that blocks. Default: 1. */
   catalogue?: number | "latest";
   /** Approval keys, each with its reason. */

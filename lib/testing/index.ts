@@ -1,21 +1,19 @@
 import { configOf } from "../../policies";
 import { isBlocking, type Finding } from "../model/finding";
 import type { ReplaceGuardOptions } from "../settings/options";
-import { NO_FLAGS } from "../model/flags";
 import { parseUrn } from "../model/urn";
 import { secret as wrap, UNKNOWN, type Value } from "../properties/value";
 import { readConfigFile, readJsonFile } from "../pulumi/json-file";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewSaved } from "../pulumi/preview/review-saved";
 import { readDeployment } from "../pulumi/state/deployment";
-import type { StackRun } from "../gate/ask-engine";
 import { PreviewPhase } from "../gate/preview";
 import { UpdatePhase } from "../gate/update";
 import type { Language } from "../wording/code";
 import { checkAfter, checkRulesApply, checkScenario, checkSettings } from "./spec-mistakes";
-import { fakePlan } from "./fake-engine";
+import { fakeRun } from "./fake-run";
 import { fakeOracle, type ProviderRules } from "./fake-oracle";
-import { goalsFrom, specsFrom, stateFrom, type ResourceSpec } from "./specs";
+import { goalsFrom, readsIn, specsFrom, stateFrom, type ResourceSpec } from "./specs";
 
 export type { Finding, ProviderRules, ResourceSpec, Value };
 
@@ -79,16 +77,11 @@ export async function checkChange(scenario: Scenario): Promise<Result> {
   const goals = goalsFrom(specs, state, place);
   checkRulesApply(scenario, state, goals);
   const oracle = fakeOracle(scenario, !exported);
-  const run: StackRun = {
+  const run = {
     ...choicesOf(scenario),
+    ...fakeRun(state, goals, readsIn(specs, place), oracle, mode),
     stack: place.stack,
     stackConfig,
-    state,
-    oracle,
-    flags: NO_FLAGS,
-    previewInEngine: async () => ({
-      value: await fakePlan(state, goals, oracle, { hidesNewValues: mode === "update" }),
-    }),
   };
   return resultOf(await (mode === "update" ? new UpdatePhase(run) : new PreviewPhase(run)).replay(goals));
 }

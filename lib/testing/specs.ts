@@ -111,6 +111,10 @@ function resolved(
 export const stateFrom = (specs: readonly ResourceSpec[], place: Place): State =>
   new State(resolved(specs, place).map(([prior]) => prior));
 
+/** The URNs of the resources that the program only reads. */
+export const readsIn = (specs: readonly ResourceSpec[], place: Place): string[] =>
+  resolved(specs, place).flatMap(([{ urn, external }]) => (external ? [urn] : []));
+
 /** The goals that the engine would send: aliases matched, and `ignoreChanges` applied. */
 export function goalsFrom(specs: readonly ResourceSpec[], state: State, place: Place): Goal[] {
   const goals = new Map<string, Goal>();

@@ -26,13 +26,11 @@ const FIX: Record<Mismatch, (path: string) => string> = {
 };
 
 function forcedFixes(of: string, language: Language): Record<Extract<Cause, { kind: "forced" }>["by"], string> {
-  const undoOptions = `undo the change to the options${of || " of the resource"}`;
   return {
     component: `put the alias${of} on the resource inside the component`,
     import: `remove the ${optionName("import", language)} option${of}, or give it the id exactly as state has it`,
     trigger: `give the ${optionName("replacementTrigger", language)}${of} the value that it had`,
-    option: undoOptions,
-    unexplained: undoOptions,
+    option: `undo the change to the options${of || " of the resource"}`,
     taint: `clear the taint${of} with pulumi state untaint`,
     flag: `leave out the --replace${of}`,
   };

@@ -43,7 +43,7 @@ function mismatchText({ path, why, held }: Extract<Cause, { kind: "unchanged" }>
   return `${pathText(path)} is unchanged in the program, but ${but}`;
 }
 
-function forcedText(by: Extract<Cause, { kind: "forced" }>["by"], language: Language): string {
+function forcedText({ by, unknown }: Extract<Cause, { kind: "forced" }>, language: Language): string {
   const option = (name: Option) => optionName(name, language);
   const changedOptions = `a changed ${option("replacementTrigger")} or ${option("import")} option`;
   return {
@@ -51,15 +51,14 @@ function forcedText(by: Extract<Cause, { kind: "forced" }>["by"], language: Lang
     flag: "the command line asks for it with --replace",
     component: "a component takes over its URN, through an alias or the same type and name",
     import: `its ${option("import")} option names another id than the one in state, so Pulumi imports that and deletes this one`,
-    trigger: `its ${option("replacementTrigger")} changes, or is unknown in the preview`,
+    trigger: `its ${option("replacementTrigger")} ${unknown ? "is unknown in the preview, and Pulumi takes that for a change" : "changes"}`,
     option: `Pulumi plans it and names no property, as it does for ${changedOptions}`,
-    unexplained:
-      "the preview drops its old outputs, as it does for a replace, although no input forces one. " +
-      `Policies cannot see ${changedOptions}, or a new ${option("replaceOnChanges")} or ${option("replaceWith")}`,
   }[by];
 }
 
 const VERB: Record<Source["op"], string> = { create: "is new", update: "is updated in place", replace: "is replaced" };
+
+const mayBeKept = (source: Source) => source.op === "update" || (source.op === "replace" && !source.sure);
 
 function causeText(cause: Cause, language: Language): string {
   switch (cause.kind) {
@@ -68,13 +67,14 @@ function causeText(cause: Cause, language: Language): string {
     case "unchanged":
       return mismatchText(cause);
     case "forced":
-      return forcedText(cause.by, language);
+      return forcedText(cause, language);
     case "edge":
       return `${cause.edge === "provider" ? "its provider" : `it has the option ${optionName(cause.edge, language)}, and`} ${sourceText(cause.source, language)}`;
     case "provider": {
       const config = listed(cause.paths.map(pathText));
       if (cause.why === "switch")
         return `it moves to the provider ${word(cause.name)}, which this version of Pulumi treats as a replace`;
+      if (cause.why === "reconfigured") return `the config of its provider ${word(cause.name)} changes`;
       if (cause.why === "unknown")
         return `the config of its provider ${word(cause.name)} is unknown in this preview (${config})`;
       return `its provider is now ${word(cause.name)}, with another ${config || "config"}`;
@@ -83,7 +83,7 @@ function causeText(cause: Cause, language: Language): string {
       const path = pathText(cause.path);
       if (!cause.source) return `${path} is unknown in this preview: it comes from a read or an apply`;
       const verb =
-        cause.unknown && (cause.source.op === "update" || cause.mayStay) ? "is unknown in this preview" : "changes";
+        cause.unknown && (mayBeKept(cause.source) || cause.mayStay) ? "is unknown in this preview" : "changes";
       return `its input ${path} ${verb}, because ${sourceText(cause.source, language)}`;
     }
   }

@@ -106,7 +106,9 @@ export function explanationText(explanation: Explanation, width: number): string
   const forcing = [...new Set(alreadyForcing.map(pathText))];
   const sentences = (texts: readonly string[]) => texts.flatMap((text) => wrapped(text.split(" "), width));
   const standing = [
-    isGuarded ? `Guarded. In a replace you lose: ${lossOf(resource, "replace")}.` : "Not guarded.",
+    isGuarded
+      ? `Guarded. In a replace you lose: ${lossOf({ op: "replace", old: resource, next: resource })}.`
+      : "Not guarded.",
     ...(resource.protect ? ["Protected: Pulumi refuses to replace it."] : []),
     ...(resource.taint ? ["Tainted: the next update replaces it."] : []),
     ...(forcing.length > 0 ? [`With no edit at all, the provider would replace it for ${listed(forcing)}.`] : []),

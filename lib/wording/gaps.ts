@@ -45,7 +45,10 @@ function providerGap(why: ProviderFailure, plugin: string, call = "a call"): Cau
 }
 
 const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
-  "switched-off": ['the pack\'s guard-settings have "askEngine": "never"', 'set askEngine to "when-unsure"'],
+  "switched-off": [
+    'it is not in the program, and with "askEngine": "never" the pack cannot tell whether --target or --exclude keeps it',
+    "run without those flags, or take askEngine out of the pack's guard-settings",
+  ],
   "stopped-at-protect": [
     "Pulumi's preview stops at a protected resource that would be deleted, and plans nothing after it",
     "keep that resource, or unprotect it in an update of its own",
@@ -76,9 +79,13 @@ const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
   ],
   passphrase: [
     "the pack's own preview needs the passphrase, and one typed at the prompt does not reach a policy",
-    "set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE",
+    "set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE, or run replace-guard up, which asks for it",
   ],
-  failed: ["the pack's own preview failed", "run pulumi preview with the same flags to see why"],
+  failed: [
+    "the pack's own preview failed before it got that far",
+    'run pulumi preview with the same flags to see why. If the program cannot be previewed, set "askEngine": "never" ' +
+      "under guard-settings: the pack then checks each step, but sees a delete only once it is done",
+  ],
   timeout: [
     "the pack's own preview did not finish in time",
     "run again, or give it more seconds with REPLACE_GUARD_PREVIEW_TIMEOUT",
@@ -91,9 +98,10 @@ const PACK_GAPS: Record<Extract<Gap, { kind: "pack" }>["why"], CauseAndRemedy> =
     `a property is nested deeper than the limit of ${MAX_DEPTH} levels`,
     "pass that property as a JSON string",
   ],
-  "hidden-flags": [
-    "it has left the program, and this system hides whether --target keeps it or --refresh only makes it look kept",
-    "run without those flags, or pass them as PULUMI_OPTION_TARGET and PULUMI_OPTION_REFRESH",
+  "runs-differ": [
+    "this preview shows a new identity for it, as for a replace, and no input or plan explains that. " +
+      "An option that policies are not shown, such as replacementTrigger, may differ from run to run",
+    "look for its replace among the steps of this preview, and give that option the value that it was deployed with",
   ],
   "unseen-flags": [
     "this system hides the flags of the Pulumi command, so a replace by --replace or --refresh would not be seen",

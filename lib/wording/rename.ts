@@ -19,7 +19,7 @@ type Explanation = Omit<Message, "headline">;
 const SAME_OBJECT =
   "The new one has the same physical name. So its create either fails, or takes over the old object, which is then deleted.";
 
-export function renameWording(rename: Rename, language: Language, done: boolean): Explanation {
+export function renameWording(rename: Rename, { done }: Delete, language: Language): Explanation {
   const { top } = rename;
   const whose = top.old === rename.old ? "" : "its parent ";
   return {

@@ -62,6 +62,14 @@ export function command(words: string, stack: string, ...rest: string[]): string
   return ["pulumi", words, ...(flag ? ["--stack", flag] : []), ...rest].join(" ");
 }
 
+/** The command that deploys only these resources. Undefined if one of their URNs cannot be typed safely. */
+export function targetedUp(resources: readonly { urn: string }[], stack: string): string | undefined {
+  const urns = resources.map(({ urn }) => shellWord(urn));
+  return urns.length > 0 && urns.every((urn) => urn !== undefined)
+    ? command("up", stack, ...urns.flatMap((urn) => ["--target", urn]))
+    : undefined;
+}
+
 /** JSON that parses back exactly, and is safe to print. */
 export const inertJson = (value: unknown): string =>
   JSON.stringify(value, null, 2).replace(ACTIVE, (found) => (found === "\n" ? found : unicodeEscape(found)));

@@ -3,7 +3,7 @@ import type { Delete, Replace } from "../../lib/model/change";
 import type { Plan } from "../../lib/model/plan";
 import type { Goal, Prior } from "../../lib/model/resource";
 import { strandedTwins } from "../../lib/model/twins";
-import { outputEvidenceOf } from "../../lib/model/shown-outputs";
+import { shownOutputsOf } from "../../lib/model/shown-outputs";
 import { skipOption } from "../../lib/settings/selectors";
 import { getName, optionName } from "../../lib/wording/code";
 import { headlineOf } from "../../lib/wording/message";
@@ -23,10 +23,7 @@ function readsNotImported(plan: Plan): Report<Data>[] {
     const old = plan.priorOf(goal);
     if (!old?.external || !goal.custom) return [];
     const deployed = goal.deployedOutputs?.();
-    const { identity, computed } = outputEvidenceOf(old, {
-      ...goal,
-      plannedOutputs: () => deployed ?? goal.plannedOutputs?.(),
-    });
+    const { identity, computed } = shownOutputsOf(old, goal, deployed);
     const isAnother = identity === "lost" || (!deployed && (computed === "lost" || computed === "absent"));
     return isAnother
       ? [{ id: "read-not-imported", data: { goal, old, done: !!deployed }, subject: goal, isLint: true }]
@@ -71,7 +68,7 @@ export const noDuplicateResource = definePolicy({
       ],
     }),
     "shared-object": ({ change, twins }: Data["shared-object"], { language }) => {
-      const done = change.op === "delete" && change.done;
+      const done = change.done;
       const fate = `${done ? "was" : "will be"} ${change.op}d, and another resource manages the same cloud object.`;
       return {
         headline: change.op === "delete" ? { subject: change.old, says: fate } : headlineOf(change, fate),

@@ -1,14 +1,17 @@
 import { definePolicy, type PolicyContext } from "../../lib/findings/policy";
-import { isInDoubt, type Delete, type Replace } from "../../lib/model/change";
+import { type Aftermath, type Delete, type Replace } from "../../lib/model/change";
 import type { Goal, Prior } from "../../lib/model/resource";
 import { strandedTwins } from "../../lib/model/twins";
-import { getName, optionOn, type Language } from "../../lib/wording/code";
+import { aftermathWording } from "../../lib/wording/aftermath";
+import { getName, optionName, optionOn, type Language } from "../../lib/wording/code";
 import { lossOf } from "../../lib/wording/loss";
 import type { Message } from "../../lib/wording/message";
 import { renameKey, renameWording, tieWording } from "../../lib/wording/rename";
-import { command, shellWord, word } from "../../lib/wording/text";
+import { command, names, shellWord, targetedUp, word } from "../../lib/wording/text";
 import { howToRetain, twinNote } from "../../lib/wording/twins";
 import { applySourceFinder } from "./apply-sources";
+
+const MAX_TARGETS = 5;
 
 type Explanation = Omit<Message, "headline">;
 
@@ -19,25 +22,46 @@ interface Loss {
   applySources: readonly Goal[];
 }
 
-function removalWording({ change, twins, applySources: [first, second] }: Loss, language: Language): Explanation {
+function removalWording({ change, twins, applySources }: Loss, language: Language): Explanation {
+  const { done, goesWith, mayBeRead } = change;
+  const deletedWith = optionName("deletedWith", language);
   const hints = [
-    first &&
-      `If you did not remove it, it may be made inside an apply: outputs of ${second ? "several resources" : word(first.name)} ` +
-        "are unknown in this preview, so that apply did not run. Declare it outside the apply.",
-    change.stillUsed &&
-      `The program still depends on it, so it seems to read it with ${getName(language)} now. ` +
-        "If that is by the same id, nothing is deleted, and it is safe to approve.",
+    applySources.length > 0 &&
+      `If you did not remove it, it may be declared inside an apply on the outputs of ${names(applySources, MAX_TARGETS, "or")}, which this preview does not know. Declare it outside the apply.`,
+    mayBeRead &&
+      `If the program now reads it with ${getName(language)} by the same id, nothing is deleted, and it is safe to approve.`,
+    goesWith
+      ? `Its ${deletedWith} option says that the cloud deletes it along with ${word(goesWith.name)}, which this update destroys. To leave it in the cloud, keep or retain that one too.`
+      : twins.length === 0 && `To stop managing it and leave it in the cloud, ${howToRetain(language, "remove it")}`,
   ];
-  const forgetting = `To stop managing it and leave it in the cloud, ${howToRetain(language, "remove it")}`;
   return {
-    cause: "it is no longer in the program",
-    fixes: change.done ? [] : [{ aim: "keep", text: "put it back." }],
+    cause: `it is no longer in the program${goesWith ? `, and goes with ${word(goesWith.name)}` : ""}`,
+    fixes: done ? [] : [{ aim: "keep", text: "put it back." }],
+    otherwise: done ? [] : hints.filter((hint) => typeof hint === "string"),
+  };
+}
+
+/** A preview skips an `apply` on an unknown value, and then plans to delete whatever the `apply` declares. */
+function applyWording({ applySources }: Loss, { stack }: PolicyContext): Explanation {
+  const first = applySources.length <= MAX_TARGETS ? targetedUp(applySources, stack) : undefined;
+  const sources = names(applySources, MAX_TARGETS, "or");
+  return {
+    cause: `the preview does not declare it, and skips any apply on the outputs of ${sources}, which are unknown`,
+    explanation: ["If it is declared inside such an apply, only the real values can tell whether it stays."],
+    fixes: [
+      {
+        aim: "none",
+        text: `If so, declare it outside the apply. Or deploy the upstream change first, and then run again${first ? `: ${first}` : ". Use --target for that."}`,
+      },
+    ],
     otherwise: [
-      ...hints.filter((hint) => typeof hint === "string"),
-      ...(change.done || twins.length > 0 ? [] : [forgetting]),
+      "If you took it out of the program, put it back. Approve it only if it may be deleted: the approval also lets a later removal through.",
     ],
   };
 }
+
+/** Newer CLIs store a stack trace, which shows whether an `apply` declared the resource. */
+const isLikelyInApply = ({ change, applySources }: Loss) => applySources.length > 0 && change.old.madeInApply !== false;
 
 function destroyWording({ protect }: Prior, language: Language): Explanation {
   const first = protect ? "" : `deploy it with ${optionOn("protect", language)}, then `;
@@ -56,7 +80,7 @@ const withRootWording = ({ next }: Replace): Explanation => ({
   fixes: [
     {
       aim: "none",
-      text: "If the program does declare it, do not skip the preview. From the Automation API, call preview before up, or use guardedUp from replace-guard/automation.",
+      text: "If the program does declare it, approve this delete too, or let the pack ask the engine for its plan.",
     },
   ],
 });
@@ -69,20 +93,23 @@ function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
     : [];
 }
 
-function explained(loss: Loss, { language }: PolicyContext): Explanation {
+function explained(loss: Loss, context: PolicyContext): Explanation {
+  const { language } = context;
   const { change } = loss;
   if (change.withStack) return destroyWording(change.old, language);
   if (change.withRoot) return withRootWording(change.withRoot);
-  if (change.rename) return renameWording(change.rename, language, change.done);
-  return change.tie ? tieWording(change.tie, change, language) : removalWording(loss, language);
+  if (change.rename) return renameWording(change.rename, change, language);
+  if (change.tie) return tieWording(change.tie, change, language);
+  return isLikelyInApply(loss) ? applyWording(loss, context) : removalWording(loss, language);
 }
 
 function beforehand(loss: Loss, context: PolicyContext): Message {
   const { change, twins } = loss;
+  const isSure = !isLikelyInApply(loss);
   return {
     ...explained(loss, context),
-    headline: { subject: change.old, says: "will be deleted." },
-    loss: { what: lossOf(change.old, "delete", context.language), when: "certain" },
+    headline: { subject: change.old, says: `${isSure ? "will" : "may"} be deleted.` },
+    loss: { what: lossOf(change, context.language), when: isSure ? "certain" : "possible" },
     obstacles: [...twinNote(twins, change, context.language), ...protectLines(change, context)],
   };
 }
@@ -101,31 +128,32 @@ export const noGuardedDelete = definePolicy({
   messages: {
     removed: beforehand,
     renamed: beforehand,
-    deleted: (loss: Loss, context) => ({
-      ...explained(loss, context),
-      headline: {
-        subject: loss.change.old,
-        says: isInDoubt(loss.change) ? "seems to have been deleted." : "was deleted.",
-      },
-      loss: { what: lossOf(loss.change.old, "delete", context.language), when: "past" },
-      obstacles: twinNote(loss.twins, loss.change, context.language),
-      notes: [
-        'Pulumi tells a policy of a delete only after it is done. To stop the next one in time, run a preview before each update, or set "askEngine": "always" in the pack\'s guard-settings.',
-      ],
-    }),
+    deleted({ done, ...loss }: Loss & { done: Aftermath }, context) {
+      const { change, twins } = loss;
+      const explanation = explained(loss, context);
+      const { notes, fixes } = aftermathWording(done, context.language);
+      return {
+        ...explanation,
+        headline: { subject: change.old, says: done.isConfirmed ? "was deleted." : "seems to have been deleted." },
+        loss: { what: lossOf(change, context.language), when: "past" },
+        obstacles: twinNote(twins, change, context.language),
+        notes,
+        fixes: [...(explanation.fixes ?? []), ...fixes],
+      };
+    },
   },
   async check(plan) {
     const changes = await plan.guardedChanges();
     const applySourcesOf = applySourceFinder(plan);
     return changes
       .filter((change) => change.op === "delete")
-      .map((change) => ({
-        id: change.done ? "deleted" : (change.rename ?? change.tie) ? "renamed" : "removed",
-        data: { change, twins: strandedTwins(change, plan.priors, changes), applySources: applySourcesOf(change) },
-        change,
-        subject: change.old,
-        about: [renameKey(change)],
-        atMost: change.doubtful ? "advisory" : undefined,
-      }));
+      .map((change) => {
+        const { done, withStack, goesWith } = change;
+        const twins = strandedTwins(change, plan.priors, changes);
+        const loss = { change, twins, applySources: done || withStack || goesWith ? [] : applySourcesOf(change) };
+        const topic = { change, subject: change.old, about: [renameKey(change)] };
+        if (done) return { id: "deleted", data: { ...loss, done }, ...topic };
+        return { id: (change.rename ?? change.tie) ? "renamed" : "removed", data: loss, ...topic };
+      });
   },
 });

@@ -1,11 +1,11 @@
-// Drives a phase directly, for what the harness has no words for: flags, stored options, notes and failures.
-import { NO_FLAGS } from "../../lib/model/flags";
-import { State } from "../../lib/model/state";
+// Drives a phase directly, for what the harness has no words for: flags, stored options and failures.
 import { PreviewPhase } from "../../lib/gate/preview";
 import { UpdatePhase } from "../../lib/gate/update";
-import { fakePlan } from "../../lib/testing/fake-engine";
+import { NO_FLAGS } from "../../lib/model/flags";
+import { State } from "../../lib/model/state";
 import { fakeOracle } from "../../lib/testing/fake-oracle";
-import { goalsFrom, stateFrom } from "../../lib/testing/specs";
+import { fakeRun } from "../../lib/testing/fake-run";
+import { goalsFrom, readsIn, stateFrom } from "../../lib/testing/specs";
 import { configOf } from "../../policies";
 
 export const DB = "aws:rds/instance:Instance";
@@ -13,7 +13,8 @@ export const FIRST = "acme:index:First";
 export const place = { stack: "dev", project: "shop" };
 const rules = { replaceOn: { "*": ["key", "engine"] }, deleteFirst: [FIRST] };
 
-export const INLINE = () => Promise.resolve({ gap: { kind: "engine", why: "inline" } });
+export const NO_PLAN = async () => ({ failure: "failed" });
+export const NEVER = { "guard-settings": { askEngine: "never" } };
 
 /** `oracle` overrides some of the fake's answers, and `wrap` may stand between the pack and all of them. */
 export async function runPhase(mode, scenario, past = {}) {
@@ -21,6 +22,7 @@ export async function runPhase(mode, scenario, past = {}) {
   const {
     wrap = (answers) => answers,
     engine,
+    currentState,
     stackConfig = {},
     debug,
     drive = (phase, all) => phase.replay(all),
@@ -29,12 +31,18 @@ export async function runPhase(mode, scenario, past = {}) {
   const state = new State(resources, leftOver(resources));
   const goals = goalsFrom(after, state, place);
   const fake = fakeOracle(rules, true);
-  const fakeEngine = async () => ({ value: await fakePlan(state, goals, fake, { hidesNewValues: mode === "update" }) });
-  const { previewInEngine, ...answers } = wrap({ ...fake, ...oracle, previewInEngine: engine ?? fakeEngine });
+  const world = fakeRun(state, goals, readsIn(after, place), fake, mode);
+  const { previewInEngine, ...answers } = wrap({
+    ...fake,
+    ...oracle,
+    previewInEngine: engine ?? world.previewInEngine,
+  });
 
   const asked = [];
   const run = {
+    ...world,
     ...{ stack: "dev", language: "nodejs", stackConfig, state, debug, oracle: answers },
+    ...(currentState && { currentState: async () => currentState(state) }),
     config: configOf(options),
     flags: flags ? { ...NO_FLAGS, ...flags } : undefined,
     previewInEngine: (reason) => (asked.push(reason), previewInEngine(reason)),
@@ -42,7 +50,7 @@ export async function runPhase(mode, scenario, past = {}) {
   const phase = mode === "update" ? new UpdatePhase(run, past) : new PreviewPhase(run);
   const findings = await drive(phase, goals);
   const blocked = findings.filter(({ level }) => level === "mandatory").map(({ name, id }) => name ?? id);
-  return { findings, blocked, asked, notes: await phase.notes?.() };
+  return { findings, blocked, asked };
 }
 
 export const root = (key, type = "acme:index:Root") => ({ type, name: "root", inputs: { key } });

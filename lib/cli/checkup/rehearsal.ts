@@ -1,11 +1,9 @@
 import type { Finding } from "../../model/finding";
-import { NO_FLAGS } from "../../model/flags";
 import type { Oracle } from "../../model/oracle";
 import { asGoal } from "../../model/resource";
 import type { State } from "../../model/state";
 import { UpdatePhase } from "../../gate/update";
-import { readSavedPreview } from "../../pulumi/preview/read-plan";
-import { runPreview } from "../../pulumi/preview/run-preview";
+import { accessTo } from "../../pulumi/stack-run";
 import type { Config } from "../../settings/config";
 import { languageOf } from "../../wording/code";
 import type { CurrentStack } from "../current-stack";
@@ -15,7 +13,7 @@ import type { CurrentStack } from "../current-stack";
  * tainted or drifted resource, an unfinished replace, or a mandatory policy that the stack does not yet meet.
  */
 export async function blocksWithoutAChange(
-  { host, stackConfig }: CurrentStack,
+  { host, exports, stackConfig }: CurrentStack,
   state: State,
   oracle: Oracle,
   config: Config,
@@ -23,15 +21,10 @@ export async function blocksWithoutAChange(
   const phase = new UpdatePhase({
     config,
     stackConfig,
-    state,
+    ...accessTo(host, exports, state),
     oracle,
     stack: host.stackName,
     language: languageOf(host.project?.runtime),
-    flags: NO_FLAGS,
-    previewInEngine: async (reason) => {
-      const answer = await runPreview(host, reason, state);
-      return "gap" in answer ? answer : { value: readSavedPreview(answer.value.document) };
-    },
   });
   // The engine sends a policy neither a resource that is only read, nor one inside a Terraform module.
   const sent = state.resources.filter(({ external, viewOf }) => !external && viewOf === undefined);

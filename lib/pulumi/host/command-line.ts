@@ -8,8 +8,6 @@ export interface CommandLine {
   readonly previews: boolean;
   /** `--config-file`. On a Host, it is a path that works in the project's directory. */
   readonly configFile?: string;
-  /** Whether the program runs inside the process that started the CLI, through the Automation API. */
-  readonly isInline: boolean;
   /** The flags as they were typed. Undefined where the system hides them. */
   readonly typed?: readonly TypedFlag[];
 }
@@ -31,15 +29,11 @@ export function parseCommandLine(
     command,
     previews: command === "up" && first !== "watch" && !isOn("skip-preview"),
     configFile: last("config-file"),
-    isInline: last("client") !== undefined,
     typed,
     flags: {
       refresh: isOn("refresh", refreshByDefault),
       replace: [...all("replace"), ...all("target-replace")],
-      target: [...all("target"), ...all("target-replace")],
-      exclude: all("exclude"),
-      targetDependents: isOn("target-dependents"),
-      excludeDependents: isOn("exclude-dependents"),
+      isPartial: ["target", "target-replace", "exclude"].some((name) => all(name).length > 0),
     },
   };
 }

@@ -1,5 +1,6 @@
 import { tmpdir } from "node:os";
 import { isAbsolute, relative, resolve } from "node:path";
+import { NO_FLAGS } from "../../model/flags";
 import type { StateFailure } from "../../model/oracle";
 import { lazy } from "../../util/memo";
 import { childEnvironment, type Launch } from "./child";
@@ -31,8 +32,6 @@ export interface Host {
   readonly commandLine: CommandLine;
   /** The variables for another run of the CLI, which give it this run's login and backend. */
   readonly cliEnvironment: NodeJS.ProcessEnv;
-  /** Names the process within which the program stays the same: the CLI, or the host of an inline program. */
-  readonly programId?: string;
   readonly project?: Project;
   readonly pulumiHome: string;
   /** Every home in which the engine may have found a plugin, `pulumiHome` first. */
@@ -73,7 +72,6 @@ export function hostOf(identity: StackIdentity, found: CliProcess | undefined): 
     cliMinor,
     commandLine,
     cliEnvironment: env,
-    programId: programIdOf(commandLine, cli),
     project,
     pulumiHome: homes[0],
     pluginHomes: homes,
@@ -98,22 +96,16 @@ function commandLineOf({ args, firstArg, cwd }: CliProcess, env: NodeJS.ProcessE
   if (args) return { ...read, configFile };
 
   // Somebody who passes one flag as a variable, on a system that hides the others, is taken to pass them all so.
-  const { refresh, replace, target, exclude } = read.flags ?? {};
-  const usesVariables = refresh === true || [replace, target, exclude].some((list) => list?.length);
+  const { refresh, replace, isPartial } = read.flags ?? NO_FLAGS;
+  const usesVariables = refresh || isPartial || replace.length > 0;
   const flags = usesVariables ? read.flags : undefined;
-  return { command: commandOf(firstArg), previews: false, isInline: false, configFile, flags };
+  return { command: commandOf(firstArg), previews: false, configFile, flags };
 }
 
 function pathInProject(path: string, cwd: string | undefined, project: Project | undefined): string {
   if (cwd === undefined || !project) return path;
   const fromRoot = relative(project.root, resolve(cwd, path));
   return isAbsolute(path) && fromRoot.startsWith("..") ? path : fromRoot;
-}
-
-function programIdOf({ command, isInline }: CommandLine, cli: CliProcess): string | undefined {
-  // `pulumi watch` runs every edit of the program in one process.
-  if (command !== "up" && command !== "preview") return undefined;
-  return isInline ? cli.parentId : cli.id;
 }
 
 /** The project's own `backend.url` is out of sight here, so only a backend that is named beyond doubt will do. */

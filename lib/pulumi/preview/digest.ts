@@ -1,4 +1,5 @@
 import { InputError } from "../../util/input-error";
+import type { EnginePlan } from "../../model/engine-plan";
 import { parseUrn, STACK_TYPE } from "../../model/urn";
 import { isList, isObject, type Bag } from "../../properties/value";
 import { listed, word } from "../../wording/text";
@@ -26,7 +27,8 @@ const DIGEST_KEYS = ["config", "steps", "diagnostics", "duration", "changeSummar
 
 const NEEDS_OLD = ["same", "update", "replace", "delete", "delete-replaced"];
 const NEEDS_NEW = ["same", "update", "replace", "create", "import"];
-const PASSED_OVER = /^(create-replacement|import-replacement|read.*|refresh|discard.*|remove-pending-replace|diff)$/;
+const PASSED_OVER =
+  /^(create-replacement|import-replacement|read.*|refresh|discard.*|remove-pending-replace|diff|extend-parameterize)$/;
 
 /** Whether a step can say what becomes of a resource. The others only look, forget, or repeat a `replace`. */
 export const isDecisive = (op: string): boolean => NEEDS_OLD.includes(op) || NEEDS_NEW.includes(op);
@@ -36,17 +38,29 @@ export const errorsOf = ({ diagnostics }: Digest) => diagnostics.filter(({ sever
 // The engine has no error codes, so these are told apart by its words.
 const FAILED_BY_POLICY = /^error: preview failed\s*$/;
 const PROTECTED_REPLACE = /^error: unable to replace resource "[^\n]*"\nas it is currently marked for protection/;
-const PROTECTED_DELETE =
-  /^error: (Preview failed: )?(resource "[^\n]*" cannot be deleted\s+because it is protected|unable to replace resource "[^\n]*" as part of replacing)/;
+const PROTECTED_DELETE = /^error: (Preview failed: )?resource "[^\n]*" cannot be deleted\s+because it is protected/;
+const PROTECTED_DEPENDENT = /^error: (Preview failed: )?unable to replace resource "[^\n]*" as part of replacing/;
 
-/** A policy's block and the replace of a protected resource leave the plan whole. The delete of one ends it. */
-export const endedEarly = (digest: Digest): boolean =>
-  errorsOf(digest).some(({ message = "" }) => PROTECTED_DELETE.test(message));
+const failuresOf = (digest: Digest) =>
+  errorsOf(digest).filter(({ message = "" }) =>
+    [FAILED_BY_POLICY, PROTECTED_REPLACE, PROTECTED_DELETE, PROTECTED_DEPENDENT].every((form) => !form.test(message)),
+  );
 
-/** Refuses anything but the plan of an update or a destroy that failed on `protect` or a policy at most. */
-export function readDigest(document: unknown): Digest {
+/** A policy's block and the replace of a protected resource leave the plan whole. Any other error ends it. */
+export function whatStopped(digest: Digest): EnginePlan["stoppedBy"] {
+  const errors = errorsOf(digest);
+  const has = (form: RegExp) => errors.some(({ message = "" }) => form.test(message));
+  if (failuresOf(digest).length > 0) return "error";
+  if (has(PROTECTED_DEPENDENT)) return "protected-dependent";
+  if (has(PROTECTED_DELETE)) return "protected-delete";
+  return !digest.changeSummary && errors.length + digest.steps.length > 0 ? "error" : undefined;
+}
+
+/** Refuses anything but the plan of an update or a destroy. Unless it `mayHaveFailed`, no error may have ended it. */
+export function readDigest(document: unknown, { mayHaveFailed }: { mayHaveFailed: boolean }): Digest {
   const digest = wellFormed(document);
-  refuseIncomplete(digest);
+  if (whatStopped(digest) !== "error") refuseEdited(digest);
+  else if (!mayHaveFailed) refuseFailed(digest);
   refuseRefresh(digest);
   return digest;
 }
@@ -84,18 +98,14 @@ function wellFormed(document: unknown): Digest {
   return { ...document, steps: checked, diagnostics };
 }
 
-function refuseIncomplete(digest: Digest): void {
-  const { steps, changeSummary } = digest;
-  const errors = errorsOf(digest);
-  const isRefusal = (text: string) =>
-    [FAILED_BY_POLICY, PROTECTED_REPLACE, PROTECTED_DELETE].some((form) => form.test(text));
-  const failures = errors.filter(({ message = "" }) => !isRefusal(message));
-  if (failures.length > 0 || (!changeSummary && !endedEarly(digest) && (errors.length > 0 || steps.length > 0))) {
-    const at = listed([...new Set(failures.flatMap(({ urn }) => (urn ? [word(parseUrn(urn).name)] : [])))]);
-    throw new InputError(
-      `This preview failed${at && ` at ${at}`}, so its plan is not whole. Run it without --json to see why.`,
-    );
-  }
+function refuseFailed(digest: Digest): never {
+  const at = listed([...new Set(failuresOf(digest).flatMap(({ urn }) => (urn ? [word(parseUrn(urn).name)] : [])))]);
+  throw new InputError(
+    `This preview failed${at && ` at ${at}`}, so its plan is not whole. Run it without --json to see why.`,
+  );
+}
+
+function refuseEdited({ steps, changeSummary }: Digest): void {
   for (const op of ["replace", "delete"]) {
     if ((changeSummary?.[op] ?? 0) > steps.filter((step) => step.op === op).length) {
       throw new InputError(`This preview's summary counts more ${op} steps than it lists. Was the file edited?`);

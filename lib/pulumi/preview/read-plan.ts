@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../util/collections";
-import { asGoal, type Goal, type Prior, type EngineStep } from "../../model/resource";
+import { asGoal, NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../../model/resource";
 import { State } from "../../model/state";
 import { formatUrn, parseUrn, STACK_TYPE } from "../../model/urn";
 import { hasUnknown, mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
 import type { EnginePlan } from "../../model/engine-plan";
-import { endedEarly, errorsOf, isDecisive, readDigest, type Step } from "./digest";
+import { errorsOf, isDecisive, readDigest, whatStopped, type Step } from "./digest";
 import { mostPrecise } from "../providers/diff-response";
 import { isStoredResource, priorFrom, type StoredResource } from "../state/deployment";
 
@@ -24,8 +24,8 @@ export interface SavedPreview extends EnginePlan {
   readonly hasOwnIds: boolean;
 }
 
-export function readSavedPreview(document: unknown): SavedPreview {
-  const digest = readDigest(document);
+export function readSavedPreview(document: unknown, { mayHaveFailed = false } = {}): SavedPreview {
+  const digest = readDigest(document, { mayHaveFailed });
   const { config = {}, changeSummary } = digest;
   const steps = withImportsAsReplaces(digest.steps.filter((step) => !deletesOldCopy(step)));
   const showsParts = steps.some(({ op }) => op === "create-replacement");
@@ -37,9 +37,14 @@ export function readSavedPreview(document: unknown): SavedPreview {
     pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !hasDeleteFirstRoot);
 
   const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
-  const refreshed = new Map<string, Prior>();
+  const stoppedBy = whatStopped(digest);
+  // What a refresh finds gone has no old side in any later step, so it keeps this entry.
+  const refreshed = new Map<string, Prior | undefined>(
+    stoppedBy ? [] : [...unrefreshed.keys()].map((urn) => [urn, undefined]),
+  );
+  const imported = new Set(steps.filter(isFirstImport).map(({ urn }) => urn));
   const priors: Prior[] = [];
-  const goals: Goal[] = [];
+  const goals: PlannedGoal[] = [];
   const deleted = new Set<string>();
   for (const step of logicalSteps(steps)) {
     const { op, oldState, newState } = step;
@@ -49,7 +54,10 @@ export function readSavedPreview(document: unknown): SavedPreview {
       const stored = unrefreshed.get(current.urn);
       const { inputs, outputs } = isStoredResource(stored) ? resourceFrom(stored) : current;
       if (stored) refreshed.set(current.urn, current);
-      priors.push({ ...current, inputs, outputs });
+      // An import is dated anew in each run, and an approval must stay the same from the preview to the update.
+      const ifImported = imported.has(current.urn) &&
+        !current.external && { isBeingImported: true, created: undefined };
+      priors.push({ ...current, inputs, outputs, ...ifImported });
     }
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
@@ -62,14 +70,14 @@ export function readSavedPreview(document: unknown): SavedPreview {
   const parents = unlistedAncestors([...priors, ...goals]);
   return {
     state: new State([...parents, ...priors], leftOverIn(digest.steps)),
-    goals: [...parents.map(asGoal), ...goals],
+    goals: [...parents.map((old) => ({ ...asGoal(old), step: NO_STEP })), ...goals],
     deleted,
     read: new Set(steps.flatMap(({ op, urn }) => (op === "read" ? [urn] : []))),
-    listed: new Set(steps.flatMap(({ urn, oldState }) => [urn, oldState?.urn ?? urn])),
+    listed: new Set(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [] : [urn, oldState?.urn ?? urn]))),
     refreshed,
     // Every update has a step that keeps or creates the Stack resource.
     isDestroy: goals.length === 0 || [...deleted].some((urn) => parseUrn(urn).type === STACK_TYPE),
-    endedEarly: endedEarly(digest),
+    stoppedBy,
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
     failed: errorsOf(digest).length > 0,
@@ -78,6 +86,10 @@ export function readSavedPreview(document: unknown): SavedPreview {
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
 }
+
+/** The import of a resource that the stack did not manage before: it is new, or was only read. */
+const isFirstImport = ({ op, oldState }: Step) =>
+  op === "import" || (op === "import-replacement" && oldState?.external);
 
 const deletesOldCopy = ({ op, oldState }: Step) => op.startsWith("delete") && oldState?.delete === true;
 
@@ -109,9 +121,8 @@ function logicalSteps(steps: readonly Step[]): Step[] {
   const survivors = new Set(steps.flatMap(({ op, oldState }) => (op === "replace" ? [oldState?.urn] : [])));
   const isLogical = ({ op, urn }: Step) => (op === "delete-replaced" ? !survivors.has(urn) : isDecisive(op));
   const byUrn = groupBy(steps.filter(isLogical), ({ urn }) => urn);
-  const chosen = new Set(
-    [...byUrn.values()].map((all) => all.find(({ op }) => op === "replace" || op === "delete-replaced") ?? all.at(-1)),
-  );
+  const destroys = ({ op, oldState }: Step) => (op === "replace" || op === "delete-replaced") && !oldState?.external;
+  const chosen = new Set([...byUrn.values()].map((all) => all.find(destroys) ?? all.at(-1)));
   return steps.filter((step) => chosen.has(step));
 }
 
@@ -132,7 +143,7 @@ function engineStep(step: Step): EngineStep {
   const detailed = Object.entries(detailedDiff ?? {});
   const replacing = detailed.filter(([, { kind }]) => kind.endsWith("replace"));
   return {
-    op: op === "update" || op === "replace" ? op : "same",
+    op: op === "update" || op === "replace" || op === "create" ? op : "same",
     changed: mostPrecise(
       detailed.map(([key]) => key),
       diffReasons ?? [],

@@ -37,6 +37,7 @@ export async function reviewWithApprovals(
       stack: stack ?? parseUrn((plan.state.resources[0] ?? plan.goals[0])?.urn ?? "").stack,
       stackConfig: preview.stackConfig,
       debug: debugLog(),
+      isSavedPreview: true,
       hasOwnApprovalIds: preview.hasOwnIds && !state,
       oracle: {
         ...OFFLINE,

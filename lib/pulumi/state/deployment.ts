@@ -71,7 +71,6 @@ export function priorFrom(stored: StoredResource): Prior {
     retainOnDelete: stored.retainOnDelete ?? false,
     pendingReplacement: stored.pendingReplacement ?? false,
     refreshBeforeUpdate: stored.refreshBeforeUpdate ?? false,
-    hasTrigger: (stored.replacementTrigger ?? null) !== null,
     hasSecretTrigger: hasSealed(fromStored(stored.replacementTrigger ?? null)),
     hasInitErrors: (stored.initErrors ?? NONE).length > 0,
     created: stored.created,

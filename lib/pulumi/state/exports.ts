@@ -42,6 +42,12 @@ export class Exports {
     return typeof deployment === "string" ? { gap: { kind: "state", why: deployment } } : { value: deployment.state };
   }
 
+  /** The state as it is now, in the middle of an update or at its end. It is not kept. */
+  async currentState(): Promise<State | undefined> {
+    const deployment = await this.export([]);
+    return typeof deployment === "string" ? undefined : deployment.state;
+  }
+
   async extensionOf({ urn }: Prior): Promise<Parameter | undefined> {
     const deployment = await this.plain();
     return typeof deployment === "string" ? undefined : deployment.extensions.get(urn);

@@ -1,4 +1,4 @@
-import type { Delete, Evidence } from "../../model/change";
+import type { Delete } from "../../model/change";
 import { inNameOrder, isCloudResource, type Goal, type Prior } from "../../model/resource";
 import { hidesOutputs } from "../../model/shown-outputs";
 import type { StackFacts } from "../stack-facts";
@@ -8,18 +8,28 @@ import { matchRenames } from "./rename";
 export const isManaged = (old: Prior): boolean => !old.external && !old.pendingReplacement;
 
 /** Whether its leaving the program destroys something in the cloud. */
-export const isDestroyedByDelete = (old: Prior): boolean =>
-  isManaged(old) && isCloudResource(old) && !old.retainOnDelete;
+const isDestroyedByDelete = (old: Prior): boolean => isManaged(old) && isCloudResource(old) && !old.retainOnDelete;
 
 /** Describes the deletes of `gone`, which have left the program: as renames, where a new resource looks like one. */
-export function describeDeletes(facts: StackFacts, gone: readonly Prior[], evidence: Evidence): Delete[] {
+export function describeDeletes(facts: StackFacts, gone: readonly Prior[]): Delete[] {
   const { program } = facts;
   const managed = inNameOrder(gone.filter(isManaged));
-  const destroyed = managed.filter(isDestroyedByDelete);
+  const goneUrns = new Set(gone.map(({ urn }) => urn));
+  // `retainOnDelete` cannot keep a resource that the cloud deletes along with another.
+  const goesWith = new Map<string, Prior>();
+  for (const old of facts.state.resources) {
+    const owner = goneUrns.has(old.urn) ? facts.state.get(old.deletedWith) : undefined;
+    if (!owner) continue;
+    const successor = program.successorOf(owner);
+    const isDropped = goneUrns.has(owner.urn) || (successor?.step ?? successor?.planned?.step)?.op === "replace";
+    if (goesWith.has(owner.urn) || (isDropped && isDestroyedByDelete(owner))) goesWith.set(old.urn, owner);
+  }
+  const destroyed = managed.filter(
+    (old) => isDestroyedByDelete(old) || (isCloudResource(old) && goesWith.has(old.urn)),
+  );
   if (destroyed.length === 0) return [];
 
   const matches = matchRenames(facts, managed);
-  const used = new Set(program.goals.flatMap((goal) => goal.outcome?.dependencies ?? []));
   const hides = (goal: Goal) => {
     const old = program.priorOf(goal);
     return goal.custom && old !== undefined && hidesOutputs(old, goal.plannedOutputs?.());
@@ -30,8 +40,6 @@ export function describeDeletes(facts: StackFacts, gone: readonly Prior[], evide
     const match = matches.get(old);
     const ownHiding = old.dependencies.flatMap((urn) => program.get(urn) ?? []).filter(hides);
     const hiddenBy = match ? undefined : ownHiding.length > 0 ? ownHiding : allHiding;
-    // The engine's plan lists a `get()` as a read, so only a prediction can mistake one for a delete.
-    const stillUsed = evidence === "hint" && used.has(old.urn);
-    return { op: "delete", old, evidence, done: false, ...match, hiddenBy, stillUsed };
+    return { op: "delete", old, ...match, hiddenBy, goesWith: goesWith.get(old.urn) };
   });
 }

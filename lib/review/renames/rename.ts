@@ -47,7 +47,7 @@ function renamedParents(program: Program, { old, next }: Pair): Pair | undefined
   return alike && inheritedUrn(next, parents) === old.urn ? parents : undefined;
 }
 
-export function renameOf(program: Program, pair: Pair, parentsOf = (of: Pair) => renamedParents(program, of)): Rename {
+function renameOf(pair: Pair, parentsOf: (of: Pair) => Pair | undefined): Rename {
   let top = pair;
   for (let above = parentsOf(top); above; above = parentsOf(top)) top = above;
   const name = nameInCloud(pair.old);
@@ -166,7 +166,7 @@ export function matchRenames({ program, isWatched }: StackFacts, gone: readonly 
     const parents = renamedParents(program, of);
     return parents && pairs.get(parents.old) === parents.next ? parents : undefined;
   };
-  for (const [old, next] of pairs) matches.set(old, { rename: renameOf(program, { old, next }, pairedParents) });
+  for (const [old, next] of pairs) matches.set(old, { rename: renameOf({ old, next }, pairedParents) });
   return matches;
 }
 
