@@ -54,24 +54,23 @@ const ADOPTIONS = {
   imported: ["manage", "importOther", "importOther", "getOwn", "remove"],
   read: ["manage", "importOwn", "importOwn", "getOther", "remove"],
 };
-const ORDINARY = ["force", "force", "force", "nested", "resize", "resize", "resize", "relabel", "shield", "newOption"];
+const OF_INPUTS = ["force", "force", "force", "nested", "resize", "resize", "resize", "relabel", "shield"];
 
 function chooseEdit({ chance, pick }, spec, run) {
+  if (run.editsInputsOnly) return spec.origin ? undefined : pick(OF_INPUTS);
   if (spec.origin) {
-    if (run.staysHidden && spec.origin === "read") return "remove";
     const canRespell = spec.origin !== "read" && spec.type.endsWith("Plain");
     const edit = canRespell && chance(0.5) ? "importRespelt" : pick(ADOPTIONS[spec.origin]);
     // Under --target, the engine can take a resource that is only read for a duplicate.
     return run.isPartial && /^(remove|get)/.test(edit) ? "manage" : edit;
   }
   if (spec.options.replacementTrigger && chance(0.6)) return "trigger";
-  if (run.staysHidden) return pick(["newOption", "remove", "resize"]);
   if (spec.options.ignoreChanges && chance(0.2)) return "unshield";
-  const choices = [...ORDINARY, "flag", "switchProvider"];
+  const choices = [...OF_INPUTS, "newOption", "flag", "switchProvider"];
   if (run.isPartial) choices.push("switchProvider", "switchProvider");
   else choices.push("alias", "aliasAndForce", "rename");
   if (run.allowsRemovals) choices.push("remove", ...(run.isPartial ? ["remove", "remove"] : []));
-  if (run.minor >= 208) choices.push("taint");
+  if (run.canTaint) choices.push("taint");
   if (run.refreshes) choices.push("drift", "drift", "harmlessDrift");
   const edit = pick(choices);
   return edit === "switchProvider" && spec.provider && run.isPartial ? "force" : edit;
@@ -82,11 +81,18 @@ function detachFromRemoved(specs, edits) {
   const removed = specs.filter((spec) => spec.removed).map(({ key }) => key);
   const uses = (value) => removed.some((key) => JSON.stringify(value ?? null).includes(`"${key}"`));
   for (const { inputs = {}, options = {}, key } of specs) {
-    for (const input of ["from", "note"].filter((input) => uses(inputs[input])))
+    for (const input of ["from", "note", "region", "token"].filter((input) => uses(inputs[input])))
       [inputs[input], edits[`${key}.${input}`]] = ["detached", "detach"];
     for (const option of ["replaceWith", "deletedWith"].filter((option) => uses(options[option])))
       delete options[option];
   }
+}
+
+/** A cluster of one resource, with this edit. */
+export function editAlone(before, edit, run) {
+  const after = structuredClone(before);
+  EDITS[edit](after, run);
+  return { before: [before], after: after.removed ? [] : [after], edits: { [before.key]: edit } };
 }
 
 export function editCluster(dice, before, run) {
@@ -97,15 +103,22 @@ export function editCluster(dice, before, run) {
   const after = structuredClone(before);
   const edits = {};
   for (const spec of after) {
-    if (spec.component && !run.isPartial && chance(0.3) && !after.some(({ origin }) => origin)) {
+    if (
+      spec.component &&
+      !run.isPartial &&
+      !run.editsInputsOnly &&
+      chance(0.3) &&
+      !after.some(({ origin }) => origin)
+    ) {
       edits[spec.key] = "alias";
       const options = { aliases: [{ name: spec.name, type: spec.type }] };
       Object.assign(spec, { name: `${spec.name}-new`, type: "app:index:Piece", options });
-    } else if (spec.type.startsWith("pulumi:providers:") && !run.isPartial && chance(0.6)) {
-      edits[spec.key] = pick(["region", "token"]);
+    } else if (spec.type.startsWith("pulumi:providers:") && !run.isPartial && chance(0.4)) {
+      edits[spec.key] = pick(["region", "token"].filter((input) => !spec.inputs[input].$ref));
       spec.inputs[edits[spec.key]] = rewritten(spec.inputs[edits[spec.key]]);
     } else if (keyOf(spec.name) && (spec.origin || chance(0.65))) {
       let edit = chooseEdit(dice, spec, run);
+      if (!edit) continue;
       if (spec.options.protect && ["rename", "remove"].includes(edit)) edit = "resize";
       if (spec.options.protect && !["resize", "relabel", "alias"].includes(edit)) spec.options.protect = false;
       // The engine finds a --replace target under neither URN when its parent has an alias.
@@ -122,7 +135,7 @@ export function editCluster(dice, before, run) {
 
 /** Turns `adopts` into an `import` or a `get`, and puts what it names in the fake cloud. */
 export function withCloudIds(specs, store) {
-  const records = store.all();
+  const ids = new Map(store.all().map(({ name, id }) => [name, id]));
   return specs.map(({ adopts, ...spec }) => {
     if (!adopts) return spec;
     const { key, type, inputs } = spec;
@@ -131,7 +144,7 @@ export function withCloudIds(specs, store) {
       if (!store.get({ type, id })) store.put({ type, id, name: "found", outputs: { ...inputs, ...computed } });
       return id;
     };
-    const own = spec.origin === "created" ? records.find(({ name }) => name === key).id : found(`${key}-found`);
+    const own = spec.origin === "created" ? ids.get(key) : found(`${key}-found`);
     const id = adopts.id === "other" ? found(`${key}-other`) : adopts.id === "own" ? own : own.toUpperCase();
     if (adopts.by === "get") return { ...spec, inputs: {}, options: {}, get: id };
     return { ...spec, options: { ...spec.options, import: id } };

@@ -1,70 +1,68 @@
-// A seed gives a stack, edits to it, and the circumstances in which they are deployed.
-import { keyOf, makeCluster, random } from "./clusters";
-import { editCluster } from "./edits";
+// A seed gives a stack, edits to it, and the circumstance in which they are deployed.
+import { circumstanceOf, isInline } from "./circumstances";
+import { keyOf, loneResource, makeCluster, pickType, random } from "./clusters";
+import { editAlone, editCluster } from "./edits";
 
-/**
- * Among hundreds of edits one always raises a doubt, and the engine's plan then shows them all. What the default
- * settings miss can only be measured in a stack of lone resources, with no edit that a policy can see.
- */
-const NOTHING_VISIBLE = "only edits that a policy is not shown";
+/** More would tell nothing more where the whole run is refused, or where every resource stands alone. */
+const FEW_CLUSTERS = 20;
+const FIRST_MINOR_WITH_TRIGGERS = 208;
 
-/** Seeds take these in turn. */
-export const CIRCUMSTANCES = [
-  "typed passphrase",
-  "plain",
-  "retry after a failed update",
-  "--refresh",
-  "--target",
-  "--target --target-dependents",
-  "--exclude",
-  "--exclude --exclude-dependents",
-  "after a preview of other code",
-  "retry after a failed create",
-  NOTHING_VISIBLE,
-];
-
-/** The flags that narrow the run, as `[flag, key]`, and those that stand alone. */
-function selection({ chance }, circumstance, clusters, newProviders) {
-  const [flag, ...others] = circumstance.split(" ");
+/** The keys that `--target` or `--exclude` names. */
+function selection({ chance }, [flag, withDependents]: string[], clusters, newProviders) {
   const members = clusters.flatMap(({ before }) => before.map(({ key }) => key).filter(keyOf));
-  const withDependents = others.length > 0;
-  const chosen = {
-    "--target": () => [...newProviders, ...members.filter(() => chance(withDependents ? 0.35 : 0.7))],
-    "--exclude": () => members.filter(() => chance(withDependents ? 0.12 : 0.25)),
-  };
-  return { selected: chosen[flag]?.().map((key) => [flag, key]) ?? [], flags: flag === "--refresh" ? [flag] : others };
+  if (flag === "--target") return [...newProviders, ...members.filter(() => chance(withDependents ? 0.35 : 0.7))];
+  return flag === "--exclude" ? members.filter(() => chance(withDependents ? 0.12 : 0.25)) : [];
 }
 
-export function generate(seed, clusterCount, minor) {
+/** Returns a function from a number to a cluster with its edits. */
+function clusterMaker(dice, { isUniform, differs }, run) {
+  const triggers = run.minor >= FIRST_MINOR_WITH_TRIGGERS ? ["trigger", "trigger"] : [];
+  const lone = (number, type, edit) => editAlone(loneResource(number, type, edit), edit, run);
+  if (differs === "options") {
+    return (number) => lone(number, pickType(dice), dice.pick([...triggers, "newOption", "remove"]));
+  }
+  if (!isUniform) return (number) => editCluster(dice, makeCluster(dice, number, run), run);
+
+  const edit = dice.pick([...triggers, ...(run.canTaint ? ["taint"] : []), "flag", "remove", "importRespelt"]);
+  const type = edit === "importRespelt" ? "gen:index:Plain" : pickType(dice);
+  return (number) => lone(number, type, edit);
+}
+
+export function generate(seed: number, clusterCount: number, minor: number) {
   const dice = random(seed);
-  const circumstance = CIRCUMSTANCES[seed % CIRCUMSTANCES.length];
-  const isPartial = /^--(target|exclude)/.test(circumstance);
+  const circumstance = circumstanceOf(seed);
+  const { flags = [], providerOdds = 0.05, noPlan, differs, isUniform, retries } = circumstance;
   const run = {
     minor,
-    isPartial,
-    staysHidden: circumstance === NOTHING_VISIBLE,
-    refreshes: circumstance === "--refresh",
+    providerOdds,
+    isPartial: flags.includes("--target") || flags.includes("--exclude"),
+    refreshes: flags.includes("--refresh"),
+    editsInputsOnly: differs === "inputs",
+    // A taint is written into the state's file.
+    canTaint: minor >= FIRST_MINOR_WITH_TRIGGERS && noPlan !== "backend",
     // The engine can refuse a removal when a former dependent is not a target.
-    allowsRemovals: !circumstance.startsWith("--target"),
+    allowsRemovals: !flags.includes("--target"),
     newProviders: new Map(),
     tainted: [],
     flagged: [],
     drifted: [],
   };
-  const clusters = Array.from({ length: clusterCount }, (_, i) =>
-    editCluster(dice, makeCluster(dice, i + 1, run), run),
-  );
+  const length = noPlan || isUniform || differs === "options" ? Math.min(clusterCount, FEW_CLUSTERS) : clusterCount;
+  const make = clusterMaker(dice, circumstance, run);
+  const clusters = Array.from({ length }, (_, i) => make(i + 1));
   const { tainted, flagged, drifted, newProviders } = run;
-  const isFlag = circumstance.startsWith("--");
   return {
     circumstance,
+    isInline: isInline(seed),
     clusters,
     tainted,
     drifted,
     flagged,
     newProviders: [...newProviders.values()],
-    ...(isFlag ? selection(dice, circumstance, clusters, newProviders.keys()) : { selected: [], flags: [] }),
+    selected: selection(dice, flags, clusters, newProviders.keys()),
     /** The clusters whose edits were in the update that failed. */
-    tried: circumstance.startsWith("retry") ? clusters.filter(() => dice.chance(0.5)) : [],
+    tried: retries ? clusters.filter(() => dice.chance(0.5)) : [],
   };
 }
+
+export type Generated = ReturnType<typeof generate>;

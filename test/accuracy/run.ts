@@ -1,41 +1,58 @@
-// Usage: npm run test:random -- FIRST_SEED LAST_SEED [CLUSTERS] [RESULTS_DIR] [ASK_ENGINE...]
+// Usage: npm run test:random -- FIRST_SEED LAST_SEED [CLUSTERS] [RESULTS_DIR] [--quick]
 // With a directory, each seed's result is kept there, and a seed that already has one is not run again.
 import fs from "node:fs";
 import path from "node:path";
-import { EngineRefusal, SETTINGS, measure } from "./measure";
+import { parseArgs } from "node:util";
+import { table } from "../../bench/table";
+import { measure } from "./measure";
+import { ROWS } from "./verdicts";
 
-async function resultOf(seed, clusterCount, dir, settings) {
-  const file = dir && path.join(dir, `seed-${seed}-of-${clusterCount}-${settings.join("-")}.json`);
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { quick: { type: "boolean" } } });
+const [first = "1", last = first, clusters = "40", dir] = positionals;
+
+function whole(what: string, text: string) {
+  if (!/^\d+$/.test(text)) throw new Error(`${what} must be a whole number, not "${text}".`);
+  return Number(text);
+}
+
+async function resultOf(seed: number): ReturnType<typeof measure> {
+  const file = dir && path.join(dir, `seed-${seed}-of-${clusters}${values.quick ? "-quick" : ""}.json`);
   if (file && fs.existsSync(file)) return JSON.parse(fs.readFileSync(file, "utf8"));
-  const result = await measure(seed, clusterCount, settings).catch((error) => {
-    if (!(error instanceof EngineRefusal)) throw error;
-    return { circumstance: error.message, counts: { "seeds that the engine refuses": { all: 1 } }, faults: [] };
-  });
+  const result = await measure(seed, whole("CLUSTERS", clusters), values);
   if (file) fs.writeFileSync(file, JSON.stringify(result));
   return result;
 }
 
-async function main([first = "1", last = first, clusters = "40", dir, ...settings]) {
-  if (dir) fs.mkdirSync(dir, { recursive: true });
-  const totals = {};
-  for (let seed = Number(first); seed <= Number(last); seed++) {
-    const { circumstance, counts, faults } = await resultOf(
-      seed,
-      Number(clusters),
-      dir,
-      settings.length > 0 ? settings : SETTINGS,
-    );
-    for (const [row, columns] of Object.entries(counts)) {
-      for (const [column, count] of Object.entries(columns)) {
-        (totals[row] ??= {})[column] = (totals[row][column] ?? 0) + count;
-      }
-    }
-    const real = faults.filter(({ isFault }) => isFault);
-    console.log(`Seed ${seed}, ${circumstance}: ${real.length} faults`);
-    for (const fault of real) console.log(JSON.stringify(fault));
-    if (real.length > 0) process.exitCode = 1;
-  }
-  console.table(totals);
+function totals(results: Awaited<ReturnType<typeof measure>>[]) {
+  const columns = ["on disk", "inline"].flatMap((where) =>
+    ["preview", "up", "up --skip-preview"].map((command) => `${command}, ${where}`),
+  );
+  const sum = (row: string, column: string) =>
+    results.reduce((sum, { counts }) => sum + (counts[row]?.[column] ?? 0), 0);
+  return Object.entries(ROWS).map(([row, title]) => ({
+    "": title,
+    ...Object.fromEntries(columns.map((column) => [column, sum(row, column)])),
+  }));
 }
 
-void main(process.argv.slice(2));
+async function main() {
+  if (dir) fs.mkdirSync(dir, { recursive: true });
+  const results = [];
+  for (let seed = whole("FIRST_SEED", first); seed <= whole("LAST_SEED", last); seed++) {
+    const startedAt = Date.now();
+    try {
+      const result = await resultOf(seed);
+      results.push(result);
+      const seconds = Math.round((Date.now() - startedAt) / 1000);
+      console.log(`Seed ${seed}, ${result.circumstance}: ${result.faults.length} faults, ${seconds} s`);
+      for (const fault of result.faults) console.log(JSON.stringify(fault));
+      if (result.faults.length > 0) process.exitCode = 1;
+    } catch (error) {
+      console.log(`Seed ${seed} could not be measured. ${error.message}`);
+      process.exitCode = 1;
+    }
+  }
+  console.log(`\n${table(totals(results))}`);
+}
+
+void main();

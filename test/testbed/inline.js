@@ -4,12 +4,15 @@ const path = require("node:path");
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 require("./plain-errors");
 
-const { calls, projectDir, projectName, stackName, options, eventLog } = JSON.parse(process.argv[2]);
+const { calls, projectDir, projectName, stackName, options, eventLog } = JSON.parse(
+  fs.readFileSync(process.argv[2], "utf8"),
+);
 
 async function program() {
   const file = path.join(projectDir, "index.js");
   delete require.cache[file];
-  require(file);
+  const exported = require(file);
+  if (typeof exported === "function") await exported();
 }
 
 async function main() {

@@ -8,10 +8,27 @@ const outputsInUse = new Set();
 const sha256 = (text) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 const steps = (path) => path.match(/[^.[\]]+/g);
 
-const specs = JSON.parse(fs.readFileSync(`${__dirname}/resources.json`, "utf8"), (key, value) => {
-  if (key === "$ref" || key === "insideApplyOf") outputsInUse.add(steps(value[1])[0]);
-  return value;
-});
+const phase = pulumi.runtime.isDryRun() ? "preview" : "update";
+
+function read(file) {
+  return JSON.parse(fs.readFileSync(`${__dirname}/${file}`, "utf8"), (key, value) => {
+    if (key === "$ref" || key === "insideApplyOf") outputsInUse.add(steps(value[1])[0]);
+    return value;
+  });
+}
+
+/** Notes this run, and returns how many there have been. */
+function countRun() {
+  if (!process.env.TESTBED_STACK) return 1;
+  const log = `${process.env.TESTBED_STACK}/program-runs.jsonl`;
+  fs.appendFileSync(log, `"${phase}"\n`);
+  return fs.readFileSync(log, "utf8").split("\n").length - 1;
+}
+
+function specsOf(run) {
+  const other = phase === "preview" && fs.existsSync(`${__dirname}/previews.json`) && read("previews.json");
+  return other && run > other.afterRun ? other.specs : read("resources.json");
+}
 
 function resource(key) {
   if (!declared.has(key)) throw new Error(`${key} is not declared earlier in the list`);
@@ -70,10 +87,12 @@ function declare(spec) {
   return new Custom(type, name, props, options, false, packageRef);
 }
 
-const phase = pulumi.runtime.isDryRun() ? "preview" : "update";
-if (process.env.TESTBED_STACK) fs.appendFileSync(`${process.env.TESTBED_STACK}/program-runs.jsonl`, `"${phase}"\n`);
-
-for (const spec of specs) {
+function add(spec) {
   const made = spec.insideApplyOf ? output(...spec.insideApplyOf).apply(() => declare(spec)) : declare(spec);
   declared.set(spec.key ?? spec.name, made);
+  return made;
 }
+
+const specs = specsOf(countRun());
+if (process.env.TESTBED_REGISTRAR) module.exports = () => require(process.env.TESTBED_REGISTRAR)(specs, add);
+else for (const spec of specs) add(spec);

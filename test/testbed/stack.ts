@@ -9,6 +9,7 @@ import yaml from "js-yaml";
 import { FIRST_MINOR_WITH_FILE_PACKS } from "../../lib/pulumi/installation";
 import { type Cli, cacheDir, ensureCli } from "./install";
 import { killIfAlive, processesWith } from "./processes";
+import { pythonWithSdk } from "./python";
 import { Store } from "./provider/store";
 import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } from "./resources";
 import { destroyedIn, readCalls, readEvents, readJsonLines } from "./results";
@@ -37,6 +38,8 @@ interface CommandOptions {
   cwd?: string;
   /** Runs the CLI on a terminal and types the passphrase at its prompt, so that no child can inherit it. Linux only. */
   typePassphrase?: boolean;
+  /** Runs the CLI on a terminal, calls this while `up` waits at its prompt, and then answers yes. Linux only. */
+  atPrompt?: () => void;
 }
 
 interface DeployOptions extends CommandOptions {
@@ -48,6 +51,8 @@ interface DeployOptions extends CommandOptions {
 interface InlineOptions extends Pick<DeployOptions, "pack" | "config" | "env"> {
   /** More options for each call. */
   options?: object;
+  /** Runs a list of resources through the Python SDK, which has `preview` and `up` alone. */
+  python?: boolean;
 }
 
 export const checkout = path.resolve(__dirname, "../..");
@@ -138,6 +143,7 @@ export class TestStack {
 
   /** Sets the program: a list of resources, or the text of index.js. */
   program(program: ResourceSpec[] | string) {
+    fs.rmSync(path.join(this.dir, "previews.json"), { force: true });
     if (typeof program === "string") {
       this.write("index.js", program);
       for (const [, type] of program.matchAll(TYPE_TOKEN)) this.installProvider(packageOf(type));
@@ -150,6 +156,13 @@ export class TestStack {
       const plugin = pluginOf(spec);
       if (plugin) this.installProvider(plugin.name, plugin.version);
     }
+    return this;
+  }
+
+  /** Makes the program differ between its runs: once `afterRuns` more have begun, a preview declares this list. */
+  previewsDeclare(specs: ResourceSpec[], afterRuns = 0) {
+    const afterRun = this.programRuns().length + afterRuns;
+    this.write("previews.json", JSON.stringify({ afterRun, specs: specs.map(withVersion) }));
     return this;
   }
 
@@ -207,6 +220,7 @@ export class TestStack {
   }
 
   up(options: DeployOptions & { preview?: boolean } = {}) {
+    if (options.atPrompt) return this.#deploy(["up"], options);
     return this.#deploy(["up", "--yes", ...(options.preview ? [] : ["--skip-preview"])], options);
   }
 
@@ -214,7 +228,7 @@ export class TestStack {
    * Runs the program inline, in an Automation API application of its own. `calls` names methods of its `Stack`, or
    * helpers of replace-guard/automation, such as `["preview", "up"]` or `["guardedUp"]`.
    */
-  inline(calls: string[], { pack = true, config, env, options }: InlineOptions = {}) {
+  inline(calls: string[], { pack = true, config, env, options, python }: InlineOptions = {}) {
     const [eventLog, cwd] = [this.#newPath("events"), this.#makeDir("application")];
     copy(this.#configFile(), path.join(cwd, path.basename(this.#configFile())));
     const policy = {
@@ -223,7 +237,9 @@ export class TestStack {
     };
     const project = { projectDir: this.dir, projectName: this.project, stackName: this.name };
     const task = JSON.stringify({ calls, ...project, options: { ...policy, ...options }, eventLog });
-    return this.#run([process.execPath, path.join(__dirname, "inline.js"), task], { env, cwd }, eventLog);
+    const application = python ? [pythonWithSdk(), "inline.py"] : [process.execPath, "inline.js"];
+    const command = [application[0], path.join(__dirname, application[1]), this.write(this.#newPath("task"), task)];
+    return this.#run(command, { env, cwd }, eventLog);
   }
 
   /** Runs this checkout's `replace-guard` command. */
@@ -271,18 +287,21 @@ export class TestStack {
 
   #runCli(args: string[], options: CommandOptions, eventLog: string) {
     const command = [this.cli.command, "--color=never", ...args];
-    if (!options.typePassphrase) return this.#run(command.toSpliced(1, 0, "--non-interactive"), options, eventLog);
-    const env = { ...options.env, ...TERMINAL_ENV, PULUMI_CONFIG_PASSPHRASE: undefined };
+    const { typePassphrase, atPrompt } = options;
+    if (!needsTerminal(options)) return this.#run(command.toSpliced(1, 0, "--non-interactive"), options, eventLog);
+    const env = { ...options.env, ...TERMINAL_ENV, ...(typePassphrase && { PULUMI_CONFIG_PASSPHRASE: undefined }) };
     const run = this.#run(onTerminal(command), { ...options, env }, eventLog);
-    answerPrompt(run.child, "Enter your passphrase", PASSPHRASE);
+    if (typePassphrase) answerPrompt(run.child, "Enter your passphrase", PASSPHRASE);
+    if (atPrompt) answerPrompt(run.child, "Do you want to perform this update?", "yes", atPrompt);
     return run;
   }
 
-  #run([command, ...args]: string[], { env, cwd = this.dir, typePassphrase }: CommandOptions, eventLog: string) {
+  #run([command, ...args]: string[], options: CommandOptions, eventLog: string) {
+    const { env, cwd = this.dir } = options;
     const [startedAt, earlierCalls] = [Date.now(), this.calls().length];
     const earlierRuns = this.programRuns().length;
     const child = spawn(command, args, { cwd, env: { ...this.env, ...env } });
-    if (!typePassphrase) child.stdin.end();
+    if (!needsTerminal(options)) child.stdin.end();
     const text = { output: "", stdout: "" };
     child.stdout.setEncoding("utf8").on("data", (data) => (text.stdout += data));
     for (const stream of [child.stdout, child.stderr]) {
@@ -343,6 +362,8 @@ export class TestStack {
     return path.join(this.root, name);
   }
 }
+
+const needsTerminal = ({ typePassphrase, atPrompt }: CommandOptions) => Boolean(typePassphrase || atPrompt);
 
 /** TEST_PACK=file runs the tests on the one-file pack, where the CLI can start it. */
 function defaultPack({ minor }: Cli) {

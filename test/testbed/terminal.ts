@@ -10,11 +10,17 @@ export function onTerminal(command: string[]) {
   return ["script", "-qec", `stty cols 200 rows 50; exec ${command.map(quote).join(" ")}`, "/dev/null"];
 }
 
-export function answerPrompt(child: ChildProcessWithoutNullStreams, prompt: string, answer: string) {
+export function answerPrompt(
+  child: ChildProcessWithoutNullStreams,
+  prompt: string,
+  answer: string,
+  first?: () => void,
+) {
   let shown = "";
   child.stdout.on("data", function listen(text) {
     if (!(shown += text).includes(prompt)) return;
     child.stdout.off("data", listen);
+    first?.();
     child.stdin.write(`${answer}\r`);
   });
 }
