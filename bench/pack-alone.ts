@@ -1,4 +1,4 @@
-// How the pack alone grows with the size of a stack, and with the length of a chain of replaces.
+// The pack alone: its memory with a large plan, and how it grows with a stack and with a chain of replaces.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { MAX_STATE_MB } from "../lib/model/oracle";
@@ -16,7 +16,6 @@ export const ACCIDENTS: Record<string, [string, Case]> = {
 
 const CHAINS: [string, Case][] = [
   ["Preview, every other link guarded", { accident: "chain" }],
-  ["Update, stopped at the root for the last link", { accident: "chain", update: true, guarded: "last" }],
   ["Update, let through with warnings", { accident: "chain", update: true, level: "advisory" }],
 ];
 
@@ -67,6 +66,32 @@ export const sizes = (accidents: string[], form: Feed["form"]) =>
   );
 
 export const chains = (form: Feed["form"]) => growth(CHAINS, 500, form);
+
+/** Every build that has `askEngine` asks for the plan with this, and today's takes it for the default. */
+const ASK = { askEngine: "always" };
+
+/** Peak memory with the plan of `count` resources, a tenth of them changed. `other` is a build to compare with. */
+export const memory = (count: number, form: Feed["form"], other?: string) =>
+  withStack(async (stack) => {
+    async function peakOf(feed: Feed) {
+      const { peakMb, hasAsked } = await measure(stack, feed);
+      assert.ok(hasAsked, "The pack did not ask for the plan.");
+      return peakMb;
+    }
+    const rows: Row[] = [];
+    for (const update of [true, false]) {
+      const feed = { count, form, update, isEdited: true };
+      const own = await peakOf(feed);
+      const others = other && (await peakOf({ ...feed, build: other, guardSettings: ASK }));
+      rows.push({
+        Run: update ? "Update" : "Preview that asks",
+        Resources: thousands(count),
+        "Peak memory": megabytes(own),
+        ...(others && { "Other build": megabytes(others), Ratio: (own / others).toFixed(2), Target: "1.00" }),
+      });
+    }
+    return rows;
+  });
 
 /** Just below the limit on the size of an export, and just past it. */
 export const limit = (form: Feed["form"]) =>

@@ -1,24 +1,24 @@
 // Usage: npm run bench -- [PART...] [OPTION...]. docs/performance.md explains them. Tables go to standard output.
+import fs from "node:fs";
 import os from "node:os";
+import path from "node:path";
 import { parseArgs } from "node:util";
 import { FIRST_MINOR_WITH_FILE_PACKS } from "../lib/pulumi/installation";
 import { ensureCli } from "../test/testbed/install";
-import { askingTheEngine } from "./asking";
 import { fleetAudit } from "./audit";
 import { cachedSchema } from "./cached-schema";
-import { ACCIDENTS, chains, limit, sizes } from "./pack-alone";
+import { ACCIDENTS, chains, limit, memory, sizes } from "./pack-alone";
+import { programRuns } from "./program-runs";
 import { table, type Row } from "./table";
-import { PACKS, SCENARIOS, throughCli } from "./through-cli";
+import { FORMS, previewTimes, updateTimes } from "./through-cli";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     rounds: { type: "string", default: "5" },
-    seconds: { type: "string", default: "Infinity" },
-    sizes: { type: "string", default: "100,1000" },
-    secrets: { type: "string", default: "no,yes" },
-    packs: { type: "string", default: Object.keys(PACKS).join() },
-    scenarios: { type: "string", default: Object.keys(SCENARIOS).join() },
+    sizes: { type: "string", default: "100" },
+    resources: { type: "string", default: "30000" },
+    compare: { type: "string" },
     accidents: { type: "string", default: Object.keys(ACCIDENTS).join() },
     form: { type: "string", default: "file" },
   },
@@ -38,28 +38,19 @@ function positive(what: string, text: string) {
 const rounds = positive("rounds", values.rounds);
 const [form] = chosen("forms", [values.form], ["file", "directory"]);
 
-async function cli() {
-  const packs = chosen("packs", values.packs.split(","), Object.keys(PACKS));
-  if ((await ensureCli()).minor < FIRST_MINOR_WITH_FILE_PACKS && (packs.includes("file") || packs.includes("idle")))
-    throw new Error("This CLI cannot start a file as a pack. Set TEST_PULUMI=3.277, or --packs none,empty,directory.");
-  const rows: Row[] = [];
-  for (const size of values.sizes.split(",")) {
-    const options = {
-      count: positive("sizes", size),
-      packs,
-      secrets: chosen("answers", values.secrets.split(","), ["no", "yes"]).map((answer) => answer === "yes"),
-      scenarios: chosen("scenarios", values.scenarios.split(","), Object.keys(SCENARIOS)),
-      rounds,
-      deadline: performance.now() + 1000 * positive("seconds", values.seconds),
-    };
-    rows.push(...(await throughCli(options)));
-  }
-  return rows;
-}
+const other = values.compare && path.resolve(values.compare);
+if (other && !fs.existsSync(path.join(other, "dist", "replace-guard")))
+  throw new Error(`--compare must name a checkout that has been built, and ${other} has no dist/replace-guard.`);
+const cliOptions = { sizes: values.sizes.split(",").map((size) => positive("sizes", size)), form, rounds };
+
+const DEFAULT_PARTS = ["runs", "preview", "update", "memory"];
+const PARTS_WITH_PACK_IN_CLI = ["runs", "preview", "update"];
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
-  cli,
-  asking: () => askingTheEngine(rounds, form),
+  runs: () => programRuns(FORMS[form].pack),
+  preview: () => previewTimes(cliOptions),
+  update: () => updateTimes(cliOptions),
+  memory: () => memory(positive("resources", values.resources), form, other),
   alone: () => sizes(chosen("accidents", values.accidents.split(","), Object.keys(ACCIDENTS)), form),
   chains: () => chains(form),
   limit: () => limit(form),
@@ -68,11 +59,16 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
 };
 
 async function main() {
-  const parts = chosen("parts", positionals, Object.keys(PARTS));
+  const parts = chosen("parts", positionals.length > 0 ? positionals : DEFAULT_PARTS, Object.keys(PARTS));
   const { minor } = await ensureCli();
+  if (
+    form === "file" &&
+    minor < FIRST_MINOR_WITH_FILE_PACKS &&
+    parts.some((part) => PARTS_WITH_PACK_IN_CLI.includes(part))
+  )
+    throw new Error("This CLI cannot start a file as a pack. Set TEST_PULUMI=3.277, or pass --form directory.");
   console.log(`CLI 3.${minor}, Node.js ${process.versions.node}, ${os.type()}, ${os.availableParallelism()} cores\n`);
-  for (const part of parts.length > 0 ? parts : ["cli", "asking", "alone", "chains"])
-    console.log(`${table(await PARTS[part]())}\n`);
+  for (const part of parts) console.log(`${table(await PARTS[part]())}\n`);
 }
 
 void main().then(() => process.exit());

@@ -1,4 +1,4 @@
-// `npm run demo`: the real Pulumi CLI, a database with rows on disk, and one innocent edit.
+// `npm run demo`: the real Pulumi CLI, a database with rows on disk, and two innocent edits.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
@@ -44,12 +44,22 @@ async function main() {
     fs.writeFileSync(table("eu-west-1"), ROWS);
     show("eu-west-1");
 
-    say("Somebody changes eu-west-1 to eu-west-2, and CI deploys it with no preview.");
+    say("A merge drops the line that declares the database, and CI deploys it with no preview.");
+    stack.program(source.replace(/^exports.*$/m, ""));
+    const removal = await pulumi(...up);
+    assert.notEqual(removal.code, 0);
+    assert.match(removal.output, /orders-db .* will be deleted/);
+
+    say("The removal was stopped. The rows are intact.");
+    assert.equal(show("eu-west-1"), ROWS);
+
+    say("The line is back. Now somebody changes eu-west-1 to eu-west-2.");
     stack.program(source.replace("eu-west-1", "eu-west-2"));
     const blocked = await pulumi(...up);
     assert.notEqual(blocked.code, 0);
+    assert.match(blocked.output, /orders-db .* will be replaced/);
 
-    say("The update was stopped. The rows are intact.");
+    say("The replace was stopped. The rows are intact.");
     assert.equal(show("eu-west-1"), ROWS);
 
     say("If you do mean it, approve this one replace with the command from the finding.");
@@ -57,7 +67,7 @@ async function main() {
     await pulumi(...command.split(" "), "Moving region; the rows are backed up");
     assert.equal((await pulumi(...up)).code, 0);
 
-    say("This is what the first update would have done.");
+    say("This is what that update would have done without the pack.");
     assert.deepEqual([show("eu-west-1"), show("eu-west-2")], [undefined, ""]);
   } finally {
     stack.dispose();

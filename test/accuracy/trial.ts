@@ -33,7 +33,7 @@ export class Trial {
   constructor(readonly generated: Generated) {}
 
   async deploy() {
-    const { circumstance, clusters, newProviders, tainted, drifted } = this.generated;
+    const { circumstance, clusters, newProviders, tainted, drifted, tried } = this.generated;
     if (circumstance.noPlan === "backend") this.#cloud = await FakeCloud.start();
     const stack = (this.#stack = await TestStack.create({
       quickStart: true,
@@ -52,9 +52,12 @@ export class Trial {
     }
     accepted(await this.#deploy(before));
     this.#programs = { before, after: this.#listed([...newProviders, ...clusters.flatMap(({ after }) => after)]) };
-    for (const key of tainted) editState(stack, key, { taint: true });
+    // The update that fails leaves other clusters as they were, `protect` included, and a taint would replace them.
+    const isTried = (key: string) => tried.some(({ edits }) => key in edits);
+    for (const key of tainted.filter(isTried)) editState(stack, key, { taint: true });
     for (const [key, outputs] of drifted) stack.drift(key, outputs);
     if (circumstance.retries) await this.#failAnUpdate();
+    for (const key of tainted.filter((key) => !isTried(key))) editState(stack, key, { taint: true });
 
     const [snapshot, exported] = [stack.snapshot(), await stack.export()];
     this.state = exported.deployment.resources;

@@ -3,18 +3,7 @@ import { startMoto } from "../testbed/real/moto";
 import type { Servers } from "../testbed/real/server";
 import { concat, ref } from "../testbed/stack";
 import { aws, awsProvider } from "./support/aws";
-import {
-  HIDDEN_OPTION,
-  KEPT_DEFAULT,
-  UNKNOWN_FROM_UPDATE,
-  change,
-  changeOptions,
-  excused,
-  force,
-  hush,
-  remove,
-  rename,
-} from "./support/edit";
+import { UNKNOWN_FROM_UPDATE, change, changeOptions, excused, force, hush, remove, rename } from "./support/edit";
 import { describeEdits } from "./support/suite";
 
 const keys = (hashKey: string) => ({ hashKey, attributes: [{ name: hashKey, type: "S" }] });
@@ -92,14 +81,8 @@ async function setUp(servers: Servers) {
       change(version("version-text", { secretId: ref("vault-shared", "id") }), { secretString: hush("2") }),
       change(logs("logs-retention"), { retentionInDays: 7 }),
       change(logs("logs-class"), { logGroupClass: "INFREQUENT_ACCESS" }),
-      excused(
-        { possible: KEPT_DEFAULT, update: HIDDEN_OPTION },
-        changeOptions(logs("logs-new-option"), { replaceOnChanges: ["retentionInDays"] }, { retentionInDays: 7 }),
-      ),
-      excused(
-        { update: HIDDEN_OPTION },
-        changeOptions(logs("logs-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
-      ),
+      changeOptions(logs("logs-new-option"), { replaceOnChanges: ["retentionInDays"] }, { retentionInDays: 7 }),
+      changeOptions(logs("logs-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
       change(role("role-path"), { path: "/shop/" }),
       change(role("role-json-indented"), { assumeRolePolicy: trust(2) }),
       change(user("user-name"), { name: "user-name-anew" }),

@@ -2,18 +2,7 @@
 import { startCluster } from "../testbed/real/cluster";
 import type { Servers } from "../testbed/real/server";
 import { ref, secret } from "../testbed/stack";
-import {
-  HIDDEN_OPTION,
-  KEPT_UID,
-  change,
-  changeOptions,
-  excused,
-  force,
-  hush,
-  kind,
-  remove,
-  rename,
-} from "./support/edit";
+import { change, changeOptions, force, hush, kind, remove, rename } from "./support/edit";
 import { describeEdits } from "./support/suite";
 
 // Without controllers nothing becomes ready, so nothing may wait for that.
@@ -88,20 +77,11 @@ const edits = [
   change(binding("binding-role", metadata()), roleRef("writer")),
   change(storage("storage-parameters", metadata()), { parameters: { tier: "fast" } }),
   change(storage("storage-expansion"), { allowVolumeExpansion: true }),
-  excused(
-    { preview: KEPT_UID, update: HIDDEN_OPTION },
-    changeOptions(account("account-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
-  ),
-  excused(
-    { update: HIDDEN_OPTION },
-    changeOptions(account("account-auto-named-trigger", metadata(), { replacementTrigger: "1" }), {
-      replacementTrigger: "2",
-    }),
-  ),
-  excused(
-    { preview: KEPT_UID, update: HIDDEN_OPTION },
-    changeOptions(account("account-new-option"), { replaceOnChanges: ["*"] }, { automountServiceAccountToken: false }),
-  ),
+  changeOptions(account("account-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
+  changeOptions(account("account-auto-named-trigger", metadata(), { replacementTrigger: "1" }), {
+    replacementTrigger: "2",
+  }),
+  changeOptions(account("account-new-option"), { replaceOnChanges: ["*"] }, { automountServiceAccountToken: false }),
 ];
 
 async function setUp(servers: Servers) {

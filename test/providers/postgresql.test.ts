@@ -1,13 +1,12 @@
 // The Terraform postgresql provider, through the dynamic bridge, against a real server.
 import assert from "node:assert/strict";
-import strict from "../../config/strict.json";
 import { startPostgres } from "../testbed/real/postgres";
 import { Servers } from "../testbed/real/server";
 import { realStack, terraformPackage } from "../testbed/real/stack";
 import type { ResourceSpec } from "../testbed/resources";
 import { type TestStack, ref } from "../testbed/stack";
 import { GUARDS, named } from "../testbed/subjects";
-import { HIDDEN_OPTION, KEPT_DEFAULT, change, changeOptions, excused, force, hush, kind, remove } from "./support/edit";
+import { change, changeOptions, force, hush, kind, remove } from "./support/edit";
 import type { Run } from "./support/score";
 import { GUARD_ALL, describeEdits, succeeded } from "./support/suite";
 
@@ -39,20 +38,14 @@ async function setUp(servers: Servers) {
       change(database("database-name"), { name: "database-name-anew" }),
       change(database("database-owner"), { owner: ref("role-shared", "name") }),
       force(database("database-flag", {}, DELETE_FIRST)),
-      excused(
-        { possible: KEPT_DEFAULT, update: HIDDEN_OPTION },
-        changeOptions(
-          database("database-new-option", {}, DELETE_FIRST),
-          { replaceOnChanges: ["connectionLimit"] },
-          { connectionLimit: 5 },
-        ),
+      changeOptions(
+        database("database-new-option", {}, DELETE_FIRST),
+        { replaceOnChanges: ["connectionLimit"] },
+        { connectionLimit: 5 },
       ),
-      excused(
-        { update: HIDDEN_OPTION },
-        changeOptions(database("database-trigger", {}, { ...DELETE_FIRST, replacementTrigger: "1" }), {
-          replacementTrigger: "2",
-        }),
-      ),
+      changeOptions(database("database-trigger", {}, { ...DELETE_FIRST, replacementTrigger: "1" }), {
+        replacementTrigger: "2",
+      }),
       remove(database("database-removed")),
       change(role("role-login"), { login: true }),
       change(role("role-password", { password: hush("1") }), { password: hush("2") }),
@@ -72,11 +65,6 @@ describe("rows in a PostgreSQL database", () => {
   const orders = (encoding: string) => postgresql("database:Database")("orders", { encoding }, DELETE_FIRST);
   const withResources = (...specs: ResourceSpec[]) => stack.program([provider(server.inputs), ...specs]);
   const rowCount = () => server.sql("orders", "select count(*) from lines");
-  // The bridge gives a local provider other type tokens than those in the catalogue.
-  const strictSettings = {
-    ...strict,
-    "guard-settings": { ...strict["guard-settings"], guard: ["postgresql:*:Database"] },
-  };
 
   before(async () => {
     servers = new Servers();
@@ -103,8 +91,12 @@ describe("rows in a PostgreSQL database", () => {
     assert.deepEqual(named(run.findings, GUARDS), ["orders"]);
   });
 
-  it("survive its removal under up --skip-preview with the strict settings", async () => {
-    assertSurvived(await withResources().up({ config: strictSettings }), /orders \(.*\) will be deleted/);
+  it("survive its removal under up --skip-preview with no config", async () => {
+    assertSurvived(await withResources().up(), /orders \(.*\) will be deleted/);
+  });
+
+  it("survive its removal under stack.up() of an inline Python program with no config", async () => {
+    assertSurvived(await withResources().inline(["up"], { python: true }), /orders \(.*\) will be deleted/);
   });
 
   it("survive its removal from an inline program under guardedUp", async () => {

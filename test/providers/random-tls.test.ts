@@ -1,7 +1,7 @@
 // The Terraform random and tls providers, through the dynamic bridge.
 import { terraformPackage } from "../testbed/real/stack";
 import { ref } from "../testbed/stack";
-import { HIDDEN_OPTION, KEEPERS, change, changeOptions, excused, force, hush, kind, remove } from "./support/edit";
+import { KEEPERS, change, changeOptions, excused, force, hush, kind, remove } from "./support/edit";
 import { describeEdits } from "./support/suite";
 
 async function setUp() {
@@ -42,10 +42,7 @@ async function setUp() {
       change(id("id-prefix"), { prefix: "shop-" }, pet("pet-on-id", { prefix: ref("id-prefix", "hex") })),
       change(integer("integer-max"), { max: 2000 }),
       change(shuffle("shuffle-reordered"), { inputs: ["c", "b", "a"] }),
-      excused(
-        { update: HIDDEN_OPTION },
-        changeOptions(pet("pet-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
-      ),
+      changeOptions(pet("pet-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
 
       change(
         key("key-curve"),

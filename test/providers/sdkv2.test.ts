@@ -1,6 +1,6 @@
 // The provider in testbed/go/sdkv2, which is bridged the way pulumi-aws is.
 import { ref } from "../testbed/stack";
-import { HIDDEN_OPTION, change, changeOptions, excused, force, hush, kind, remove, rename } from "./support/edit";
+import { change, changeOptions, force, hush, kind, remove, rename } from "./support/edit";
 import { describeEdits } from "./support/suite";
 
 const provider = kind({ type: "pulumi:providers:depot" }, () => ({ region: "north" }));
@@ -43,11 +43,8 @@ const edits = [
   changeOptions(db("db-unprotected", {}, { protect: true }), { protect: false }, engine),
   change(db("db-old-option", {}, { replaceOnChanges: ["size"] }), { size: 20 }),
   change(db("db-old-option-unmatched", {}, { replaceOnChanges: ["size"] }), tags),
-  excused({ update: HIDDEN_OPTION }, changeOptions(db("db-new-option"), { replaceOnChanges: ["size"] }, { size: 20 })),
-  excused(
-    { update: HIDDEN_OPTION },
-    changeOptions(db("db-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
-  ),
+  changeOptions(db("db-new-option"), { replaceOnChanges: ["size"] }, { size: 20 }),
+  changeOptions(db("db-trigger", {}, { replacementTrigger: "1" }), { replacementTrigger: "2" }),
   change(db("db-trigger-kept", {}, { replacementTrigger: "1" }), { size: 20 }),
   force(db("db-flag")),
 

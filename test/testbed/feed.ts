@@ -5,9 +5,11 @@ import { once } from "node:events";
 import fs from "node:fs";
 import http2 from "node:http2";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { AnalyzeResponse } from "@pulumi/pulumi/proto/analyzer_pb";
 import { POLICIES } from "../../policies";
 import { configureMessage, configureStackMessage, resourceMessage, stackMessage } from "../../lib/analyzer/messages";
+import { handOver } from "../../lib/pulumi/host/handed-command";
 import { encodeStruct } from "../../lib/pulumi/wire/struct";
 import { UNKNOWN } from "../../lib/properties/value";
 import { checkout, type TestStack } from "./stack";
@@ -20,12 +22,15 @@ export interface Feed {
   count: number;
   /** What happens to every resource. In a chain, each is replaced because the one before it is. */
   accident?: "replace" | "rename" | "chain";
-  /** Which resources are guarded: every other one, unless this says otherwise. */
-  guarded?: "last";
+  /** One resource in ten is updated in place. */
+  isEdited?: boolean;
   update?: boolean;
   /** The level of every policy that would be mandatory. */
   level?: "advisory";
   form?: "file" | "directory";
+  /** The directory of another build of the pack. */
+  build?: string;
+  guardSettings?: Record<string, string>;
   /** For Node, such as `--cpu-prof`. */
   nodeFlags?: string[];
 }
@@ -40,10 +45,10 @@ const PROVIDER = {
   outputs: { version: "1.0.0" },
 };
 
-/** The stack as it is deployed, or as the program has it after the accident. About 2.8 kB for each in an export. */
-function resources({ count, accident, guarded, update }: Feed, when: "deployed" | "now") {
+/** The stack as it is deployed, or after the accident. Every other resource is guarded. Each takes 2.8 kB in an export. */
+function resources({ count, accident, isEdited, update }: Feed, when: "deployed" | "now") {
   const happened = when === "now" ? accident : undefined;
-  const typeOf = (i) => ((guarded === "last" ? i === count - 1 : i % 2 === 0) ? DB : TOPIC);
+  const typeOf = (i) => (i % 2 === 0 ? DB : TOPIC);
   const nameOf = (i) => `${happened === "rename" ? "moved" : "resource"}-${i.toString(36)}`;
   const computed = (key, i) => (!happened ? `${key}:${i}` : update ? `new-${key}:${i}` : UNKNOWN);
   const resource = (i) => {
@@ -52,7 +57,8 @@ function resources({ count, accident, guarded, update }: Feed, when: "deployed" 
     const tags = Object.fromEntries(
       Array.from({ length: 12 }, (_, tag) => [`tag${tag}`, `value ${tag} of resource ${i}`]),
     );
-    const inputs = { name: `physical-${i}`, engine, tags, rules: [{ port: 80 + i }, { port: 443 }] };
+    const port = isEdited && when === "now" && i % 20 < 2 ? 8443 : 443;
+    const inputs = { name: `physical-${i}`, engine, tags, rules: [{ port: 80 + i }, { port }] };
     return {
       type: typeOf(i),
       name: nameOf(i),
@@ -66,20 +72,43 @@ function resources({ count, accident, guarded, update }: Feed, when: "deployed" 
   return [ROOT, PROVIDER, ...Array.from({ length: count }, (_, i) => resource(i))];
 }
 
-/** Stands in for `pulumi stack export`, and returns the file that it prints. */
-export function serveExport(stack: TestStack, feed: Feed) {
-  const stored = ({ name, provider, ...rest }) => ({
-    id: name,
-    ...rest,
-    urn: urnOf(rest.type, name),
-    custom: rest.type !== ROOT.type,
-    provider: provider && `${provider}::default`,
-    parent: provider && urnOf(ROOT.type, ROOT.name),
-    created: "2026-01-01T00:00:00Z",
+const stored = ({ name, provider, ...rest }) => ({
+  id: name,
+  ...rest,
+  urn: urnOf(rest.type, name),
+  custom: rest.type !== ROOT.type,
+  provider: provider && `${provider}::default`,
+  parent: provider && urnOf(ROOT.type, ROOT.name),
+  created: "2026-01-01T00:00:00Z",
+});
+
+/** What `pulumi preview --json --show-sames` prints, without the parts of each replace. */
+function planOf(feed: Feed) {
+  const after = resources({ ...feed, update: false }, "now").map(stored);
+  const steps = resources(feed, "deployed").flatMap((deployed, i) => {
+    const [oldState, newState] = [stored(deployed), after[i]];
+    const step = (op, more) => ({ op, urn: (more.newState ?? oldState).urn, provider: oldState.provider, ...more });
+    if (deployed === PROVIDER) return [];
+    if (oldState.urn !== newState.urn) return [step("create", { newState }), step("delete", { oldState })];
+    const key = ["engine", "rules"].find((key) => !isDeepStrictEqual(oldState.inputs[key], newState.inputs[key]));
+    if (!key) return step("same", { oldState, newState });
+    const [op, kind] = key === "engine" ? ["replace", "update-replace"] : ["update", "update"];
+    return step(op, { oldState, newState, diffReasons: [key], detailedDiff: { [key]: { kind } } });
   });
+  const changeSummary = {};
+  for (const { op } of steps) changeSummary[op] = (changeSummary[op] ?? 0) + 1;
+  return { steps, changeSummary };
+}
+
+/** Stands in for `pulumi stack export` and `pulumi preview`, and returns the file that the export prints. */
+export function serveExport(stack: TestStack, feed: Feed) {
   const deployment = { resources: resources(feed, "deployed").map(stored) };
-  const file = stack.write("export.json", JSON.stringify({ version: 3, deployment }, null, 4));
-  fs.chmodSync(stack.write("bin/pulumi", `#!/bin/sh\n[ "$1" = stack ] && exec cat '${file}'\n`), 0o755);
+  const file = stack.write("../export.json", JSON.stringify({ version: 3, deployment }, null, 4));
+  // A preview of an unchanged stack asks for no plan, and the largest would not fit in a string.
+  const isAsked = feed.accident || feed.isEdited || feed.update;
+  const plan = stack.write("../plan.json", isAsked ? JSON.stringify(planOf(feed), null, 4) : "");
+  const cli = `#!/bin/sh\ncase $1 in stack) cat '${file}' ;; preview) cat '${plan}' ;; *) exit 1 ;; esac\n`;
+  fs.chmodSync(stack.write("bin/pulumi", cli), 0o755);
   return file;
 }
 
@@ -103,7 +132,10 @@ function requestsOf(feed: Feed) {
   const specs = resources(feed, "now");
   const policies = POLICIES.map(({ name, level }) => ({
     key: name,
-    value: { level: WIRE_LEVELS[level === "mandatory" ? (feed.level ?? level) : level], properties: encodeStruct({}) },
+    value: {
+      level: WIRE_LEVELS[level === "mandatory" ? (feed.level ?? level) : level],
+      properties: encodeStruct((name === "guard-settings" && feed.guardSettings) || {}),
+    },
   }));
   return {
     configureStack: configureStackMessage.encode({ stack: "dev", project: "shop", dryRun: !feed.update }),
@@ -114,11 +146,11 @@ function requestsOf(feed: Feed) {
 }
 
 /** As the CLI starts each form. A pack never calls the engine, so its address is a dummy. */
-function startPack(stack: TestStack, { form = process.env.TEST_PACK, update, nodeFlags = [] }: Feed) {
+function startPack(stack: TestStack, { form = process.env.TEST_PACK, update, build = checkout, nodeFlags = [] }: Feed) {
   const env = {
     ...stack.env,
     PATH: `${path.join(stack.dir, "bin")}${path.delimiter}${stack.env.PATH}`,
-    REPLACE_GUARD_PROJECT_DIR: stack.dir,
+    ...handOver({ executable: "pulumi", cwd: stack.dir, args: update ? ["up", "--skip-preview"] : ["preview"] }),
     ...(form !== "file" && {
       PULUMI_NODEJS_STACK: "dev",
       PULUMI_NODEJS_PROJECT: "shop",
@@ -127,9 +159,9 @@ function startPack(stack: TestStack, { form = process.env.TEST_PACK, update, nod
   };
   const args =
     form === "file"
-      ? [path.join(checkout, "dist", "replace-guard"), "127.0.0.1:0"]
-      : [require.resolve("@pulumi/pulumi/cmd/run-policy-pack"), "127.0.0.1:0", checkout];
-  return spawn(process.execPath, [...nodeFlags, ...args], { cwd: checkout, env, stdio: ["ignore", "pipe", "inherit"] });
+      ? [path.join(build, "dist", "replace-guard"), "127.0.0.1:0"]
+      : [require.resolve("@pulumi/pulumi/cmd/run-policy-pack"), "127.0.0.1:0", build];
+  return spawn(process.execPath, [...nodeFlags, ...args], { cwd: build, env, stdio: ["ignore", "pipe", "inherit"] });
 }
 
 /** One gRPC call on plain HTTP/2: a client of @grpc/grpc-js would take more time than the pack that is measured. */
@@ -163,6 +195,8 @@ export async function feedPack(stack: TestStack, feed: Feed) {
   let client;
   try {
     const [port] = await once(pack.stdout, "data");
+    let said = "";
+    pack.stdout.on("data", (text) => (said += text));
     client = http2.connect(`http://127.0.0.1:${String(port).trim()}`, { maxSessionMemory: 1024 });
     await call(client, "ConfigureStack", requests.configureStack);
     await call(client, "GetAnalyzerInfo", Buffer.alloc(0));
@@ -184,7 +218,8 @@ export async function feedPack(stack: TestStack, feed: Feed) {
       if (isStopped) break;
     }
     if (!isStopped) await blocks("AnalyzeStack", requests.stack);
-    return { ms: performance.now() - startedAt, findings, replyBytes, ...usageOf(pack.pid) };
+    const hasAsked = said.includes("running a preview of its own");
+    return { ms: performance.now() - startedAt, findings, hasAsked, replyBytes, ...usageOf(pack.pid) };
   } finally {
     client?.destroy();
     pack.kill();

@@ -1,11 +1,8 @@
 // How the tables describe an edit. They never say what it does: the engine decides that.
 import type { ResourceSpec } from "../../testbed/resources";
 
-/**
- * Why the pack may be quieter than the engine. `preview` and `update` name a known limit of that mode, `possible`
- * accepts a `possible-replace` in place of a block, and `allowed` demands that nothing blocks.
- */
-type Excuse = Partial<Record<"preview" | "update" | "possible" | "allowed", string>>;
+/** `possible` says why a preview may only warn, and leave the block to the update. `allowed` says why nothing may block. */
+type Excuse = Partial<Record<"possible" | "allowed", string>>;
 
 export interface Edit {
   name: string;
@@ -49,9 +46,6 @@ export const force = (spec: ResourceSpec, ...downstream: ResourceSpec[]): Edit =
 
 export const excused = (excuse: Excuse, edit: Edit): Edit => ({ ...edit, excuse });
 
-export const HIDDEN_OPTION = "Policies are not shown this option, and an update has no preview outputs to trace it by.";
-export const KEPT_UID = "Policies are not shown this option, and the dry run of a named object keeps its uid.";
-export const KEPT_DEFAULT = "Policies are not shown this option, and outputs that the provider defaults stay known.";
 export const UNKNOWN_FROM_UPDATE = "The forcing value comes from an in-place update, which may leave it as it is.";
 export const KEEPERS = "A random resource that is replaced for its keepers alone is meant to rotate.";
 

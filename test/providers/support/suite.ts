@@ -1,5 +1,6 @@
 // The checks that every table of edits goes through, on one stack.
 import assert from "node:assert/strict";
+import type { Command } from "../../accuracy/verdicts";
 import { Servers } from "../../testbed/real/server";
 import { type Plugin, realStack } from "../../testbed/real/stack";
 import type { ResourceSpec } from "../../testbed/resources";
@@ -7,7 +8,7 @@ import type { TestStack } from "../../testbed/stack";
 import { GUARDS, allowing, named } from "../../testbed/subjects";
 import { type Edit, SECRET_MARK } from "./edit";
 import { explainArguments, inputEdits, scoreExplanations } from "./explained";
-import { type AskEngine, type Mode, type Run, namesIn, score, stepped } from "./score";
+import { type Run, namesIn, score, stepped } from "./score";
 import { record } from "./tally";
 
 export interface Table {
@@ -20,6 +21,17 @@ export interface Table {
 
 export const GUARD_ALL = { "guard-settings": { guard: ["*"] } };
 
+// Some providers sleep for half a minute after each change.
+const PARALLEL = 128;
+
+type Where = "on disk" | "inline";
+
+interface DeployOptions {
+  where?: Where;
+  config?: object;
+  pack?: false;
+}
+
 export function succeeded(run: Run) {
   assert.equal(run.code, 0, run.output);
   return run;
@@ -31,28 +43,28 @@ const replacingSteps = ({ steps }: Run) => steps.filter(({ op }) => op !== "same
 export function describeEdits(provider: string, { plugin, setUp, triedAlone }: Table) {
   describe(`edits on ${provider}`, () => {
     let servers: Servers, stack: TestStack, shared: ResourceSpec[], edits: Edit[];
-    const previews: Partial<Record<AskEngine, Run>> = {};
     /** A blocked preview goes on to the end, so its steps are the engine's whole plan. */
     let plan: Run;
 
-    /** Writes the program with only these edits made, and returns the arguments to run it with. */
-    function make(chosen: Edit[]) {
+    /** Runs the program with only these edits made. */
+    function deploy(command: Command, chosen: Edit[], { where = "on disk", ...options }: DeployOptions) {
       stack.program([...shared, ...edits.flatMap((edit) => (chosen.includes(edit) ? edit.after : edit.before))]);
-      const replaces = chosen.flatMap((edit) => (edit.forced ? ["--replace", stack.urn(edit.name)] : []));
-      // Some providers sleep for half a minute after each change.
-      return ["--parallel", "128", ...replaces];
+      const replace = chosen.flatMap((edit) => (edit.forced ? stack.urn(edit.name) : []));
+      if (where === "inline") {
+        const calls = command === "preview" ? ["preview"] : ["up"];
+        return stack.inline(calls, { ...options, options: { parallel: PARALLEL, replace } });
+      }
+      const args = ["--parallel", String(PARALLEL), ...replace.flatMap((urn) => ["--replace", urn])];
+      if (command === "preview") return stack.preview({ ...options, args });
+      return stack.up({ ...options, args, preview: command === "up" });
     }
-
-    const settings = (askEngine: AskEngine, allowed: string[] = []) => ({
-      "guard-settings": { ...GUARD_ALL["guard-settings"], askEngine, allow: allowing(allowed) },
-    });
 
     async function deployAfresh() {
       await tearDown();
       servers = new Servers();
       ({ shared = [], edits } = await setUp(servers));
       stack = await realStack(plugin);
-      succeeded(await stack.up({ pack: false, args: make([]) }));
+      succeeded(await deploy("up --skip-preview", [], { pack: false }));
     }
 
     async function tearDown() {
@@ -60,11 +72,11 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
       await servers?.stop();
     }
 
-    function agree(askEngine: AskEngine, mode: Mode, run: Run) {
-      const result = score(askEngine, mode, edits, run, mode === "up" ? previews[askEngine] : undefined);
-      record(`askEngine: ${askEngine}, in ${mode}`, provider, { edits: edits.map(({ name }) => name), ...result });
-      const wrong = { missed: result.missed, falseBlocks: result.falseBlocks };
-      assert.deepEqual(wrong, { missed: [], falseBlocks: [] }, `${run.output}\n${JSON.stringify(wrong)}`);
+    function agree(command: Command, where: Where, run: Run) {
+      const result = score(command, edits, run);
+      record(`${command}, ${where}`, provider, { edits: edits.map(({ name }) => name), ...result });
+      const wrong = { lost: result.lost, wronglyBlocked: result.wronglyBlocked };
+      assert.deepEqual(wrong, { lost: [], wronglyBlocked: [] }, `${run.output}\n${JSON.stringify(wrong)}`);
       assert.deepEqual(
         run.findings.filter(({ message }) => message.includes(SECRET_MARK)),
         [],
@@ -74,10 +86,10 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
     before(deployAfresh);
     after(tearDown);
 
-    for (const askEngine of ["always", "when-unsure"] as const) {
-      it(`blocks in a preview what the engine would replace or delete, with askEngine: ${askEngine}`, async () => {
-        plan = previews[askEngine] = await stack.preview({ config: settings(askEngine), args: make(edits) });
-        agree(askEngine, "preview", plan);
+    for (const where of ["inline", "on disk"] as const) {
+      it(`blocks in a preview what the engine would replace or delete, ${where}`, async () => {
+        plan = await deploy("preview", edits, { config: GUARD_ALL, where });
+        agree("preview", where, plan);
         const levels = plan.findings.filter(({ policy }) => GUARDS.includes(policy)).map(({ level }) => level);
         assert.deepEqual(new Set(levels), new Set(["mandatory"]));
         assert.notEqual(plan.code, 0);
@@ -97,7 +109,7 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
       it(`stops an update of ${name} before anything is replaced`, async () => {
         const edit = edits.find((edit) => edit.name === name)!;
         const destroyed = namesIn(edit).filter((name) => [...plan.replaced, ...plan.deleted].includes(name));
-        const run = await stack.up({ config: GUARD_ALL, args: make([edit]) });
+        const run = await deploy("up --skip-preview", [edit], { config: GUARD_ALL });
         assert.notEqual(run.code, 0, run.output);
         assert.ok(
           named(run.findings, GUARDS).some((name) => destroyed.includes(name)),
@@ -108,26 +120,27 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
     }
 
     it("leaves nothing pending once the blocked edits are reverted", async () => {
-      const run = succeeded(await stack.preview({ config: GUARD_ALL, args: make([]) }));
+      const run = succeeded(await deploy("preview", [], { config: GUARD_ALL }));
       assert.deepEqual(replacingSteps(run), []);
     });
 
     // An enforcing update ends at its first block. So what the engine plans to destroy is allowed by name: the update
     // must then pass, and name each of those in time. It destroys things, so each needs a deployment of its own.
     const updates = [
-      ["when-unsure", "up --skip-preview"],
-      ["always", "up --skip-preview"],
-      ["always", "up"],
+      ["up --skip-preview", "on disk"],
+      ["up", "on disk"],
+      ["up --skip-preview", "inline"],
     ] as const;
-    for (const [round, [askEngine, mode]] of updates.entries()) {
-      it(`names in ${mode} what the engine replaces or deletes, with askEngine: ${askEngine}`, async () => {
+    for (const [round, [command, where]] of updates.entries()) {
+      it(`names in ${command} what the engine replaces or deletes, ${where}`, async () => {
         if (round > 0) await deployAfresh();
         const rotations = edits.filter(({ excuse }) => excuse?.allowed).flatMap(namesIn);
         const allowed = [...stepped(plan, "replace"), ...stepped(plan, "delete")].filter(
           (name) => !rotations.includes(name),
         );
-        const run = await stack.up({ config: settings(askEngine, allowed), args: make(edits), preview: mode === "up" });
-        agree(askEngine, mode, run);
+        const config = { "guard-settings": { ...GUARD_ALL["guard-settings"], allow: allowing(allowed) } };
+        const run = await deploy(command, edits, { config, where });
+        agree(command, where, run);
         succeeded(run);
       });
     }
