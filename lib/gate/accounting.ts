@@ -7,6 +7,7 @@ import { shownOutputsOf } from "../model/shown-outputs";
 import type { State } from "../model/state";
 import type { Changes } from "../review/changes";
 import { describeDeletes, isManaged } from "../review/renames/deletes";
+import { isOrWillBeWatched } from "../review/stack-facts";
 import { replaceOf } from "../review/upstream";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";
 import type { StackRun } from "./stack-run";
@@ -20,7 +21,7 @@ export async function lossesDone(
 ): Promise<Change[]> {
   const { facts } = changes;
   const { program } = facts;
-  const isWatched = (old: Prior) => facts.isWatched(old) || facts.isWatched(program.successorOf(old) ?? old);
+  const isWatched = (old: Prior) => isOrWillBeWatched(facts, old);
   const open = plan.state.resources.filter(
     (old) => isManaged(old) && !old.isBeingImported && !hasVanished(plan, old) && !plan.deleted.has(old.urn),
   );

@@ -4,7 +4,7 @@ import type { Prior } from "../model/resource";
 import { hidesReplace, isShownUnchanged, shownOutputsOf } from "../model/shown-outputs";
 import { compareInputs } from "../properties/compare";
 import { isManaged } from "../review/renames/deletes";
-import type { StackFacts } from "../review/stack-facts";
+import { isOrWillBeWatched, type StackFacts } from "../review/stack-facts";
 import { word } from "../wording/text";
 import type { StackRun } from "./stack-run";
 
@@ -18,9 +18,7 @@ export async function reasonToAsk(facts: StackFacts, { flags, mayImport }: Stack
   const added = program.goals.find((goal) => isWatched(goal) && (program.priorOf(goal)?.external ?? true));
   if (added) return `the guarded ${word(added.name)} is new`;
 
-  const guarded = state.resources.filter(
-    (old) => isManaged(old) && (isWatched(old) || isWatched(program.successorOf(old) ?? old)),
-  );
+  const guarded = state.resources.filter((old) => isManaged(old) && isOrWillBeWatched(facts, old));
   for (const old of guarded) {
     const doubt = doubtAbout(old, facts);
     if (doubt) return `the guarded ${word(old.name)} ${doubt}`;

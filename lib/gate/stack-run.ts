@@ -12,7 +12,7 @@ import type { Gap } from "../model/oracle";
 import type { State } from "../model/state";
 import type { ReviewRun } from "../review/planned-changes";
 import { isManaged } from "../review/renames/deletes";
-import type { StackFacts } from "../review/stack-facts";
+import { isOrWillBeWatched, type StackFacts } from "../review/stack-facts";
 import { stackFrames } from "../util/stack-frames";
 
 /** A run of the CLI on a stack whose state is at hand. */
@@ -55,11 +55,10 @@ export async function askForPlan(run: StackRun, reason: string): Promise<Asked> 
 }
 
 /** The guarded resources of which a plan that is not whole says nothing. */
-export function unreached({ plan, gap }: Asked, { state, program, isWatched }: StackFacts): Unverified[] {
+export function unreached({ plan, gap }: Asked, facts: StackFacts): Unverified[] {
   if (!gap) return [];
+  const { state, program } = facts;
   return state.resources
-    .filter(
-      (old) => isManaged(old) && !reaches(plan, old) && (isWatched(old) || isWatched(program.get(old.urn) ?? old)),
-    )
-    .map((old) => ({ op: "unverified", old, gap }));
+    .filter((old) => isManaged(old) && !reaches(plan, old) && isOrWillBeWatched(facts, old))
+    .map((old) => ({ op: "unverified", old, next: program.successorOf(old), gap }));
 }

@@ -6,6 +6,7 @@ import type { Goal, Prior } from "../model/resource";
 import { Changes } from "../review/changes";
 import { takenAlong } from "../review/deleted-with-root";
 import { factsOf, type ReviewRun } from "../review/planned-changes";
+import { isOrWillBeWatched } from "../review/stack-facts";
 import { uniqueBy } from "../util/collections";
 import { isDefault, realStep } from "./real-step";
 
@@ -113,8 +114,7 @@ export class StepCheck {
   }
 
   private isWatched(old: Prior): boolean {
-    const { program, isWatched } = this.planned.facts;
-    return isWatched(old) || isWatched(program.successorOf(old) ?? old);
+    return isOrWillBeWatched(this.planned.facts, old);
   }
 
   /** The relevant resources below `old` that the engine has not reached yet. */

@@ -2,6 +2,7 @@ import { digest } from "../util/digest";
 import { canonicalType } from "./catalogue";
 import { fingerprint } from "../properties/compare";
 import { withValueAt } from "../properties/leaves";
+import { valueAt } from "../properties/path";
 import {
   filterBag,
   hasUnknown,
@@ -23,10 +24,13 @@ export function typeFamily(type: string): string {
   return `${pkg}:${module.split("/")[0] ?? ""}:${name.replace(/v\d+$/i, "")}`;
 }
 
+const NAMESPACE = ["metadata", "namespace"];
+
 /** The inputs that say what a resource is, whatever it is called. Secrets are left out, as old ones are encrypted. */
 export function contentOf(resource: Resource): Readonly<Record<string, Value>> {
   const name = automaticName(resource);
-  const inputs = name ? withValueAt(resource.inputs, name.path, null) : resource.inputs;
+  const named = name ? withValueAt(resource.inputs, name.path, null) : resource.inputs;
+  const inputs = valueAt(named, NAMESPACE) === "default" ? withValueAt(named, NAMESPACE, null) : named;
   const hide = (value: Value): Value => (isSecret(value) ? "secret" : mapChildren(value, hide));
   return hide(filterBag(inputs, (key) => !isInternalKey(key) && key !== "apiVersion")) as Record<string, Value>;
 }

@@ -14,3 +14,7 @@ export interface StackFacts extends Guard {
   /** Takes the lines that REPLACE_GUARD_DEBUG asks for. */
   readonly debug?: (line: string) => void;
 }
+
+/** A resource that the program gives `protect` is guarded already in the run that does so. */
+export const isOrWillBeWatched = ({ isWatched, program }: StackFacts, old: Prior): boolean =>
+  isWatched(old) || isWatched(program.successorOf(old) ?? old);

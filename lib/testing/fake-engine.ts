@@ -2,6 +2,7 @@
 // review that then judges that plan.
 import type { EnginePlan } from "../model/engine-plan";
 import type { Oracle } from "../model/oracle";
+import { automaticName } from "../model/physical-name";
 import { NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../model/resource";
 import { State } from "../model/state";
 import { isProviderType } from "../model/urn";
@@ -11,6 +12,9 @@ import { ignoring } from "../properties/reset";
 import { hasUnknown, mapBag, own, strings, UNKNOWN, type Bag } from "../properties/value";
 
 const replaceFor = (reason: string): EngineStep => ({ ...NO_STEP, op: "replace", forcing: [[reason]] });
+
+/** The preview of a replaced resource shows its inputs among its outputs. An automatic name is made anew. */
+const echoedBy = (goal: Goal) => strings(goal.inputs).filter((text) => text !== automaticName(goal)?.value);
 
 export class FakeEngine {
   private readonly planned = new Map<string, PlannedGoal>();
@@ -56,8 +60,7 @@ export class FakeEngine {
     const inputs = mapBag(goal.inputs, (value, key) => {
       const urns = own(goal.outcome?.propertyDependencies ?? {}, key) ?? [];
       const sources = urns.filter(this.isReplaced).flatMap((urn) => this.planned.get(urn) ?? []);
-      // A provider's preview of a new resource shows its inputs among its outputs.
-      const isEchoed = sources.some(({ inputs }) => strings(value).some((text) => strings(inputs).includes(text)));
+      const isEchoed = sources.flatMap(echoedBy).some((text) => strings(value).includes(text));
       return sources.length > 0 && !isEchoed && compareInputs(own(old.inputs, key), value) === "equal"
         ? UNKNOWN
         : value;

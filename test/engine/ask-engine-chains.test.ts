@@ -1,4 +1,4 @@
-// Replaces that begin upstream of a database, where state only hints at what the engine will do.
+// Replaces that begin upstream of a database.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { runOn } from "../cli/on-stack";
@@ -186,14 +186,14 @@ describe("a database that drops its dependency on a delete-first root", () => {
 
   for (const preview of [true, false]) {
     it(`is stopped at the root when that happens, with ${preview ? "a" : "no"} preview`, async () => {
-      const run = await stack.program(program("b", "db")).up({ config: asking("always"), preview });
+      const run = await stack.program(program("b", "db")).up({ preview });
       assertStopped(run);
       findingOn(run, "db", REPLACE);
     });
   }
 
   it("passes if it registers first in the update too", async () => {
-    const run = await stack.program(program("b", "subnet")).up({ config: asking("always") });
+    const run = await stack.program(program("b", "subnet")).up();
     assertQuiet(run);
     assert.deepEqual(run.destroyed, ["subnet"]);
   });
@@ -210,14 +210,13 @@ describe("a delete-first link that a new option replaces create-first", () => {
     260,
   );
 
-  for (const [options, askEngine, preview] of [
-    [{ deletedWith: "group" }, "when-unsure", true],
-    [{ deletedWith: "group" }, "when-unsure", false],
-    [{ replaceWith: ["group"] }, "always", true],
+  for (const [options, preview] of [
+    [{ deletedWith: "group" }, false],
+    [{ replaceWith: ["group"] }, true],
   ] as const) {
-    const mode = `${Object.keys(options)[0]}, askEngine: ${askEngine} and ${preview ? "a" : "no"} preview`;
+    const mode = `${Object.keys(options)[0]} and ${preview ? "a" : "no"} preview`;
     it(`does not stop the update for a database that the engine keeps, with ${mode}`, async () => {
-      const run = await edited({ group: moved, subnet: { options } }).up({ config: asking(askEngine), preview });
+      const run = await edited({ group: moved, subnet: { options } }).up({ preview });
       assertQuiet(run);
       assert.deepEqual(run.replaced.toSorted(), ["group", "subnet"]);
     });
@@ -283,7 +282,7 @@ for (const [kind, marked] of Object.entries({ plain: (value) => value, secret })
 
     for (const preview of [true, false]) {
       it(`is stopped, with ${preview ? "a" : "no"} preview`, async () => {
-        const run = await edited(edits).up({ config: asking("always"), preview });
+        const run = await edited(edits).up({ preview });
         findingOn(run, "db", REPLACE);
         assert.deepEqual(run.destroyed, []);
       });
@@ -312,7 +311,7 @@ describe("a delete-first root that follows, by a new replaceWith, a replace that
 
   for (const preview of [true, false]) {
     it(`is stopped then, with ${preview ? "a" : "no"} preview`, async () => {
-      const run = await edited(edits).up({ config: asking("always"), preview });
+      const run = await edited(edits).up({ preview });
       findingOn(run, "db", REPLACE);
       assert.deepEqual(run.destroyed, []);
     });
@@ -320,7 +319,7 @@ describe("a delete-first root that follows, by a new replaceWith, a replace that
     it(`passes if it does come true, with ${preview ? "a" : "no"} preview`, async () => {
       const changing = { [NETWORK]: { ...types[NETWORK], fill: { endpoint: "elsewhere" } } };
       const stack = edited(edits).script({ types: { ...script.types, ...changing } });
-      const run = await stack.up({ config: asking("always"), preview });
+      const run = await stack.up({ preview });
       assertQuiet(run);
       assert.deepEqual(run.destroyed.toSorted(), ["leader", "subnet"]);
     });

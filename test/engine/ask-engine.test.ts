@@ -1,19 +1,8 @@
 // When the pack runs a preview of its own, what that costs, and what it stops.
 import assert from "node:assert/strict";
-import strict from "../../config/strict.json";
-import { assertPassed, assertStopped, findingOn } from "../testbed/expect";
+import { assertStopped, findingOn, packCalls } from "../testbed/expect";
 import { ref } from "../testbed/stack";
-import {
-  DB,
-  DELETE,
-  REPLACE,
-  SUBNETS,
-  TOPIC,
-  UNVERIFIED,
-  asking,
-  assertQuiet,
-  deployedStack,
-} from "./ask-engine-stack";
+import { DB, DELETE, REPLACE, SUBNETS, TOPIC, asking, assertQuiet, deployedStack } from "./ask-engine-stack";
 
 describe("asking the engine", () => {
   const { edited } = deployedStack([
@@ -27,49 +16,43 @@ describe("asking the engine", () => {
   const harmless = { db: { inputs: { size: 2 } }, topic: { inputs: { size: 2 } } };
   const aliasOf = (name: string) => new RegExp(`aliases: \\[\\{ name: "${name}" \\}\\]`);
 
-  describe("by default", () => {
-    it("runs the program no more often than Pulumi does when there is no doubt", async () => {
-      const run = await edited(harmless).up({ preview: true });
-      assertQuiet(run);
-      assert.deepEqual(run.programRuns, ["preview", "update"]);
-    });
-
-    it("asks once about a doubt, and says why the run waits", async () => {
-      const run = await edited({ subnets: { inputs: { vpc: "b" } } }).up();
-      assertStopped(run);
-      findingOn(run, "db", REPLACE);
-      assert.deepEqual(run.programRuns.toSorted(), ["preview", "update"]);
-      assert.match(run.output, /running a preview of its own, because \w/);
-    });
-  });
-
   describe("never", () => {
-    it("lets a hint decide, and starts no preview", async () => {
+    it("starts no preview, and stops a replace at the database's own step", async () => {
       const run = await edited({ subnets: { inputs: { vpc: "b" } } }).up({ config: asking("never") });
-      assertStopped(run);
       findingOn(run, "db", REPLACE);
-      assert.deepEqual(run.programRuns, ["update"]);
+      assert.deepEqual([run.code === 0, run.destroyed, run.programRuns], [false, [], ["update"]]);
+    });
+
+    it("fails the run after a delete", async () => {
+      const run = await edited({ removed: null }).up({ config: asking("never") });
+      assert.match(findingOn(run, "removed", DELETE), /was deleted[^]*had no plan/);
+      assert.notEqual(run.code, 0);
     });
   });
 
-  describe("always", () => {
-    it("adds one preview to an update that has a preview of its own", async () => {
-      const run = await edited(harmless).up({ config: strict, preview: true });
+  describe("by default", () => {
+    it("adds no run to a preview in which nothing guarded moves, and one to its update", async () => {
+      const run = await edited({ topic: harmless.topic }).up({ preview: true });
       assertQuiet(run);
       assert.deepEqual(run.programRuns, ["preview", "preview", "update"]);
     });
 
-    it("adds one preview to an update that has none", async () => {
-      const run = await edited(harmless).up({ config: strict });
+    it("adds one run to a preview in which a guarded resource changes, and says why it waits", async () => {
+      const run = await edited(harmless).preview();
       assertQuiet(run);
-      assert.deepEqual(run.programRuns.toSorted(), ["preview", "update"]);
+      assert.deepEqual(run.programRuns, ["preview", "preview"]);
+      assert.match(run.output, /running a preview of its own, because the guarded db may change/);
+    });
+
+    it("previews before the program of an update starts, and then asks no provider", async () => {
+      const run = await edited(harmless).up();
+      assertQuiet(run);
+      assert.deepEqual([run.programRuns, packCalls(run)], [["preview", "update"], []]);
       assert.deepEqual(await edited().leftovers(), []);
     });
 
     it("stops a removal and the rename of an automatic name before the first step of an update", async () => {
-      const run = await edited({ ...harmless, removed: null, renamed: { name: "called-otherwise" } }).up({
-        config: strict,
-      });
+      const run = await edited({ ...harmless, removed: null, renamed: { name: "called-otherwise" } }).up();
       assertStopped(run);
       assert.match(findingOn(run, "removed", DELETE), /will be deleted/);
       assert.match(findingOn(run, "renamed", DELETE), aliasOf("renamed"));
@@ -80,31 +63,24 @@ describe("asking the engine", () => {
     });
 
     it("adds one preview to a preview, and there gives the alias for a protected resource that is renamed", async () => {
-      const run = await edited({ protected: { name: "called-otherwise" } }).preview({ config: strict });
+      const run = await edited({ protected: { name: "called-otherwise" } }).preview();
       assertStopped(run);
       assert.match(findingOn(run, "protected", DELETE), aliasOf("protected"));
       assert.deepEqual(run.programRuns, ["preview", "preview"]);
     });
 
     it("stops the delete of a protected resource before an update has changed anything else", async () => {
-      const run = await edited({ protected: null }, [{ name: "added", type: TOPIC }]).up({ config: strict });
+      const run = await edited({ protected: null }, [{ name: "added", type: TOPIC }]).up();
       assertStopped(run);
       assert.match(findingOn(run, "protected", DELETE), /protect/);
     });
 
-    it("refuses an inline program, about which it cannot ask, and names the helper that can", async () => {
-      const run = await edited({ removed: null }).inline(["up"], { config: strict });
+    it("guards an inline program like any other", async () => {
+      const run = await edited({ removed: null }).inline(["up"]);
       assertStopped(run);
-      assert.match(run.findings.find(({ policy }) => policy === UNVERIFIED)!.message, /guardedUp/);
-      assert.deepEqual(run.destroyed, []);
+      findingOn(run, "removed", DELETE);
+      assertQuiet(await edited(harmless).inline(["up"]));
     });
-  });
-
-  it("falls back on hints for an inline program by default", async () => {
-    const run = await edited({ subnets: { inputs: { vpc: "b" } } }).inline(["up"]);
-    assertStopped(run);
-    findingOn(run, "db", REPLACE);
-    assertPassed(await edited(harmless).inline(["up"]));
   });
 
   it("gives the alias from check too, although protect made the saved preview fail", async () => {

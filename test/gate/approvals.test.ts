@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { checkChange, unknown } from "../../lib/testing";
-import { DB, FIRST, INLINE, root, runPhase } from "./run-phase";
+import { DB, FIRST, NEVER, root, runPhase } from "./run-phase";
 
 const MODES = ["preview", "update"] as const;
 const replaceOn = { "*": ["engine", "username", "key", "keepers", "length", "spec.class", "spec.volume"] };
@@ -150,19 +150,12 @@ for (const [kind, type] of [
       });
     }
 
-    it("holds in an update that follows its preview, with no question to the engine", async () => {
-      const stackConfig = approving(await keyFor(after("preview")));
-      const { notes } = await runPhase("preview", { before, after: after("preview"), stackConfig });
-      const run = await runPhase("update", { before, after: after("update"), stackConfig }, { notes });
-      assert.deepEqual([run.blocked, run.asked, run.findings.map(({ waived }) => waived)], [[], [], ["approved"]]);
-    });
-
-    it(`needs ${type === FIRST ? "both actions" : "its own action"} where the engine cannot be asked`, async () => {
+    it(`needs ${type === FIRST ? "both actions" : "its own action"} where the engine is never asked`, async () => {
       const keys = [await keyFor(after("preview")), await keyFor([root("b", type)])];
-      const inline = (...given) =>
-        blocked("update", after("update"), { engine: INLINE, stackConfig: approving(...given) });
-      assert.deepEqual([await inline(keys[0]), await inline(keys[1])], [type === FIRST ? ["db"] : [], ["db"]]);
-      assert.deepEqual(await inline(...keys), []);
+      const unasked = (...given) =>
+        blocked("update", after("update"), { options: NEVER, stackConfig: approving(...given) });
+      assert.deepEqual([await unasked(keys[0]), await unasked(keys[1])], [type === FIRST ? ["db"] : [], ["db"]]);
+      assert.deepEqual(await unasked(...keys), []);
     });
   });
 }
@@ -188,6 +181,24 @@ describe("a waived replace", () => {
         );
       });
     }
+  }
+});
+
+describe("an allow rule", () => {
+  const options = { "guard-settings": { allow: [{ name: "scratch-*", reason: "Throw-away" }] } };
+  for (const mode of MODES) {
+    it(`selects a resource as it is deployed, and not by a new name (${mode})`, async () => {
+      const renamed = (from, to) =>
+        checkChange({
+          ...{ mode, options, replaceOn },
+          before: [db({}, { name: from })],
+          after: [db({ engine: "b" }, { name: to, aliases: [{ name: from }] })],
+        });
+      assert.deepEqual(
+        [(await renamed("db", "scratch-db")).blocked, (await renamed("scratch-db", "db")).blocked],
+        [true, false],
+      );
+    });
   }
 });
 

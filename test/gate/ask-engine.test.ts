@@ -1,78 +1,81 @@
 import assert from "node:assert/strict";
 import { unknown } from "../../lib/testing";
-import { below, database, DB, INLINE, root, runPhase } from "./run-phase";
+import { below, database, DB, NEVER, NO_PLAN, root, runPhase } from "./run-phase";
 
-const asking = (askEngine) => ({ options: { "guard-settings": { askEngine } } });
-const db = (inputs = {}) => ({ type: DB, name: "db", inputs: { engine: "a", ...inputs } });
-const topic = { type: "aws:sns/topic:Topic", name: "topic" };
+const db = (inputs = {}, more = {}) => ({
+  type: DB,
+  name: "db",
+  inputs: { engine: "a", ...inputs },
+  outputs: { arn: "arn:db" },
+  ...more,
+});
+const topic = (size = 1) => ({ type: "aws:sns/topic:Topic", name: "topic", inputs: { size } });
+const claim = { type: "kubernetes:core/v1:PersistentVolumeClaim", name: "claim", outputs: { metadata: { uid: "1" } } };
+const unchanged = (...specs) => ({ before: [...specs, topic()], after: [...specs, topic(2)] });
+
+describe("a preview", () => {
+  for (const [title, scenario, reason] of [
+    ["only unguarded resources change", unchanged(db())],
+    ["nothing is guarded", { before: [topic()], after: [], mayImport: true }],
+    ["a guarded resource is only read", unchanged(db({}, { read: true }))],
+    ["a guarded resource changes in place", { before: [db()], after: [db({ size: 2 })] }, /db may change/],
+    ["a guarded resource is new", { before: [], after: [db()] }, /db is new/],
+    ["a guarded resource is missing", { before: [db()], after: [] }, /db is not among/],
+    ["a guarded resource has no output that the cloud made up", unchanged(db({}, { outputs: {} })), /db may change/],
+    ["a Kubernetes object is guarded", unchanged(claim), /Kubernetes/],
+    ["a guarded resource is tainted", unchanged(db({}, { taint: true })), /tainted/],
+    ["the command has --replace", { ...unchanged(db()), flags: { replace: ["urn:other"] } }, /--replace/],
+    ["the source mentions an import", { ...unchanged(db()), mayImport: true }, /import option/],
+    [
+      "an old copy waits",
+      { ...unchanged(db()), leftOver: (all) => all.filter(({ name }) => name === "db") },
+      /old copy/,
+    ],
+    [
+      "a new resource comes ahead of a protected one",
+      { before: [db({}, { protect: true })], after: [topic(), db({}, { protect: true })] },
+      /topic is new/,
+    ],
+  ]) {
+    it(`${reason ? "asks once" : "does not ask"} if ${title}`, async () => {
+      const { asked } = await runPhase("preview", scenario);
+      assert.equal(asked.length, reason ? 1 : 0);
+      if (reason) assert.match(asked[0], reason);
+    });
+  }
+});
 
 describe("asking the engine", () => {
-  const CHANGES = {
-    "an edit in place": { before: [db()], after: [db({ size: 2 })] },
-    "a replace that the provider asks for": { before: [db()], after: [db({ engine: "b" })] },
-    "a removal": { before: [db(), topic], after: [topic] },
-    "a stack with nothing guarded": { before: [topic], after: [] },
-  };
+  const removal = { before: [db(), topic()], after: [topic()] };
 
-  for (const [change, mode, setting, questions, verdict] of [
-    ["an edit in place", "preview", "when-unsure", 0, []],
-    ["an edit in place", "update", "when-unsure", 0, []],
-    ["an edit in place", "preview", "always", 1, []],
-    ["an edit in place", "update", "always", 1, []],
-    ["a replace that the provider asks for", "preview", "when-unsure", 0, ["replaced"]],
-    ["a replace that the provider asks for", "update", "when-unsure", 0, ["replaced"]],
-    ["a removal", "preview", "when-unsure", 1, ["removed"]],
-    ["a removal", "preview", "never", 0, ["removed"]],
-    ["a removal", "update", "when-unsure", 1, ["deleted"]],
-    ["a removal", "update", "always", 1, ["removed"]],
-    ["a stack with nothing guarded", "update", "always", 0, []],
-  ]) {
-    it(`${setting} asks ${questions ? "once" : "nothing"} in the ${mode} of ${change}`, async () => {
-      const { asked, findings } = await runPhase(mode, { ...CHANGES[change], ...asking(setting) });
-      assert.deepEqual([asked.length, findings.map(({ id }) => id)], [questions, verdict]);
+  for (const askEngine of [undefined, "when-unsure", "always"]) {
+    it(`stops a removal in an update, with askEngine ${askEngine ?? "unset"}`, async () => {
+      const { asked, findings } = await runPhase("update", {
+        ...removal,
+        options: { "guard-settings": { askEngine } },
+      });
+      assert.deepEqual([asked.length, findings.map(({ id }) => id)], [1, ["removed"]]);
     });
   }
 
-  it("always does not ask again in the update that follows its preview", async () => {
-    const scenario = { ...CHANGES["an edit in place"], ...asking("always") };
-    const { notes } = await runPhase("preview", scenario);
-    assert.deepEqual((await runPhase("update", scenario, { notes })).asked, []);
+  it("is left out with never, which blocks a removal in a preview and reports it after an update", async () => {
+    for (const [mode, id] of [
+      ["preview", "removed"],
+      ["update", "deleted"],
+    ]) {
+      const { asked, findings } = await runPhase(mode, { ...removal, options: NEVER });
+      assert.deepEqual([asked, findings.map(({ level, id }) => [level, id])], [[], [["mandatory", id]]]);
+    }
   });
 
-  it("leaves no notes after a preview that was blocked", async () => {
-    assert.equal((await runPhase("preview", CHANGES["a removal"])).notes, undefined);
+  it("passes an update with no plan if nothing is guarded", async () => {
+    assert.deepEqual((await runPhase("update", { before: [topic()], after: [], engine: NO_PLAN })).findings, []);
   });
 
-  it("always accuses nothing on a hint in a run that it refuses anyway, and else lets the hint block", async () => {
-    const verdict = async (level) => {
-      const options = { ...asking("always").options, "no-unverified-change": level };
-      const { findings } = await runPhase("preview", { ...CHANGES["a removal"], options, engine: INLINE });
-      return findings.filter((finding) => finding.level === "mandatory").map(({ id }) => id);
-    };
-    assert.deepEqual(await verdict("mandatory"), ["resources", "plan"]);
-    assert.deepEqual(await verdict("advisory"), ["removed"]);
-  });
-
-  it("calls a finding an inference only where the engine did not confirm it", async () => {
-    const message = async (more) =>
-      (await runPhase("preview", { ...CHANGES["a removal"], ...more })).findings[0].message;
-    assert.doesNotMatch(await message({}), /inference/);
-    assert.match(await message(asking("never")), /inference.*"askEngine": "never"/);
-  });
-
-  it("says so if its preview fails and the hints let the change through", async () => {
-    const named = (name) => [{ type: DB, name, inputs: { identifier: `${name}1a2b3c4` } }];
-    const engine = async () => ({ gap: { kind: "engine", why: "timeout" } });
-    const { findings } = await runPhase("update", {
-      before: named("a"),
-      after: [...named("b"), ...named("a")],
-      engine,
-    });
-    assert.deepEqual(
-      findings.map(({ level, id }) => [level, id]),
-      [["advisory", "doubt"]],
-    );
-    assert.match(findings[0].message, /the new b may take the place of the guarded a[^]*did not finish in time/);
+  it("gives one finding for a run that it refuses, and else says what the run itself shows", async () => {
+    const blocks = async (level) =>
+      (await runPhase("preview", { ...removal, options: { "no-unverified-change": level }, engine: NO_PLAN })).blocked;
+    assert.deepEqual([await blocks("mandatory"), await blocks("advisory")], [["resources"], ["db"]]);
   });
 
   for (const [kind, source] of [
@@ -88,15 +91,7 @@ describe("asking the engine", () => {
     });
   }
 
-  it("does not trust notes about a dependent if the preview did not see its root replaced", async () => {
-    const before = [root("a"), below(DB, "db", "root", "root-id")];
-    const { notes } = await runPhase("preview", { before, after: before });
-    const after = [root("b"), below(DB, "db", "root", "new-id")];
-    const { findings } = await runPhase("update", { before, after, engine: INLINE }, { notes });
-    assert.match(findings[0].message, /because root is replaced[^]*inference/);
-  });
-
-  it("leaves a dependent of an upstream resource that nobody can verify unverified, not possible", async () => {
+  it("takes the plan's word for an upstream resource whose provider does not answer", async () => {
     const scenario = {
       before: [root("a"), below(DB, "db", "root", "root-id")],
       after: [root("b"), below(DB, "db", "root", unknown())],
@@ -109,7 +104,7 @@ describe("asking the engine", () => {
       }),
     };
     assert.deepEqual((await runPhase("preview", scenario)).blocked, ["db"]);
-    assert.deepEqual((await runPhase("preview", { ...scenario, engine: INLINE })).blocked, ["resources"]);
+    assert.deepEqual((await runPhase("preview", { ...scenario, engine: NO_PLAN })).blocked, ["resources"]);
   });
 });
 

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { checkChange, secret, unknown } from "../../lib/testing";
 import { SEALED } from "../../lib/properties/value";
 import { POLICIES } from "../../policies";
-import { DB, FIRST, INLINE, runPhase } from "./run-phase";
+import { DB, FIRST, runPhase } from "./run-phase";
 
 const EDITS = ["none", "force", "resize", "remove", "rename", "shield", "protect"];
 
@@ -11,9 +11,8 @@ const EDITS = ["none", "force", "resize", "remove", "rename", "shield", "protect
 const scenarios = fc
   .record({
     mode: fc.constantFrom("preview", "update"),
-    askEngine: fc.constantFrom("never", "when-unsure", "always"),
+    askEngine: fc.constantFrom("never", "always", "always"),
     refresh: fc.boolean(),
-    inline: fc.boolean(),
     members: fc.array(
       fc.record({
         type: fc.constantFrom(DB, DB, FIRST, "acme:index:Plain"),
@@ -24,7 +23,7 @@ const scenarios = fc
       { minLength: 1, maxLength: 4 },
     ),
   })
-  .map(({ mode, askEngine, refresh, inline, members }) => {
+  .map(({ mode, askEngine, refresh, members }) => {
     const [before, after, stored, renewed] = [[], [], {}, new Set()];
     for (const [i, { type, source, edit, hasSecret }] of members.entries()) {
       const name = `r${i}`;
@@ -55,7 +54,6 @@ const scenarios = fc
       options,
       flags: { refresh },
       oracle: { reveal },
-      engine: inline ? INLINE : undefined,
     };
   });
 
@@ -88,12 +86,6 @@ const FAILURES = {
 /** A finding that comes after the delete has stopped nothing. */
 const stops = ({ findings }) => findings.some(({ level, id }) => level === "mandatory" && id !== "deleted");
 
-/** If only the engine's plan showed the loss, the default falls back on hints. It may then pass, but not in silence. */
-async function fellBackAloud(scenario, failedMethods, { findings }) {
-  const fallsBack = failedMethods.has("previewInEngine") && scenario.options["guard-settings"].askEngine !== "always";
-  return fallsBack && findings.length > 0 && !stops(await runPhase(scenario.mode, { ...scenario, engine: INLINE }));
-}
-
 describe("a failure inside the pack", () => {
   it("at any question to the oracle or the engine lets no blocked change pass", async () => {
     let injected = 0;
@@ -109,10 +101,7 @@ describe("a failure inside the pack", () => {
             );
             const run = await runPhase(scenario.mode, { ...scenario, wrap });
             injected++;
-            assert.ok(
-              stops(run) || (await fellBackAloud(scenario, failed, run)),
-              `${failure} at question ${at}: ${[...failed]}`,
-            );
+            assert.ok(stops(run), `${failure} at question ${at}: ${[...failed]}`);
             assert.doesNotMatch(JSON.stringify(run.findings), /hush/);
           }
         }
@@ -160,7 +149,7 @@ describe("a failure inside the pack", () => {
     await whileThrowing(listOrder, () => runPhase("preview", scenario));
     const log = lines.join("\n");
     assert.match(log, /stable-list-order threw TypeError\n +at .*failures\.test/);
-    assert.match(log, /::db: replace, on an answer, sure, \w+\/replace\/db\/engine/);
+    assert.match(log, /::db: replace, sure, \w+\/replace\/db\/engine/);
     assert.doesNotMatch(log, /hush|is not a frame/);
   });
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { providerDiffFrom } from "../../lib/pulumi/providers/diff-response";
 import { unknown } from "../../lib/testing";
-import { below, database, DB, INLINE, root, runPhase as run } from "./run-phase";
+import { below, database, DB, NEVER, root, runPhase as run } from "./run-phase";
 
-describe("an update after a preview that passed", () => {
+describe("what state alone would make look like a loss", () => {
   const chain = (key, handed, more) => [
     root(key),
     below("acme:index:First", "middle", "root", handed, more),
@@ -21,26 +21,15 @@ describe("an update after a preview that passed", () => {
     },
     "a namesake that registers later": { before: [database("db")], after: [database("second"), database("db")] },
   })) {
-    it(`passes ${title} on its notes or on the engine's plan, and else stops it as an inference`, async () => {
-      const preview = await run("preview", scenario);
-      assert.deepEqual(preview.blocked, []);
-      const noted = await run("update", scenario, { notes: preview.notes });
-      assert.deepEqual([noted.blocked, noted.asked], [[], []]);
-      const alone = await run("update", scenario);
-      assert.deepEqual([alone.blocked, alone.asked.length], [[], 1]);
-      const inline = await run("update", { ...scenario, engine: INLINE });
-      assert.deepEqual(inline.blocked, ["db"]);
-      assert.match(
-        inline.findings.at(-1).message,
-        /This is an inference.*the program is inline.*To have it confirmed, call guardedUp/,
-      );
+    it(`passes: ${title}`, async () => {
+      for (const mode of ["preview", "update"]) assert.deepEqual((await run(mode, scenario)).blocked, []);
     });
   }
 });
 
 describe("a block in an update", () => {
   const program = (key, handed) => [
-    ...["left", "right"].map((name) => ({ ...root(key), name })),
+    ...["left", "right"].map((name) => ({ ...root(key, "acme:index:First"), name })),
     { type: DB, name: "db", inputs: { key: handed, engine: handed }, inputsFrom: { key: "left", engine: "right" } },
   ];
 
@@ -52,15 +41,8 @@ describe("a block in an update", () => {
       for (const goal of untilRight) findings.push(...(await phase.resource(goal)));
       return findings;
     }
-    for (const engine of [undefined, INLINE]) {
-      const { blocked } = await run("update", {
-        before: program("a", "id"),
-        after: program("b", unknown()),
-        engine,
-        drive,
-      });
-      assert.deepEqual(blocked, ["db", "db"]);
-    }
+    const scenario = { before: program("a", "id"), after: program("b", unknown()), options: NEVER, drive };
+    assert.deepEqual((await run("update", scenario)).blocked, ["db", "db"]);
   });
 });
 
@@ -80,7 +62,7 @@ describe("replaces that only state or flags show", () => {
     it(`blocks ${title}`, async () => {
       const program = [part, database("db")];
       for (const mode of ["preview", "update"])
-        assert.deepEqual((await run(mode, { before: program, after: program, engine: INLINE, ...scenario })).blocked, [
+        assert.deepEqual((await run(mode, { before: program, after: program, options: NEVER, ...scenario })).blocked, [
           "db",
         ]);
     });
@@ -93,13 +75,13 @@ describe("what must not block", () => {
   it("computed outputs that drifted", async () => {
     const oracle = { read: (old) => Promise.resolve({ value: { ...old, outputs: { ...old.outputs, etag: "2" } } }) };
     const [before, after] = ["1", "2"].map((etag) => [database("db", { outputs: { etag } })]);
-    assert.deepEqual((await run("preview", { before, after, flags, oracle, engine: INLINE })).blocked, []);
+    assert.deepEqual((await run("preview", { before, after, flags, oracle, options: NEVER })).blocked, []);
   });
 
-  it("a new name for a resource that is gone", async () => {
+  it("the re-creation of a resource that is gone", async () => {
     const oracle = { read: () => Promise.resolve({ value: undefined }) };
-    const scenario = { before: [database("db")], after: [database("db2")], flags, oracle, engine: INLINE };
-    assert.deepEqual((await run("update", scenario, { notes: (await run("preview", scenario)).notes })).blocked, []);
+    const scenario = { before: [database("db")], after: [database("db", { inputs: { engine: "b" } })], flags, oracle };
+    assert.deepEqual((await run("update", { ...scenario, options: NEVER })).blocked, []);
   });
 
   it("a second resource with other inputs, ahead of its protected namesake", async () => {
@@ -134,22 +116,20 @@ describe("an update after its own preview", () => {
 });
 
 describe("a provider's early start", () => {
-  const program = (edited?) =>
-    [database("db"), root("a")].map((spec) => (spec.name === edited ? { ...spec, inputs: { size: 2 } } : spec));
-  const AWS = "pulumi:providers:aws";
+  const program = (key, handed) => [root(key), below(DB, "db", "root", handed)];
+  const startedIn = async (scenario) => {
+    const started = new Set();
+    await run("update", { ...scenario, oracle: { expect: (provider) => provider && started.add(provider.type) } });
+    return [...started];
+  };
 
-  for (const [title, mode, edited, flags, expected] of [
-    ["a preview with no changes", "preview", undefined, {}, []],
-    ["a preview that changes an unguarded resource", "preview", "root", {}, []],
-    ["a preview that changes a guarded resource", "preview", "db", {}, [AWS]],
-    ["an update", "update", undefined, {}, [AWS]],
-    ["an update that targets an unguarded resource", "update", "root", { target: ["**::root"] }, []],
-  ]) {
-    it(`${expected.length > 0 ? "is" : "is not"} asked for in ${title}`, async () => {
-      const started = new Set();
-      const oracle = { expect: (provider) => provider && started.add(provider.type) };
-      await run(mode, { before: program(), after: program(edited), flags, oracle });
-      assert.deepEqual([...started], expected);
-    });
-  }
+  it("is not asked for where the plan knows every value", async () => {
+    assert.deepEqual(await startedIn({ before: program("a", "id"), after: program("a", "id") }), []);
+  });
+
+  it("is asked for where the plan has an unknown input of a guarded resource", async () => {
+    assert.deepEqual(await startedIn({ before: program("a", "id"), after: program("b", "id") }), [
+      "pulumi:providers:aws",
+    ]);
+  });
 });

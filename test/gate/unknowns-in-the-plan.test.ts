@@ -6,7 +6,6 @@ import { DB, runPhase } from "./run-phase";
 
 const [STACK, PROVIDER, ROOT] = ["pulumi:pulumi:Stack", "pulumi:providers:aws", "aws:index:Root"];
 const urn = (type, name) => `urn:pulumi:dev::shop::${type}::${name}`;
-const asking = (askEngine) => ({ "guard-settings": { askEngine } });
 
 function step(op, type, name, before, after, reasons = {}, fields = {}) {
   const provider = type.startsWith("pulumi:") ? undefined : `${urn(PROVIDER, "default")}::id`;
@@ -18,14 +17,13 @@ function step(op, type, name, before, after, reasons = {}, fields = {}) {
 const planning =
   (...steps) =>
   async () => ({
-    value: readSavedPreview({ steps: [step("same", STACK, "shop-dev", {}, {}), ...steps], changeSummary: {} }),
+    plan: readSavedPreview({ steps: [step("same", STACK, "shop-dev", {}, {}), ...steps], changeSummary: {} }),
   });
 
 const overKey = (key) => ({ diffReasons: [key], replaceReasons: [key] });
 const database = (inputs, more = {}) => ({ type: DB, name: "db", inputs, ...more });
 
 describe("an update whose plan was made on unknown values", () => {
-  const options = asking("always");
   const explicit = { provider: `${urn(PROVIDER, "p")}::p-id` };
   const provider = (token) => ({ type: PROVIDER, name: "p", inputs: { token } });
   const unknownProvider = step("update", PROVIDER, "p", { token: "a" }, { token: UNKNOWN });
@@ -45,7 +43,6 @@ describe("an update whose plan was made on unknown values", () => {
       before: program("a", "first"),
       after: program("b", "second"),
       engine,
-      options,
     });
     assert.deepEqual(run.blocked, ["db"]);
   });
@@ -54,7 +51,7 @@ describe("an update whose plan was made on unknown values", () => {
     ["state holds too", { replaceOnChanges: ["tags.gen"] }],
     ["is new", {}],
   ]) {
-    it(`applies to the real values a replaceOnChanges that ${when}, with or without notes`, async () => {
+    it(`applies to the real values a replaceOnChanges that ${when}`, async () => {
       const replaceOnChanges = ["tags.gen"];
       const engine = planning(
         step(
@@ -67,18 +64,10 @@ describe("an update whose plan was made on unknown values", () => {
           { replaceOnChanges },
         ),
       );
-      const run = (mode, tags, past?) =>
-        runPhase(
-          mode,
-          { before: [database({ tags: { gen: "1" } }, stored)], after: [database({ tags })], engine, options },
-          past,
-        );
-      const { notes } = await run("preview", UNKNOWN);
-      for (const past of [undefined, { notes }]) {
-        assert.deepEqual((await run("update", { gen: "2" }, past)).blocked, ["db"]);
-        assert.deepEqual((await run("update", { gen: "1", team: "data" }, past)).blocked, []);
-      }
-      assert.deepEqual((await run("update", { gen: "2" }, { notes })).asked, []);
+      const run = (tags) =>
+        runPhase("update", { before: [database({ tags: { gen: "1" } }, stored)], after: [database({ tags })], engine });
+      assert.deepEqual((await run({ gen: "2" })).blocked, ["db"]);
+      assert.deepEqual((await run({ gen: "1", team: "data" })).blocked, []);
     });
   }
 
@@ -88,7 +77,7 @@ describe("an update whose plan was made on unknown values", () => {
       unknownProvider,
       step("update", DB, "db", { gen: 1 }, { gen: 2 }, {}, { ...explicit, replaceOnChanges: ["gen"] }),
     );
-    const run = await runPhase("update", { before: program("a", 1), after: program("b", 2), engine, options });
+    const run = await runPhase("update", { before: program("a", 1), after: program("b", 2), engine });
     assert.deepEqual(run.blocked, ["db"]);
   });
 
@@ -108,7 +97,6 @@ describe("an update whose plan was made on unknown values", () => {
         before: [database({ gen: "1", password: "x" })],
         after: [database({ gen, password: "x" })],
         engine,
-        options,
       });
     assert.deepEqual([(await run("2")).blocked, (await run("1")).blocked], [["db"], []]);
   });
@@ -116,7 +104,7 @@ describe("an update whose plan was made on unknown values", () => {
   it("takes the approval that the preview printed, although the plan masks a secret in the same block", async () => {
     const inputs = (version, password) => ({ engine: { version, password } });
     const scenario = {
-      ...{ before: [database(inputs("1", SEALED))], after: [database(inputs("2", "x"))], options },
+      ...{ before: [database(inputs("1", SEALED))], after: [database(inputs("2", "x"))] },
       engine: planning(step("replace", DB, "db", inputs("1", "[secret]"), inputs("2", "[secret]"), overKey("engine"))),
       oracle: { reveal: async (old) => ({ value: { ...old, inputs: inputs("1", "x"), outputs: inputs("1", "x") } }) },
     };
@@ -125,26 +113,36 @@ describe("an update whose plan was made on unknown values", () => {
     assert.deepEqual((await runPhase("update", { ...scenario, stackConfig })).blocked, []);
   });
 
-  it("does not block the old copy of its own approved replace, which an alias has moved", async () => {
-    const other = { type: DB, name: "other", inputs: { size: 1 } };
-    const before = [database({ engine: "1" }), other];
-    const after = [
-      database({ engine: "2" }, { name: "moved", aliases: [{ name: "db" }] }),
-      { ...other, name: "twin" },
-      other,
-    ];
-    const [{ approvalKey }] = (await runPhase("preview", { before, after })).findings;
-    const engine = planning(
-      step("same", DB, "moved", { engine: "2" }, { engine: "2" }),
-      step("same", DB, "other", other.inputs, other.inputs),
-      step("delete-replaced", DB, "moved", { engine: "1" }, undefined, {}, { id: "db-id", delete: true }),
-    );
+  it("does not pass a real value that the plan only updated on, if the provider gives no answer", async () => {
     const run = await runPhase("update", {
-      before,
-      after,
-      engine,
-      stackConfig: { [`replace-guard:approve-${approvalKey}`]: "CHG" },
+      before: [database({ key: "a" })],
+      after: [database({ key: "b" })],
+      engine: planning(step("update", DB, "db", { key: "a" }, { key: UNKNOWN }, { diffReasons: ["key"] })),
+      oracle: { diff: async () => ({ gap: { kind: "provider", why: "crashed", plugin: "aws" } }) },
     });
-    assert.deepEqual([run.blocked, run.asked.length], [[], 1]);
+    assert.deepEqual(
+      run.findings.map(({ policy, level }) => [policy, level]),
+      [["no-unverified-change", "mandatory"]],
+    );
+  });
+
+  it("asks no provider about inputs that the plan knew", async () => {
+    const run = await runPhase("update", {
+      before: [database({ size: 1 })],
+      after: [database({ size: 2 })],
+      oracle: { diff: () => assert.fail("asked") },
+    });
+    assert.deepEqual(run.findings, []);
+  });
+
+  it("accepts a step that only extends a provider's package", async () => {
+    const engine = planning(
+      { op: "extend-parameterize", urn: urn(PROVIDER, "default") },
+      step("same", DB, "db", {}, {}),
+    );
+    assert.deepEqual(
+      (await runPhase("update", { before: [database({})], after: [database({})], engine })).findings,
+      [],
+    );
   });
 });

@@ -71,7 +71,10 @@ describe("a resource inside a Terraform module", () => {
 });
 
 describe("what is lost", () => {
-  const said = (type: string, action: "replace" | "delete", rest = {}) => lossOf({ type, ...rest } as Prior, action);
+  const said = (type: string, action: "replace" | "delete", rest = {}) => {
+    const old = { type, ...rest } as Prior;
+    return lossOf({ op: action, old, next: old });
+  };
   const OF_A_REPLACE = /\b(new|old|second|another|other|replace\w*)\b|\b(ID|key|name|endpoint)s? changes?\b/i;
 
   it("never speaks of a new one, or an old one, for a delete", () => {

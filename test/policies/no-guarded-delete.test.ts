@@ -56,15 +56,15 @@ describe("no-guarded-delete", () => {
       },
       "the resource whose value is in its inputs is named": {
         ...vanishing({ inputs: { policy: '{"Principal":"arn:first/*"}' } }),
-        says: ["inside an apply: outputs of a are unknown"],
+        says: ["any apply on the outputs of a, which are unknown"],
       },
       "the one that it depended on is named": {
         ...vanishing({ inputsFrom: { bucket: "b" } }),
-        says: ["outputs of b are unknown"],
+        says: ["outputs of b, which are unknown"],
       },
-      "of several, none is blamed": {
+      "of several, all are named": {
         ...vanishing({ inputs: { readers: ["arn:first", "arn:second"] } }),
-        says: ["outputs of several resources are unknown"],
+        says: ["outputs of a or b, which"],
       },
     });
   });
@@ -337,7 +337,7 @@ describe("no-guarded-delete", () => {
           ["vault:index/mount:Mount", "path"],
         ].map(([type, key]) => [`knows that ${key} names a ${type}`, renaming(of(type)("old", { [key]: "shop" }))]),
       ),
-      "the blocking finding has the alias, although an advisory gave it a step earlier": {
+      "one finding has the alias for a renamed component": {
         mode,
         ...(Object.fromEntries(
           Object.entries({ before: "a", after: "b" }).map(([side, name]) => [
@@ -349,24 +349,18 @@ describe("no-guarded-delete", () => {
             ],
           ]),
         ) as { before: ResourceSpec[]; after: ResourceSpec[] }),
-        found: ["rename-needs-alias/renamed a-role", ...renamed("a-db")],
+        found: renamed("a-db"),
         says: [/a-db .* will be deleted[^]*options of b: aliases: \[\{ name: "a" \}\]/],
       },
-      "a plain delete is reported afterwards": {
+      "a plain delete is stopped": { mode, before: [db("db", ORDERS)], after: [], found: removed("db") },
+      "a plain delete is reported afterwards if the engine is never asked": {
         mode,
+        config: { "guard-settings": { askEngine: "never" } },
         before: [db("db", ORDERS)],
         after: [],
         found: ["no-guarded-delete/deleted db"],
-        says: ["was deleted", "You lost", "run a preview"],
+        says: ["was deleted", "You lost", "had no plan", "protect: true"],
         omits: ["approve-", "To keep it"],
-      },
-      "an allowed delete is not stated as a fact, since the program may only have turned it into a get()": {
-        mode,
-        config: { "guard-settings": { allow: [{ name: "db", action: "delete", reason: "Retired" }] } },
-        before: [db("db", ORDERS)],
-        after: [],
-        found: ["no-guarded-delete/deleted db"],
-        says: ["seems to have been deleted"],
       },
       "stops the rename of an automatically named resource, by asking the engine": renaming(
         db("a", { identifier: "a1a2b3c4" }),

@@ -3,10 +3,11 @@ import { UnreadableStatePhase } from "../../lib/gate/without-state";
 import { State } from "../../lib/model/state";
 import { goalsFrom } from "../../lib/testing/specs";
 import { configOf } from "../../policies";
-import { DB, INLINE, place, runPhase } from "../gate/run-phase";
+import { DB, NEVER, NO_PLAN, place, runPhase } from "../gate/run-phase";
 
 const crashed = { gap: { kind: "provider", why: "crashed", plugin: "aws", call: "Diff" } };
 const unreadable = { kind: "state", why: "failed" };
+const ASKING = { "guard-settings": {} };
 const twoDatabases = ["a", "b"].map((name) => ({ type: DB, name }));
 
 // The harness's providers never fail, so this drives the phases beneath it.
@@ -20,7 +21,8 @@ async function review({ specs = twoDatabases, options = {}, failing = () => true
     ? await new UnreadableStatePhase(settings, state, { isUpdate: false }).replay(
         goalsFrom(specs, new State([]), place),
       )
-    : (await runPhase(mode, { before: specs, after: specs, options, wrap, engine: INLINE, ...rest })).findings;
+    : (await runPhase(mode, { before: specs, after: specs, options: { ...NEVER, ...options }, wrap, ...rest }))
+        .findings;
   return findings.map(({ id, level }) => `${id} ${level}`);
 }
 
@@ -68,11 +70,11 @@ describe("no-unverified-change", () => {
         { mode, specs: [chain[0]], after: [{ ...chain[0], protect: true, inputs: { key: "new" } }] },
         ["resources mandatory"],
       ],
-      [`lets the engine's plan stand in for a provider in a ${mode}`, { mode, engine: undefined }, []],
+      [`lets the engine's plan stand in for a provider in a ${mode}`, { mode, options: ASKING }, []],
       [
-        `reports in a ${mode} that the engine must be asked and cannot be`,
-        { mode, failing: () => false, options: { "guard-settings": { askEngine: "always" } } },
-        ["plan mandatory"],
+        `names in one finding of a ${mode} all that a failed preview did not reach`,
+        { mode, failing: () => false, options: ASKING, engine: NO_PLAN },
+        ["resources mandatory"],
       ],
     ]),
     [

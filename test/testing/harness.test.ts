@@ -51,9 +51,9 @@ describe("the harness", () => {
     assert.deepEqual(await found({ before: [db({ engine: "mysql" })], after: [db({ engine: "x" }, options)] }), []);
   });
 
-  it("reports a delete afterwards in update mode", async () => {
+  it("stops a delete before any step in update mode", async () => {
     const { findings } = await checkChange({ before: [db({})], after: [], mode: "update" });
-    assert.match(findings[0].message, /was deleted/);
+    assert.match(findings[0].message, /will be deleted/);
   });
 
   it("lets a config file override the options", async () => {

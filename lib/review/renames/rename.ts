@@ -96,6 +96,12 @@ const TIERS: readonly Tier[] = [
   { key: ["family", "ownContent"], accept: (conflicts) => conflicts.length === 0 },
   { key: ["family", "unlabelled"] },
   { key: ["kind", "name", "content"] },
+  // An input such as `owner` says where a repository is, and does not say that of a database.
+  {
+    key: ["family", "physical"],
+    accept: (conflicts, old) => staysPut(conflicts) && !sharesNames(old.type),
+    hint: true,
+  },
   { key: ["family", "chosenName"], accept: isMostlyEqual, hint: true },
 ];
 
