@@ -2,7 +2,7 @@ import type { EngineEvent, Stack } from "@pulumi/pulumi/automation";
 import { configOf } from "../../policies";
 import { isBlocking, type Finding } from "../model/finding";
 import { readDeployedStack, type DeployedStack } from "../pulumi/guarded/deployed-stack";
-import { refuseStraySettings, sortPacks, type Pack } from "../pulumi/guarded/packs";
+import { settingsAmong, sortPacks, type Pack } from "../pulumi/guarded/packs";
 import { valuesOf } from "../pulumi/host/cli-flags";
 import { findProject } from "../pulumi/host/project";
 import { readConfigFile } from "../pulumi/json-file";
@@ -67,10 +67,10 @@ function settingsAndPacks(stack: Stack, { settings, policyPacks = [], policyPack
     all("policy-pack-config", policyPackConfigs),
     workDir,
   );
-  const [given, second] = [...(settings === undefined ? [] : [settings]), ...settingsFiles];
+  const [own, second] = [...(settings === undefined ? [] : [settings]), ...settingsFiles];
   if (second !== undefined)
     throw new InputError("The settings are given twice, in settings or as a policy pack's config. Give them once.");
-  if (given === undefined) refuseStraySettings(otherPacks, workDir, "the option settings");
+  const given = own ?? settingsAmong(otherPacks, workDir, "the option settings");
   return { otherPacks, settings: typeof given === "string" ? readConfigFile(given) : (given ?? {}) };
 }
 

@@ -9,15 +9,16 @@ import type {
   UpResult,
 } from "@pulumi/pulumi/automation";
 import { isBlocking, type Finding } from "../model/finding";
-import { isWhollyProtected } from "../pulumi/guarded/deployed-stack";
+import { isWhollyProtected, judgeUntilCurrent } from "../pulumi/guarded/deployed-stack";
 import { withoutRepeats } from "../pulumi/guarded/findings-log";
-import { packOptions, withOwnPack, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
+import { minorOf, packOptions, wantsPlan, withOwnPack, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
 import { standDownVariable } from "../pulumi/host/stand-down";
 import { offerOf, withHandedPlan } from "../pulumi/preview/handed-plan";
+import { canPlanPastProtect } from "../pulumi/preview/run-preview";
 import { InputError } from "../util/input-error";
 import { BlockedError } from "./blocked-error";
 import { judgePreview, openGuard, type Guard, type GuardOptions, type Judged } from "./guard";
-import { withVariables } from "./workspace";
+import { askingThrough, environmentOf, withVariables } from "./workspace";
 
 export { BlockedError };
 export type { Finding, GuardOptions };
@@ -28,11 +29,13 @@ export type Guarded<Result> = Result & { readonly findings: readonly Finding[] }
 /** The caller's listeners follow the operation that was asked for, and not the preview before it. */
 const UNHEARD = { onOutput: undefined, onError: undefined, onEvent: undefined };
 
-function preview(guard: Guard, options: PreviewOptions): Promise<Judged<PreviewResult>> {
-  // A copy of the pack that Pulumi Cloud requires cannot ask the engine about an inline program, and would guess.
-  const standDown = guard.isInline ? standDownVariable(guard.deployed.identity) : {};
+function preview(
+  guard: Guard,
+  options: PreviewOptions,
+  { env, flags }: { env?: NodeJS.ProcessEnv; flags?: readonly string[] } = {},
+): Promise<Judged<PreviewResult>> {
   return judgePreview(guard, (collect) =>
-    withVariables(guard.stack, { ...WITHOUT_PACK_VARIABLES, ...standDown }).preview({
+    withVariables(guard.stack, { ...WITHOUT_PACK_VARIABLES, ...env }, flags).preview({
       ...options,
       ...packOptions(guard.otherPacks),
       onEvent(event) {
@@ -41,6 +44,23 @@ function preview(guard: Guard, options: PreviewOptions): Promise<Judged<PreviewR
       },
     }),
   );
+}
+
+/** The plan for the pack, unless it wants none. A plan that is blocked rejects, so that no update starts. */
+async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
+  const { stack, config, deployed } = guard;
+  if (!wantsPlan(config, environmentOf(stack))) return { offer: undefined, findings: [] };
+  const { document, findings } = await preview(
+    guard,
+    // To a preview, `plan` is the file to write.
+    { ...options, ...UNHEARD, plan: undefined },
+    {
+      // A copy of the pack that Pulumi Cloud requires judges this same plan in the update.
+      env: standDownVariable(deployed.identity),
+      flags: canPlanPastProtect({ cliMinor: () => cliMinor }, deployed.state) ? ["--ignore-protect"] : [],
+    },
+  );
+  return { offer: offerOf(document, deployed), findings };
 }
 
 /** `stack.preview`, which rejects with a `BlockedError` if the plan loses a guarded resource. */
@@ -55,14 +75,13 @@ export async function guardedPreview(
 /** `stack.up`, after a preview that passes. The pack then checks at its step what the preview could not know. */
 export async function guardedUp(stack: Stack, options: UpOptions & GuardOptions = {}): Promise<Guarded<UpResult>> {
   const guard = await openGuard(stack, options);
-  // To a preview, `plan` is the file to write.
-  const previewed = await preview(guard, { ...options, ...UNHEARD, plan: undefined });
+  const cliMinor = minorOf(stack.workspace.pulumiVersion);
+  const previewed = await planAhead(guard, options, cliMinor);
   options.signal?.throwIfAborted();
 
-  const setUp = { settings: guard.settings, cliVersion: stack.workspace.pulumiVersion };
-  return withOwnPack(setUp, async ({ pack, env, findingsSoFar }) => {
+  return withOwnPack({ settings: guard.settings, cliMinor }, async ({ pack, env, findingsSoFar }) => {
     try {
-      const result = await withHandedPlan(offerOf(previewed.document, guard.deployed), (plan) =>
+      const result = await withHandedPlan(previewed.offer, (plan) =>
         withVariables(stack, { ...env, ...plan }).up({ ...options, ...packOptions([...guard.otherPacks, pack]) }),
       );
       return { ...result, findings: withoutRepeats([...findingsSoFar(), ...previewed.findings]) };
@@ -81,13 +100,11 @@ export async function guardedDestroy(
   const guard = await openGuard(stack, options);
   if (!(stack as Partial<Stack>).previewDestroy)
     throw new InputError("This version of @pulumi/pulumi cannot preview a destroy. Upgrade it.");
-  const { findings } = await judgePreview(
-    guard,
-    (onEvent) => stack.previewDestroy({ ...options, ...UNHEARD, onEvent }),
-    {
+  const { findings } = await judgeUntilCurrent(askingThrough(stack), guard.deployed, (deployed) =>
+    judgePreview({ ...guard, deployed }, (onEvent) => stack.previewDestroy({ ...options, ...UNHEARD, onEvent }), {
       isDestroy: true,
-      mayHaveNoPlan: options.excludeProtected === true && isWhollyProtected(guard.deployed),
-    },
+      mayHaveNoPlan: options.excludeProtected === true && isWhollyProtected(deployed),
+    }),
   );
   options.signal?.throwIfAborted();
   return { ...(await stack.destroy(options)), findings };

@@ -8,7 +8,7 @@ import { OPERATIONS } from "./operations";
 const DESCRIPTIONS: Record<keyof typeof OPERATIONS, string> = {
   preview: "pulumi preview with this pack, judged by the engine's own plan",
   up: "pulumi up with this pack, judged by the engine's own plan",
-  destroy: "judge the preview of pulumi destroy, then destroy",
+  destroy: "pulumi destroy, unless it would delete a guarded resource",
 };
 
 /** The flags are Pulumi's, so they are read by its rules and not by Commander's. */

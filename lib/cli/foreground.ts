@@ -20,11 +20,13 @@ export interface Foreground {
   readonly cwd?: string;
   /** Keeps standard output from the user, and returns it. */
   readonly captures?: boolean;
+  /** Drops standard error, for a run whose failure a later run will explain. */
+  readonly isQuiet?: boolean;
 }
 
 export async function runInForeground(
   args: readonly string[],
-  { env, cwd, captures = false }: Foreground = {},
+  { env, cwd, captures = false, isQuiet = false }: Foreground = {},
 ): Promise<{ ok: boolean; code: number | undefined; output: Buffer }> {
   // A terminal sends Ctrl-C to Pulumi itself, and a second one would make it quit in the middle of a step. With no
   // terminal we cannot tell who else got a signal, so Pulumi has a process group of its own, and hears only from us.
@@ -32,7 +34,7 @@ export async function runInForeground(
   const pulumi = spawn("pulumi", args, {
     cwd,
     env: { ...process.env, ...env },
-    stdio: ["inherit", captures ? "pipe" : "inherit", "inherit"],
+    stdio: ["inherit", captures ? "pipe" : "inherit", isQuiet ? "ignore" : "inherit"],
     detached: !sharesTerminal,
   });
   const watcher = sharesTerminal ? undefined : cancelIfWeDie(pulumi);

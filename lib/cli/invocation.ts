@@ -1,7 +1,7 @@
 // Reads the arguments of a command that runs Pulumi. All but the settings go on as they were typed.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { refuseStraySettings, sortPacks, type Pack } from "../pulumi/guarded/packs";
+import { settingsAmong, sortPacks, type Pack } from "../pulumi/guarded/packs";
 import { isTrue, splitArguments, valuesOf, variableFor, type TypedFlag } from "../pulumi/host/cli-flags";
 import { InputError } from "../util/input-error";
 import { quoted } from "../wording/text";
@@ -58,8 +58,8 @@ export function readInvocation(typed: readonly string[]): Invocation {
 
   const { otherPacks, settingsFiles } = sortPacks(values("policy-pack"), values("policy-pack-config"), directory);
   const named = flags.filter(namesSettings).map(({ value = "" }) => resolve(directory, value));
-  const settingsFile = onlySettingsFile([...named, ...settingsFiles]);
-  if (settingsFile === undefined) refuseStraySettings(otherPacks, directory, "--config FILE");
+  const settingsFile =
+    onlySettingsFile([...named, ...settingsFiles]) ?? settingsAmong(otherPacks, directory, "--config FILE");
 
   const isOurs = (flag: TypedFlag) => namesPack(flag) || namesSettings(flag);
   return {
@@ -77,6 +77,12 @@ export const valueOf = ({ flags }: Invocation, name: string): string | undefined
   valuesOf(name, flags, process.env).at(-1);
 
 export const isOn = (invocation: Invocation, name: string): boolean => isTrue(valueOf(invocation, name) ?? "");
+
+/** Whether Pulumi would go ahead without asking. To it, skipping the preview is a yes too. */
+export const isConfirmedAlready = (invocation: Invocation): boolean =>
+  isOn(invocation, "yes") ||
+  isOn(invocation, "skip-preview") ||
+  /^(1|true)$/i.test(process.env.PULUMI_SKIP_CONFIRMATIONS ?? "");
 
 /** The arguments and variables of a run that must not have these flags, however they were given. */
 export function leavingOut({ args }: Invocation, names: readonly string[]): { args: string[]; env: NodeJS.ProcessEnv } {

@@ -1,11 +1,11 @@
 import type { Deployment } from "../pulumi/state/deployment";
-import { isOn, type Invocation } from "./invocation";
-import { ask, hasTerminal } from "./prompts";
+import type { Invocation } from "./invocation";
+import { ask, canAsk } from "./prompts";
 
 /** Whether Pulumi would ask for the passphrase, if the stack has one. */
 export function wouldPrompt(invocation: Invocation): boolean {
   const isGiven = ["PULUMI_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE_FILE"].some((name) => name in process.env);
-  return !isGiven && hasTerminal() && !isOn(invocation, "non-interactive");
+  return !isGiven && canAsk(invocation);
 }
 
 /** A passphrase typed at Pulumi's prompt serves that one process. The preview that is judged is another, so we ask. */

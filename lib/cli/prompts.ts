@@ -1,8 +1,13 @@
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { Interrupted } from "./foreground";
+import { isOn, type Invocation } from "./invocation";
 
-export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
+export const canAsk = (invocation: Invocation): boolean =>
+  process.stdin.isTTY && process.stderr.isTTY && !isOn(invocation, "non-interactive");
+
+export const agrees = async (question: string): Promise<boolean> =>
+  /^y(es)?$/i.test((await ask(`${question} [y/N] `)).trim());
 
 /** Asks on standard error. The end of the input is an empty answer. */
 export async function ask(question: string, { hidden = false } = {}): Promise<string> {

@@ -1,5 +1,5 @@
 // What this copy of replace-guard is, and where: the installed package, or the one file, perhaps copied alone.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { lazy } from "../util/memo";
 
@@ -45,4 +45,16 @@ export function packForms(): PackForms {
 export function packFor(minor: number): string | undefined {
   const { file, directory } = packForms();
   return (minor >= FIRST_MINOR_WITH_FILE_PACKS ? file : undefined) ?? directory;
+}
+
+/** Whether a `--policy-pack` is this very copy, in either form. Its name says nothing: a company may use the same. */
+export function isThisPack(path: string): boolean {
+  const { file, directory } = packForms();
+  return existsSync(path) && [file, directory].some((form) => form && realpathSync(form) === realpathSync(path));
+}
+
+/** Whether a `--policy-pack` is a build of replace-guard: this one, another release, or somebody's fork. */
+export function isBuildOfThisPack(path: string): boolean {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return readFileSync(path).includes('"guard-settings"');
+  return manifestIn(path).name === "replace-guard" && existsSync(join(path, "dist", "replace-guard"));
 }

@@ -1,11 +1,18 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { leavingOut, readInvocation } from "../../lib/cli/invocation";
+import { checkout } from "../testbed/stack";
 import { fileWith, replaceGuard } from "./command";
 
 const read = (line: string) => readInvocation(line.split(" "));
 
 describe("the arguments of a command that runs Pulumi", () => {
+  let packs: string;
+  before(() => (packs = fs.mkdtempSync(path.join(os.tmpdir(), "replace-guard-packs-"))));
+  after(() => fs.rmSync(packs, { recursive: true }));
+
   it("go on as they were typed, but for the settings", () => {
     const { args, settingsFile } = read("-ys prod --config policy.json -c size=3 --brand-new value -m --config");
     assert.deepEqual(args, "-ys prod -c size=3 --brand-new value -m --config".split(" "));
@@ -28,13 +35,34 @@ describe("the arguments of a command that runs Pulumi", () => {
     assert.deepEqual([otherPacks, settingsFile], [[{ path: "tags", config: "tags.json" }], path.resolve("ours.json")]);
   });
 
-  it("do not run this pack twice where it is named too", () => {
-    const { otherPacks, settingsFile } = read("--policy-pack node_modules/replace-guard --policy-pack-config a.json");
+  it("do not run this pack twice where it is named too, under whatever name", () => {
+    const link = path.join(packs, "guard");
+    fs.symlinkSync(checkout, link, "junction");
+    const { otherPacks, settingsFile } = readInvocation(["--policy-pack", link, "--policy-pack-config", "a.json"]);
     assert.deepEqual([otherPacks, settingsFile], [[], path.resolve("a.json")]);
   });
 
+  it("keep a company's pack, although its folder and its package are named replace-guard", () => {
+    const pack = path.join(packs, "company", "replace-guard");
+    fs.mkdirSync(pack, { recursive: true });
+    fs.writeFileSync(path.join(pack, "package.json"), '{"name":"replace-guard"}');
+    const { otherPacks, settingsFile } = readInvocation(["--policy-pack", pack]);
+    assert.deepEqual([otherPacks, settingsFile], [[{ path: pack, config: undefined }], undefined]);
+  });
+
+  it("keep another build of this pack, which may be a fork, and share its settings", () => {
+    const fork = path.join(packs, "fork");
+    for (const file of ["package.json", "dist/replace-guard"])
+      fs.cpSync(path.join(checkout, file), path.join(fork, file));
+    const config = path.resolve("a.json");
+    for (const pack of [fork, path.join(fork, "dist/replace-guard")]) {
+      const { otherPacks, settingsFile } = readInvocation(["--policy-pack", pack, "--policy-pack-config", config]);
+      assert.deepEqual([otherPacks, settingsFile], [[{ path: pack, config }], config]);
+    }
+  });
+
   it("take packs and settings from Pulumi's variables", () => {
-    process.env.PULUMI_OPTION_POLICY_PACK = "/opt/replace-guard";
+    process.env.PULUMI_OPTION_POLICY_PACK = checkout;
     process.env.PULUMI_OPTION_POLICY_PACK_CONFIG = "/opt/strict.json";
     try {
       assert.deepEqual(read("--yes").settingsFile, path.resolve("/opt/strict.json"));

@@ -3,7 +3,7 @@ const path = require("node:path");
 const { LocalWorkspace } = require("@pulumi/pulumi/automation");
 const guarded = require("../../dist/lib/automation");
 
-const { operation, inline, options, envVars } = JSON.parse(process.argv[2]);
+const { operation, inline, options, envVars, stackName = "dev" } = JSON.parse(process.argv[2]);
 const workDir = process.cwd();
 
 async function program() {
@@ -14,8 +14,8 @@ async function program() {
 
 async function main() {
   const stack = inline
-    ? await LocalWorkspace.selectStack({ stackName: "dev", projectName: "shop", program }, { workDir, envVars })
-    : await LocalWorkspace.selectStack({ stackName: "dev", workDir }, { envVars });
+    ? await LocalWorkspace.selectStack({ stackName, projectName: "shop", program }, { workDir, envVars })
+    : await LocalWorkspace.selectStack({ stackName, workDir }, { envVars });
   let summaries = 0;
   const onEvent = ({ summaryEvent }) => (summaries += summaryEvent ? 1 : 0);
   const outcome = await guarded[operation](stack, { ...options, onEvent }).then(

@@ -11,8 +11,9 @@ import { configCommand, type ConfigTarget } from "../../wording/approvals";
 import { counted, inertJson, quoted, word } from "../../wording/text";
 import { EXIT, note, type Outcome } from "../formats";
 import { isOn, valueOf, withoutPositionals, type Invocation } from "../invocation";
-import { openStack, reviewPlan } from "../plan";
-import { ask, hasTerminal } from "../prompts";
+import { openStack } from "../open-stack";
+import { reviewPlan } from "../plan";
+import { agrees, canAsk } from "../prompts";
 import { validConfigFrom } from "../valid-config";
 import { readSelector } from "./selectors";
 import { writeConfig } from "./write-config";
@@ -70,9 +71,9 @@ function describe({ name = "", type = "", approvalKey, cause, loss }: Approvable
 
 async function isConfirmed(invocation: Invocation, count: number): Promise<boolean> {
   if (isOn(invocation, "yes")) return true;
-  if (!hasTerminal() || isOn(invocation, "non-interactive"))
+  if (!canAsk(invocation))
     throw new InputError("Nothing was approved, because there is no terminal to ask on. If you mean it, add --yes.");
-  return /^y(es)?$/i.test((await ask(`Approve ${counted(count, "change")}? [y/N] `)).trim());
+  return agrees(`Approve ${counted(count, "change")}?`);
 }
 
 const WHY_PRUNED: Partial<Record<ApprovalStatus["status"], string>> = {

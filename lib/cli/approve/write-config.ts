@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import type { DeployedStack } from "../../pulumi/guarded/deployed-stack";
 import { findProject, readManifest } from "../../pulumi/host/project";
 import { valueOf, type Invocation } from "../invocation";
-import { askingIn } from "../plan";
+import { askingIn } from "../open-stack";
 import { withConfigEdit, type ConfigEdit } from "./config-text";
 
 /** As the SDK's `DetectProjectStackPath` finds it, for a project that is written in YAML. */

@@ -6,9 +6,10 @@ import { digest } from "../../util/digest";
 import { InputError } from "../../util/input-error";
 import { asMarkdown } from "../../wording/report";
 import { word } from "../../wording/text";
+import type { Ending } from "../ending";
 import { EXIT } from "../formats";
 import { readInvocation } from "../invocation";
-import { OPERATIONS, type Ending } from "../operations";
+import { OPERATIONS } from "../operations";
 import { GitHubError, keepComment, pullRequestOf } from "./comment";
 import { takeInputs, type Inputs } from "./inputs";
 
@@ -17,7 +18,7 @@ function argsOf({ command, stack, workDir, settings, args }: Inputs): string[] {
     `--stack=${stack}`,
     `--cwd=${workDir}`,
     "--non-interactive",
-    // The plan is judged before the first step, so Pulumi's own preview would only be a second one.
+    // An update still previews first. With --skip-preview it may go on after a failed one, as in Pulumi's own Action.
     ...(command === "preview" ? [] : ["--yes", "--skip-preview"]),
     ...(settings === undefined ? [] : [`--config=${settings}`]),
     ...args,

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { upstreamOf } from "../../model/state";
+import { InputError } from "../../util/input-error";
 import { isSelfManaged, type StackIdentity } from "../host/host";
 import { parseJson } from "../json-file";
 import { readDeployment, type Deployment } from "../state/deployment";
@@ -12,14 +14,44 @@ export interface DeployedStack extends Deployment {
 /** Gives the standard output of a Pulumi command that succeeds. */
 export type AskPulumi = (args: readonly string[]) => Promise<Buffer>;
 
+const flagsFor = (named: string | undefined) => [
+  "--non-interactive",
+  ...(named === undefined ? [] : [`--stack=${named}`]),
+];
+
+async function exportOf(ask: AskPulumi, named: string | undefined): Promise<Deployment> {
+  const exported = await ask(["stack", "export", ...flagsFor(named)]);
+  return readDeployment(parseJson(exported, "The output of pulumi stack export"));
+}
+
 /** The named stack, or the selected one. No secret is decrypted. */
 export async function readDeployedStack(ask: AskPulumi, named: string | undefined): Promise<DeployedStack> {
-  const flags = ["--non-interactive", ...(named === undefined ? [] : [`--stack=${named}`])];
-  const qualified = (await ask(["stack", "--show-name", "--fully-qualify-stack-names", ...flags])).toString().trim();
+  const shown = await ask(["stack", "--show-name", "--fully-qualify-stack-names", ...flagsFor(named)]);
+  const qualified = shown.toString().trim();
   const [stack = "", project = "", organization = ""] = qualified.split("/").reverse();
   const identity = { organization, project, stack };
-  const exported = parseJson(await ask(["stack", "export", ...flags]), "The output of pulumi stack export");
-  return { ...readDeployment(exported), identity, name: named ?? (isSelfManaged(identity) ? stack : qualified) };
+  return { ...(await exportOf(ask, named)), identity, name: named ?? (isSelfManaged(identity) ? stack : qualified) };
+}
+
+const MAX_JUDGEMENTS = 3;
+
+/**
+ * Judges a destroy, and judges it again if somebody deployed in the meantime. Pulumi cannot tie a destroy to a state,
+ * so start it as soon as this resolves.
+ */
+export async function judgeUntilCurrent<Verdict>(
+  ask: AskPulumi,
+  deployed: DeployedStack,
+  judge: (deployed: DeployedStack) => Promise<Verdict>,
+): Promise<Verdict> {
+  const contentOf = ({ state }: Deployment) => [state.resources, state.leftOver];
+  for (let round = 0; round < MAX_JUDGEMENTS; round++) {
+    const verdict = await judge(deployed);
+    const current = await exportOf(ask, deployed.name);
+    if (isDeepStrictEqual(contentOf(current), contentOf(deployed))) return verdict;
+    deployed = { ...deployed, ...current };
+  }
+  throw new InputError("The stack keeps changing, so nothing was destroyed. Try again when its update has ended.");
 }
 
 /**

@@ -1,13 +1,15 @@
 // Adds this pack to a run of Pulumi, beside the packs that the user has named.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { isReason } from "../../guard/approvals";
 import type { Finding } from "../../model/finding";
+import type { Config } from "../../settings/config";
 import { InputError } from "../../util/input-error";
 import { counted, quoted } from "../../wording/text";
 import { variableFor } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
-import { FIRST_MINOR_WITH_FILE_PACKS, packFor, packForms } from "../installation";
+import { FIRST_MINOR_WITH_FILE_PACKS, isBuildOfThisPack, isThisPack, packFor } from "../installation";
 import { readConfigFile } from "../json-file";
 import { readFindingsLog, startFindingsLog } from "./findings-log";
 
@@ -28,8 +30,7 @@ export function sortPacks(paths: readonly string[], configs: readonly string[], 
     );
   }
   const packs = paths.map((path, position): Pack => ({ path, config: configs[position] || undefined }));
-  const isOurs = ({ path }: Pack) =>
-    basename(resolve(cwd, path)) === "replace-guard" || resolve(cwd, path) === packForms().directory;
+  const isOurs = ({ path }: Pack) => isThisPack(resolve(cwd, path));
   const files = [...packs.filter(isOurs).map(({ config }) => config), configs[paths.length]];
   return {
     otherPacks: packs.filter((pack) => !isOurs(pack)),
@@ -37,8 +38,13 @@ export function sortPacks(paths: readonly string[], configs: readonly string[], 
   };
 }
 
-/** With one other pack and one file, Pulumi would give the file to that pack, and its guards would be lost unseen. */
-export function refuseStraySettings(otherPacks: readonly Pack[], cwd: string, flag: string): void {
+/**
+ * For a run that gives this pack no settings: those of another build of it, which runs too. Settings that go to any
+ * other pack are refused, since their guards would be lost unseen.
+ */
+export function settingsAmong(otherPacks: readonly Pack[], cwd: string, flag: string): string | undefined {
+  const shared = otherPacks.find(({ path }) => isBuildOfThisPack(resolve(cwd, path)))?.config;
+  if (shared !== undefined) return resolve(cwd, shared);
   for (const { path, config } of otherPacks) {
     if (config === undefined || !JSON.stringify(readConfigFile(resolve(cwd, config))).includes('"guard-settings":'))
       continue;
@@ -46,6 +52,7 @@ export function refuseStraySettings(otherPacks: readonly Pack[], cwd: string, fl
       `${quoted(config)} has guard-settings, but would go to the pack ${quoted(path)}. Give the settings as ${flag}.`,
     );
   }
+  return undefined;
 }
 
 /** The values of `--policy-pack` and `--policy-pack-config`. A pack with no config file gets an empty name. */
@@ -69,12 +76,20 @@ export const WITHOUT_PACK_VARIABLES: NodeJS.ProcessEnv = Object.fromEntries(
   ["policy-pack", "policy-pack-config"].map((flag) => [variableFor(flag), undefined]),
 );
 
-function packPath(cliVersion: string): string {
-  const path = packFor(Number(/^v?3\.(\d+)/.exec(cliVersion)?.[1] ?? 0));
+/** The 125 of v3.125.0. */
+export const minorOf = (cliVersion: string): number => Number(/^v?3\.(\d+)/.exec(cliVersion)?.[1] ?? 0);
+
+function packPath(cliMinor: number): string {
+  const path = packFor(cliMinor);
   if (path !== undefined) return path;
   throw new InputError(
     `A Pulumi CLI before 3.${FIRST_MINOR_WITH_FILE_PACKS} cannot run this file as a pack. Upgrade it, or install the package.`,
   );
+}
+
+/** Whether the pack will want the plan of an update, so that a caller does well to preview first and hand it over. */
+export function wantsPlan({ guardSettings }: Config, { REPLACE_GUARD_OVERRIDE: override = "" }: NodeJS.ProcessEnv) {
+  return guardSettings.askEngine !== "never" && !(guardSettings.allowOverride && isReason(override));
 }
 
 export interface OwnPack {
@@ -86,10 +101,10 @@ export interface OwnPack {
 
 /** Sets this pack up for as long as `use` runs. It asks the engine always, whatever the settings say. */
 export async function withOwnPack<T>(
-  { settings, cliVersion }: { settings: unknown; cliVersion: string },
+  { settings, cliMinor }: { settings: unknown; cliMinor: number },
   use: (own: OwnPack) => Promise<T>,
 ): Promise<T> {
-  const path = packPath(cliVersion);
+  const path = packPath(cliMinor);
   const directory = mkdtempSync(join(tmpdir(), "replace-guard-run-"));
   try {
     // A copy, because settings may come as an object, or in an encoding that Pulumi does not read.

@@ -1,0 +1,84 @@
+// Previews an update or a destroy out of the user's sight. Unlike the pack's own preview, it has the terminal.
+import { isList, isObject } from "../properties/value";
+import type { DeployedStack } from "../pulumi/guarded/deployed-stack";
+import { packFlags, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
+import { standDownVariable } from "../pulumi/host/stand-down";
+import { parseJson } from "../pulumi/json-file";
+import { documentFromStream, hasCrashed, needsEventStream, STREAMING_VARIABLE } from "../pulumi/preview/event-stream";
+import { runInForeground } from "./foreground";
+import { leavingOut, type Invocation } from "./invocation";
+
+export type Operation = "update" | "destroy";
+
+/** These make a preview more than a preview: `--remove` removes the stack even then. */
+export const GOING_AHEAD = ["yes", "skip-preview", "remove"];
+const DISPLAY = ["json", "output", "diff", "show-full-output", "show-secrets", "event-log", "preview-only"];
+const ONLY_FOR_THE_REAL_RUN = [
+  ...["attach-debugger", "continue-on-error", "expect-no-changes", "plan", "secrets-provider", "strict"],
+  ...["copilot", "neo", "neo-task-on-failure"],
+];
+
+interface Choices {
+  readonly flags?: readonly string[];
+  readonly isQuiet?: boolean;
+}
+
+export interface HiddenPreview {
+  readonly ok: boolean;
+  readonly isEmpty: boolean;
+  /** Throws if Pulumi printed none. */
+  readonly readDocument: () => unknown;
+}
+
+export async function hiddenPreview(
+  operation: Operation,
+  invocation: Invocation,
+  deployed: DeployedStack,
+  { flags = [], isQuiet }: Choices = {},
+): Promise<HiddenPreview> {
+  const { args, env } = leavingOut(invocation, [...GOING_AHEAD, ...DISPLAY, ...ONLY_FOR_THE_REAL_RUN]);
+  const command =
+    operation === "destroy" ? ["destroy", "--preview-only"] : ["preview", ...packFlags(invocation.otherPacks)];
+  const shown = [
+    "--json",
+    "--show-sames",
+    "--show-replacement-steps",
+    ...(operation === "update" ? ["--show-reads"] : []),
+  ];
+  const run = (streams: boolean) =>
+    runInForeground([...command, ...args, ...shown, ...flags, `--stack=${deployed.name}`], {
+      captures: true,
+      isQuiet,
+      env: {
+        ...env,
+        ...WITHOUT_PACK_VARIABLES,
+        ...standDownVariable(deployed.identity),
+        PULUMI_SKIP_UPDATE_CHECK: "true",
+        PULUMI_SKIP_CONFIRMATIONS: undefined,
+        [STREAMING_VARIABLE]: streams ? "true" : undefined,
+      },
+    });
+
+  if (process.stderr.isTTY) process.stderr.write(`replace-guard is previewing the ${operation}…\n`);
+  const whole = needsEventStream(deployed.state) ? undefined : await run(false);
+  const isWhole = whole && !hasCrashed(whole);
+  const { ok, output } = isWhole ? whole : await run(true);
+  return {
+    ok,
+    isEmpty: output.length === 0,
+    readDocument: () =>
+      isWhole ? parseJson(output, "The output of Pulumi's preview") : documentFromStream(output.toString()),
+  };
+}
+
+/** With `--json`, Pulumi puts in the document the errors that it would have printed. */
+export function errorsIn(document: unknown): string[] {
+  const diagnostics = isObject(document) && isList(document.diagnostics) ? document.diagnostics : [];
+  return diagnostics
+    .filter(isObject)
+    .flatMap(({ severity, message }) => (severity === "error" && typeof message === "string" ? [message] : []));
+}
+
+export function showErrors(errors: readonly string[]): void {
+  for (const message of errors) process.stderr.write(`${message.trimEnd()}\n`);
+}
