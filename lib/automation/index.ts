@@ -11,10 +11,16 @@ import type {
 import { isBlocking, type Finding } from "../model/finding";
 import { isWhollyProtected, judgeUntilCurrent } from "../pulumi/guarded/deployed-stack";
 import { withoutRepeats } from "../pulumi/guarded/findings-log";
-import { minorOf, packOptions, wantsPlan, withOwnPack, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
-import { standDownVariable } from "../pulumi/host/stand-down";
+import {
+  hiddenPreviewVariables,
+  minorOf,
+  packOptions,
+  wantsPlan,
+  withOwnPack,
+  WITHOUT_PACK_VARIABLES,
+} from "../pulumi/guarded/packs";
 import { offerOf, withHandedPlan } from "../pulumi/preview/handed-plan";
-import { canPlanPastProtect } from "../pulumi/preview/run-preview";
+import { canPlanPastProtect } from "../pulumi/preview/preview-command";
 import { InputError } from "../util/input-error";
 import { BlockedError } from "./blocked-error";
 import { judgePreview, openGuard, type Guard, type GuardOptions, type Judged } from "./guard";
@@ -55,8 +61,7 @@ async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
     // To a preview, `plan` is the file to write.
     { ...options, ...UNHEARD, plan: undefined },
     {
-      // A copy of the pack that Pulumi Cloud requires judges this same plan in the update.
-      env: standDownVariable(deployed.identity),
+      env: hiddenPreviewVariables(deployed.identity),
       flags: canPlanPastProtect({ cliMinor: () => cliMinor }, deployed.state) ? ["--ignore-protect"] : [],
     },
   );

@@ -1,6 +1,5 @@
 import { guardedBy } from "../guard/guard";
 import { selectFrom, type SelectorFields } from "../guard/selector";
-import type { Finding } from "../model/finding";
 import type { Prior } from "../model/resource";
 import type { State } from "../model/state";
 import { packageOf } from "../model/urn";
@@ -10,11 +9,10 @@ import { runsTerraform } from "../pulumi/providers/terraform-module";
 import type { Config } from "../settings/config";
 import { readStackApprovals } from "../settings/stack-approvals";
 import { uniqueBy } from "../util/collections";
-import { grouped } from "../wording/group";
 import { counted, inert, label, word } from "../wording/text";
 import { checkFrom, checkText, hasFailed, type Check } from "./checkup/check";
 import { checkMachine } from "./checkup/machine";
-import { blocksWithoutAChange } from "./checkup/rehearsal";
+import { checkPlan, checkUpdate, rehearsalOf } from "./checkup/rehearsal";
 import { configFrom } from "./config-file";
 import { currentStack } from "./current-stack";
 import type { Outcome } from "./formats";
@@ -42,8 +40,10 @@ export async function doctor({ stack: name, config: file }: DoctorOptions): Prom
   const sealed = state.resources.find((old) => hasSealed([old.inputs, old.outputs]));
   if (sealed) checks.push(checkFrom("Its secrets can be decrypted", await oracle.reveal(sealed), host.stackName));
   checks.push(...(await checkProviders(state, oracle, host.stackName)));
+  const run = rehearsalOf(stack, state, oracle, config);
+  checks.push(await checkPlan(run));
   // After a failure it would only say the same again, for each resource.
-  if (!checks.some(hasFailed)) checks.push(checkUpdate(await blocksWithoutAChange(stack, state, oracle, config)));
+  if (!checks.some(hasFailed)) checks.push(await checkUpdate(run));
   return outcome(checks, inventory(state, config));
 }
 
@@ -63,13 +63,6 @@ async function checkProviders(state: State, oracle: LiveOracle, stack: string): 
     checks.push(checkFrom(`Provider ${label(resource)} starts`, answer, stack));
   }
   return checks;
-}
-
-function checkUpdate(blocks: readonly Finding[]): Check {
-  const subject = "An update passes with the resources as they are deployed";
-  if (blocks.length === 0) return { subject };
-  const lines = grouped(uniqueBy(blocks, ({ message }) => message)).flatMap(({ message }) => message.split("\n"));
-  return { subject, problem: ["the pack would block it.", ...lines].join("\n        ") };
 }
 
 function inventory(state: State, { guardSettings }: Config): string[] {

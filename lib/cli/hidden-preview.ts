@@ -1,8 +1,7 @@
 // Previews an update or a destroy out of the user's sight. Unlike the pack's own preview, it has the terminal.
 import { isList, isObject } from "../properties/value";
 import type { DeployedStack } from "../pulumi/guarded/deployed-stack";
-import { packFlags, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
-import { standDownVariable } from "../pulumi/host/stand-down";
+import { hiddenPreviewVariables, packFlags } from "../pulumi/guarded/packs";
 import { parseJson } from "../pulumi/json-file";
 import { documentFromStream, hasCrashed, needsEventStream, STREAMING_VARIABLE } from "../pulumi/preview/event-stream";
 import { runInForeground } from "./foreground";
@@ -51,8 +50,7 @@ export async function hiddenPreview(
       isQuiet,
       env: {
         ...env,
-        ...WITHOUT_PACK_VARIABLES,
-        ...standDownVariable(deployed.identity),
+        ...hiddenPreviewVariables(deployed.identity),
         PULUMI_SKIP_UPDATE_CHECK: "true",
         PULUMI_SKIP_CONFIRMATIONS: undefined,
         [STREAMING_VARIABLE]: streams ? "true" : undefined,
@@ -72,13 +70,9 @@ export async function hiddenPreview(
 }
 
 /** With `--json`, Pulumi puts in the document the errors that it would have printed. */
-export function errorsIn(document: unknown): string[] {
+export function showErrors(document: unknown): void {
   const diagnostics = isObject(document) && isList(document.diagnostics) ? document.diagnostics : [];
-  return diagnostics
-    .filter(isObject)
-    .flatMap(({ severity, message }) => (severity === "error" && typeof message === "string" ? [message] : []));
-}
-
-export function showErrors(errors: readonly string[]): void {
-  for (const message of errors) process.stderr.write(`${message.trimEnd()}\n`);
+  for (const { severity, message } of diagnostics.filter(isObject)) {
+    if (severity === "error" && typeof message === "string") process.stderr.write(`${message.trimEnd()}\n`);
+  }
 }

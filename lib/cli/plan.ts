@@ -9,7 +9,7 @@ import { reviewWithApprovals } from "../pulumi/preview/review-saved";
 import type { Config } from "../settings/config";
 import { InputError } from "../util/input-error";
 import { languageOf } from "../wording/code";
-import { errorsIn, hiddenPreview, showErrors, type Operation } from "./hidden-preview";
+import { hiddenPreview, showErrors, type Operation } from "./hidden-preview";
 import { isOn, valueOf, type Invocation } from "./invocation";
 
 export interface Reviewed {
@@ -32,7 +32,7 @@ export async function reviewPlan(
 
   const review = async () => {
     const document = readDocument();
-    showErrors(errorsIn(document));
+    showErrors(document);
     const plan = { ...readSavedPreview(document), isDestroy: operation === "destroy" };
     const reviewed = await reviewWithApprovals(plan, {
       ...choices,

@@ -41,6 +41,18 @@ const ACCIDENTS = {
   ledger: undefined,
 };
 
+const FIRST_MINOR_WITH_EXTENSIONS = 249;
+
+/** This SDK cannot register an extension, so the request is written by hand. */
+const ROUTE_FROM_AN_EXTENSION = `
+  const field = (number, text) => Buffer.concat([Buffer.of(number * 8 + 2, text.length), Buffer.from(text)]);
+  const extension = Buffer.concat([field(1, "gateway"), field(2, "2.0.0"), field(3, "{}")]);
+  const request = Buffer.concat([field(1, "base"), field(2, "1.0.0"), field(6, extension)]);
+  const packageRef = new Promise((resolve, reject) =>
+    pulumi.runtime.getMonitor().makeUnaryRequest("/pulumirpc.ResourceMonitor/RegisterPackage", (bytes) => bytes,
+      (bytes) => bytes.subarray(2).toString(), request, (error, value) => (error ? reject(error) : resolve(value))));
+  new Custom("gateway:index:Route", "route", {}, {}, false, packageRef);`;
+
 const verdicts = (findings: Finding[]) =>
   findings.map(({ level, policy, name }) => `${level} ${policy} ${name}`).sort();
 
@@ -96,7 +108,7 @@ describe("replace-guard/automation", () => {
 
     const [key] = /replace-guard:approve-\S+/.exec(blocked.message)!;
     await stack.pulumi(["config", "set", key, "CHG-1"]);
-    const settings = path.join(checkout, "config/strict.json");
+    const settings = path.join(checkout, "config/enforce.json");
     const approved = await guarded("guardedUp", { inline: true, options: { settings } });
     assert.equal(approved.error, undefined, approved.message);
     assert.deepEqual([approved.changes, approved.programRuns], [["Delete removed"], ["preview", "update"]]);
@@ -144,6 +156,23 @@ describe("replace-guard/automation", () => {
     const run = await guarded("guardedUp", { options: { plan } });
     assert.deepEqual([run.error, run.changes, fs.readFileSync(plan, "utf8")], ["CommandError", [], "untouched"]);
     assert.match(run.message, /The program is broken/);
+  });
+
+  it("does not preview a program that the settings say cannot be previewed", async () => {
+    stack.program(program({ ledger: { type: LEDGER, inputs: { size: 2 } } }));
+    const run = await guarded("guardedUp", { options: { settings: { "guard-settings": { askEngine: "never" } } } });
+    assert.deepEqual([run.error, run.changes, run.programRuns], [undefined, ["Update ledger"], ["update"]]);
+  });
+
+  it("passes an unchanged stack that uses an extension package", async function () {
+    if (stack.cli.minor < FIRST_MINOR_WITH_EXTENSIONS) this.skip();
+    fs.appendFileSync(path.join(stack.dir, "index.js"), ROUTE_FROM_AN_EXTENSION);
+    stack.installProvider("base");
+    assert.equal((await stack.up({ pack: false })).code, 0);
+    const planned = await stack.preview({ pack: false });
+    assert.ok(planned.steps.some(({ op }) => op === "extend-parameterize"));
+    const run = await guarded("guardedUp");
+    assert.deepEqual([run.error, run.changes, run.programRuns], [undefined, [], ["preview", "update"]], run.message);
   });
 
   it("stops a destroy, and lets one through that is aimed at what is not guarded", async () => {

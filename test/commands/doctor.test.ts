@@ -36,6 +36,7 @@ describe("replace-guard doctor", () => {
     for (const line of [
       /^ok +Pulumi is 3\.125 or later$/m,
       /^ok +This system shows the pack the directory and flags/m,
+      /^ok +The pack can get Pulumi's plan$/m,
       /^ok +An update passes/m,
       /^ok +The settings are valid$/m,
       /^ok +The state of dev can be read$/m,
@@ -73,6 +74,7 @@ describe("replace-guard doctor", () => {
     editState(stack, "db", { taint: true });
     const { status, stdout, stderr } = doctor({ guard: ["acme:*:Ledger"], askEngine: "never" });
     assert.equal(status, 1, stdout + stderr);
+    assert.match(stdout, /^note +The pack can get Pulumi's plan: .*"never"/m);
     assert.match(stdout, /^FAILED +An update passes/m);
     assert.match(stdout, / uploads \(.*will be replaced/);
     assert.match(stdout, / ledger \(.*\n.*answered Diff with an error/);
@@ -87,11 +89,11 @@ describe("replace-guard doctor", () => {
     assert.equal(at("advisory").status, 0);
   });
 
-  it("finds that the engine cannot be asked, where the settings say always to ask", () => {
+  it("finds that the pack can get no plan of a program that fails", () => {
     stack.program("throw new Error();");
-    const { status, stdout } = doctor({ askEngine: "always" });
+    const { status, stdout } = doctor({});
     assert.equal(status, 1, stdout);
-    assert.match(stdout, /own preview failed/);
+    assert.match(stdout, /^FAILED +The pack can get Pulumi's plan: .*own preview failed/m);
   });
 
   it("needs a project", () => {

@@ -73,11 +73,11 @@ describe("the commands that run Pulumi", () => {
     });
   });
 
-  it("need not be used where Pulumi's variables name the pack and strict.json", async function () {
+  it("need not be used where Pulumi's variables name the pack and its settings", async function () {
     if (stack.cli.minor < FIRST_MINOR_WITH_FILE_PACKS) this.skip();
     const env = {
       PULUMI_OPTION_POLICY_PACK: path.join(checkout, "dist/replace-guard"),
-      PULUMI_OPTION_POLICY_PACK_CONFIG: path.join(checkout, "config/strict.json"),
+      PULUMI_OPTION_POLICY_PACK_CONFIG: path.join(checkout, "config/enforce.json"),
     };
     const run = await stack.program([ledger]).up({ pack: false, env });
     assert.deepEqual(

@@ -36,7 +36,8 @@ function visibility({ identity, stackName }: Host, processes: ProcessTable): Che
   if (!seesDirectory && typeof launch === "string")
     return checkFrom(subject, { gap: { kind: "state", why: launch } }, stackName);
   if (seesFlags) return { subject };
-  const cause = "it hides the flags, so the pack cannot see --replace or --target, or ask the engine";
+  const cause =
+    "it hides the flags, so under plain pulumi the pack can get no plan, and blocks a stack with a guarded resource";
   return { subject, problem: problemOf(cause, "deploy with replace-guard up"), isOnlyANote: true };
 }
 

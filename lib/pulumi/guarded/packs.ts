@@ -9,6 +9,8 @@ import { InputError } from "../../util/input-error";
 import { counted, quoted } from "../../wording/text";
 import { variableFor } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
+import type { StackIdentity } from "../host/host";
+import { standDownVariable } from "../host/stand-down";
 import { FIRST_MINOR_WITH_FILE_PACKS, isBuildOfThisPack, isThisPack, packFor } from "../installation";
 import { readConfigFile } from "../json-file";
 import { readFindingsLog, startFindingsLog } from "./findings-log";
@@ -76,6 +78,14 @@ export const WITHOUT_PACK_VARIABLES: NodeJS.ProcessEnv = Object.fromEntries(
   ["policy-pack", "policy-pack-config"].map((flag) => [variableFor(flag), undefined]),
 );
 
+/** For a preview whose plan we judge or hand over. A copy of the pack that Pulumi Cloud requires sits it out. */
+export const hiddenPreviewVariables = (identity: StackIdentity): NodeJS.ProcessEnv => ({
+  ...WITHOUT_PACK_VARIABLES,
+  ...standDownVariable(identity),
+  // Pulumi Cloud would report it on the pull request.
+  PULUMI_DISABLE_CI_DETECTION: "true",
+});
+
 /** The 125 of v3.125.0. */
 export const minorOf = (cliVersion: string): number => Number(/^v?3\.(\d+)/.exec(cliVersion)?.[1] ?? 0);
 
@@ -99,7 +109,7 @@ export interface OwnPack {
   readonly findingsSoFar: () => Finding[];
 }
 
-/** Sets this pack up for as long as `use` runs. It asks the engine always, whatever the settings say. */
+/** Sets this pack up for as long as `use` runs. */
 export async function withOwnPack<T>(
   { settings, cliMinor }: { settings: unknown; cliMinor: number },
   use: (own: OwnPack) => Promise<T>,
@@ -113,7 +123,7 @@ export async function withOwnPack<T>(
     const log = join(directory, "findings.jsonl");
     return await use({
       pack: { path, config },
-      env: { ...WITHOUT_PACK_VARIABLES, ...startFindingsLog(log), REPLACE_GUARD_ASK_ENGINE: "always" },
+      env: { ...WITHOUT_PACK_VARIABLES, ...startFindingsLog(log) },
       findingsSoFar: () => readFindingsLog(log),
     });
   } finally {

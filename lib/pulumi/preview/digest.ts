@@ -36,7 +36,7 @@ export const isDecisive = (op: string): boolean => NEEDS_OLD.includes(op) || NEE
 export const errorsOf = ({ diagnostics }: Digest) => diagnostics.filter(({ severity }) => severity === "error");
 
 // The engine has no error codes, so these are told apart by its words.
-const FAILED_BY_POLICY = /^error: preview failed\s*$/;
+export const FAILED_BY_POLICY = /^error: preview failed\s*$/;
 const PROTECTED_REPLACE = /^error: unable to replace resource "[^\n]*"\nas it is currently marked for protection/;
 const PROTECTED_DELETE = /^error: (Preview failed: )?resource "[^\n]*" cannot be deleted\s+because it is protected/;
 const PROTECTED_DEPENDENT = /^error: (Preview failed: )?unable to replace resource "[^\n]*" as part of replacing/;

@@ -1,6 +1,5 @@
 // The command that comes to the same plan as the run that is under way, and changes nothing.
-import { realpathSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import type { PreviewFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
 import { capture, withoutPackVariables, type Launch } from "../host/child";
@@ -10,6 +9,7 @@ import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
 import { standDownVariable } from "../host/stand-down";
+import { isThisPack } from "../installation";
 import { STREAMING_VARIABLE } from "./event-stream";
 
 const OWN_FLAGS = [
@@ -53,7 +53,7 @@ export async function previewCommand(host: Host, state: State): Promise<PreviewC
 }
 
 /** The delete of a protected resource would end the plan, and hide whatever comes after it. */
-function canPlanPastProtect({ cliMinor }: Host, { resources, leftOver }: State): boolean {
+export function canPlanPastProtect({ cliMinor }: Pick<Host, "cliMinor">, { resources, leftOver }: State): boolean {
   return [...resources, ...leftOver].some(({ protect }) => protect) && cliMinor() >= IGNORE_PROTECT_SINCE;
 }
 
@@ -88,12 +88,6 @@ function otherPacks(typed: readonly TypedFlag[], env: NodeJS.ProcessEnv, cwd: st
     const pack = `--policy-pack=${asCsvField(path)}`;
     return config === undefined ? [pack] : [pack, `--policy-pack-config=${asCsvField(config)}`];
   });
-}
-
-/** The one-file pack, or the directory that this code was built in. A company's pack holds it in node_modules. */
-function isThisPack(path: string): boolean {
-  const real = realpathSync(path);
-  return __filename === real || __filename.startsWith(join(real, "dist", "lib", "pulumi", sep));
 }
 
 function previewEnvironment({ cliEnvironment, identity }: Host): NodeJS.ProcessEnv {
