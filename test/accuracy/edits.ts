@@ -122,7 +122,7 @@ export function editCluster(dice, before, run) {
       if (spec.options.protect && ["rename", "remove"].includes(edit)) edit = "resize";
       if (spec.options.protect && !["resize", "relabel", "alias"].includes(edit)) spec.options.protect = false;
       // The engine finds a --replace target under neither URN when its parent has an alias.
-      if (edit === "flag" && edits[spec.parent]) edit = "force";
+      if (edit === "flag" && (edits[spec.parent] || !run.canFlag)) edit = "force";
       // In a partial run, the engine can take what a detached resource used for a duplicate.
       const isUsed = () => after.some((other) => other !== spec && JSON.stringify(other).includes(`"${spec.key}"`));
       if (edit === "remove" && run.isPartial && isUsed()) edit = "force";

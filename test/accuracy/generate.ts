@@ -40,6 +40,8 @@ export function generate(seed: number, clusterCount: number, minor: number) {
     editsInputsOnly: differs === "inputs",
     // A taint is written into the state's file.
     canTaint: minor >= FIRST_MINOR_WITH_TRIGGERS && noPlan !== "backend",
+    // The engine refuses --replace for a resource that a colleague has yet to deploy.
+    canFlag: circumstance.atPrompt !== "state",
     // The engine can refuse a removal when a former dependent is not a target.
     allowsRemovals: !flags.includes("--target"),
     newProviders: new Map(),

@@ -2,6 +2,7 @@
 //
 // An update that enforces ends at its first block, and so tells of one resource at most. The updates here allow the
 // losses instead. A change that is allowed is still named, so each must be named before the engine begins to delete it.
+import { stripVTControlCharacters } from "node:util";
 import { ensureCli } from "../testbed/install";
 import { GUARDS, UNVERIFIED, allowing } from "../testbed/subjects";
 import { GUARDED_NAMES, keyOf } from "./clusters";
@@ -78,12 +79,13 @@ class Measurement {
   #scorePreview(run) {
     const { noPlan, differs } = this.trial.generated.circumstance;
     if (noPlan === "passphrase" && isRefused(run)) return this.#scoreRefusal("preview", run);
-    const accused = run.code === 0 ? [] : named(mandatory(run), GUARDS);
+    const accused = run.code === 0 ? [] : named(mandatory(run), differs ? [...GUARDS, UNVERIFIED] : GUARDS);
     // A preview destroys nothing. It is not shown options, but it does see that a resource is missing.
     const isUnseen = (key) => differs === "options" && this.#clusterOf(key).after.length > 0;
     const warned = named(run.findings, ["possible-replace"]);
     this.#score("preview", run, { stopped: accused, accused, warned, differs: this.#atRisk.filter(isUnseen) });
-    if (isRefused(run) || (run.code !== 0 && accused.length === 0)) this.#record("wronglyBlocked", "preview", run);
+    if ((isRefused(run) && !differs) || (run.code !== 0 && accused.length === 0))
+      this.#record("wronglyBlocked", "preview", run);
   }
 
   #scoreUpdate(command: Command, run, enforces: boolean) {
@@ -138,7 +140,10 @@ class Measurement {
   #record(row: Row, command: Command, run, key?: string) {
     this.#count(row, command, 1);
     const said = mandatory(run).filter(({ policy }) => command !== "preview" || !GUARDS.includes(policy));
-    const ofRun = () => ({ said: said.map(({ message }) => message.slice(0, 1000)), output: run.output.slice(-2000) });
+    const ofRun = () => ({
+      said: said.map(({ message }) => message.slice(0, 1000)),
+      output: stripVTControlCharacters(run.output).slice(-2000),
+    });
     this.#cases.push({ row, column: this.#column(command), ...(key ? this.#detailsOf(key, run) : ofRun()) });
   }
 
