@@ -138,18 +138,15 @@ describe("a pack that Pulumi Cloud requires", () => {
     assert.match(run.findings[0].message, /Approved as \w{9}: "Restored from a snapshot"/);
   });
 
-  it("stands down in a refresh or a destroy that runs the program", async function () {
+  it("stands down in a refresh that runs the program", async function () {
     if (stack.cli.minor < 160) this.skip();
     await enable(shipped("enforce"));
     stack.program([{ name: "renamed", type: DB }]);
-    for (const command of ["refresh", "destroy"]) {
-      const requests = cloud.requests.length;
-      await succeed([command, "--run-program", "--yes", "--skip-preview"]);
-      assert.deepEqual(
-        cloud.requests.slice(requests).filter(({ isPackExport }) => isPackExport),
-        [],
-      );
-    }
-    assert.deepEqual(stack.store.all(), []);
+    const requests = cloud.requests.length;
+    await succeed(["refresh", "--run-program", "--yes", "--skip-preview"]);
+    assert.deepEqual(
+      cloud.requests.slice(requests).filter(({ isPackExport }) => isPackExport),
+      [],
+    );
   });
 });

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { IGNORE_PROTECT_SINCE } from "../../lib/pulumi/host/cli-version";
 import { FakeCloud } from "../testbed/cloud";
 import { assertPassed, assertStopped, findingOn } from "../testbed/expect";
+import { freePort } from "../testbed/real/server";
 import { requirePack } from "../testbed/required-pack";
 import { TestStack } from "../testbed/stack";
 
@@ -16,12 +18,10 @@ const ASK = { REPLACE_GUARD_ASK_ENGINE: "always" };
 /** The oldest CLI that was seen to have `do`, `--coherence-window` and `destroy --run-program`. */
 const RECENT = 277;
 
-/** Makes the stack's program run `code` first. It may use `fs`, `isDryRun` and `isOwnPreview`. */
+/** Makes the stack's program run `code` first. */
 function startWith(stack: TestStack, code: string) {
   const source = fs.readFileSync(path.join(stack.dir, "index.js"), "utf8");
-  const names = `const fs = require("node:fs"), isDryRun = require("@pulumi/pulumi").runtime.isDryRun();
-    const isOwnPreview = "REPLACE_GUARD_PREVIEWING" in process.env;`;
-  stack.write("index.js", `{ ${names}\n${code} }\n${source}`);
+  stack.write("index.js", `{ const fs = require("node:fs"); ${code} }\n${source}`);
 }
 
 function assertUnverified(run, cause: RegExp) {
@@ -65,6 +65,48 @@ describe("the pack's own preview", () => {
       assert.deepEqual(run.programRuns, ["preview", "preview", "preview", "update"]);
       assert.ok(run.calls.some(({ method, name, preview }) => method === "Update" && name === "db" && !preview));
     });
+  });
+
+  describe("of a program that cannot run twice at once", () => {
+    const PROGRAMS = {
+      "writes a stub in a dry run": `fs.writeFileSync("build.txt", isDryRun ? "stub" : "real");`,
+      "removes its build at exit": `fs.writeFileSync("build.txt", "real");
+        process.on("exit", () => fs.rmSync("build.txt"));`,
+      "holds a lock file": `fs.writeFileSync("build.txt", "real");
+        fs.writeFileSync("build.lock", "", { flag: "wx" });
+        process.on("exit", () => fs.rmSync("build.lock"));`,
+      "holds a fixed port": `fs.writeFileSync("build.txt", "real");
+        require("node:net").createServer().listen(Number(process.env.PORT), "127.0.0.1").unref();`,
+    };
+    const source = (code: string) => `
+      const fs = require("node:fs"), pulumi = require("@pulumi/pulumi"), isDryRun = pulumi.runtime.isDryRun();
+      ${code}
+      const options = { version: "1.0.0" };
+      const topic = new pulumi.CustomResource("${topic.type}", "topic", {}, options);
+      const build = topic.urn.apply(() => fs.readFileSync("build.txt", "utf8"));
+      const file = new pulumi.asset.FileAsset("build.txt");
+      new pulumi.CustomResource("${DB}", "db", { engine: "mysql", build, file }, options);`;
+    let env: { PORT: string };
+    before(async () => (env = { PORT: String(await freePort()) }));
+    afterEach(() => fs.rmSync(path.join(stack.dir, "build.lock"), { force: true }));
+
+    async function assertDeploysRealBuild(run) {
+      assertPassed(run);
+      const { inputs } = (await stack.export()).deployment.resources.find(({ type }) => type === DB);
+      assert.deepEqual([inputs.build, inputs.file.hash], ["real", createHash("sha256").update("real").digest("hex")]);
+    }
+
+    for (const [what, code] of Object.entries(PROGRAMS)) {
+      it(`deploys the real build under --skip-preview, if it ${what}`, async () => {
+        const run = await stack.program(source(code)).up({ env });
+        await assertDeploysRealBuild(run);
+        assert.deepEqual(run.findings, []);
+      });
+
+      it(`deploys the real build after a preview, if it ${what}`, async () => {
+        await assertDeploysRealBuild(await stack.program(source(code)).up({ env, preview: true }));
+      });
+    }
   });
 
   it("plans past a protected resource that would be replaced", async function () {
@@ -157,14 +199,20 @@ describe("the pack's own preview on Pulumi Cloud", () => {
 });
 
 describe("the own preview of a pack that Pulumi Cloud requires", () => {
+  const properties = { engine: { type: "string" } };
+  const schema = {
+    meta: { moduleFormat: "(.*)(?:/[^/]*)" },
+    resources: { [DB]: { inputProperties: properties, properties } },
+  };
   let cloud: FakeCloud, stack: TestStack;
-  beforeEach(async () => {
+  before(async () => {
     cloud = await FakeCloud.start();
-    stack = await TestStack.create({ script, backend: cloud, stackName: "acme/dev", env: ASK });
+    stack = await TestStack.create({ script: { ...script, schema }, backend: cloud, stackName: "acme/dev", env: ASK });
     assertPassed(await stack.program([database(), topic]).up({ pack: false }));
+    if (stack.cli.minor >= RECENT) assertPassed(await stack.pulumi(["do", DB, "create", "by-hand", "--yes"]));
     await requirePack(stack);
   });
-  afterEach(() => {
+  after(() => {
     stack?.dispose();
     cloud?.stop();
   });
@@ -179,5 +227,54 @@ describe("the own preview of a pack that Pulumi Cloud requires", () => {
     );
     assertPassed(await stack.up());
     assert.equal(fs.readFileSync(path.join(stack.dir, "runs.log"), "utf8"), "start end ".repeat(3));
+  });
+
+  describe("under a command other than up", () => {
+    before(function () {
+      if (stack.cli.minor < RECENT) this.skip();
+      stack.program([database({ size: 2 }), topic]);
+    });
+    afterEach(() => (cloud.refusesPreviewDuringUpdate = false));
+    const destroy = (...flags: string[]) => stack.pulumi(["destroy", "--run-program", "--yes", ...flags]);
+
+    function assertRefused(run, finding: RegExp) {
+      assert.notEqual(run.code, 0, run.output);
+      assert.match(run.output, finding);
+      assert.deepEqual(run.destroyed, []);
+    }
+
+    it("stops destroy --run-program in its preview", async () => {
+      const run = await destroy();
+      assertRefused(run, /no-guarded-delete/);
+      assert.ok(!run.programRuns.includes("update"));
+    });
+
+    it("stops a destroy that skips its preview, and does not remove the stack", async () => {
+      const earlier = cloud.requests.length;
+      assertRefused(await destroy("--skip-preview", "--remove"), /no-guarded-delete/);
+      const requests = cloud.requests.slice(earlier);
+      assert.equal(requests.filter(({ metadata }) => metadata).length, 2, "the destroy, and one preview");
+      assert.ok(!requests.some(({ method }) => method === "DELETE"));
+    });
+
+    it("names a backend that refuses to preview the destroy", async () => {
+      cloud.refusesPreviewDuringUpdate = true;
+      assertRefused(await destroy("--skip-preview"), /409 Conflict.*replace-guard destroy without --run-program/s);
+      assertRefused(await stack.replaceGuard(["destroy", "--yes"]), /no-guarded-delete/);
+    });
+
+    it("lets a destroy through that spares what is guarded", async () => {
+      const run = await destroy("--target", stack.urn("topic"));
+      assertPassed(run);
+      assert.deepEqual(run.destroyed, ["topic"]);
+    });
+
+    it("refuses pulumi do, until the override lets one run through", async () => {
+      const args = ["do", DB, "delete", "by-hand", "--yes"];
+      assertRefused(await stack.pulumi(args), /no-unverified-change.*only for preview, up and destroy/s);
+      const overridden = await stack.pulumi(args, { env: { REPLACE_GUARD_OVERRIDE: "It was a trial" } });
+      assertPassed(overridden);
+      assert.deepEqual(overridden.destroyed, ["by-hand"]);
+    });
   });
 });

@@ -4,14 +4,25 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FakeCloud } from "../testbed/cloud";
 import { assertPassed, assertStopped, findingOn, packAfter } from "../testbed/expect";
-import { checkout, secret, TestStack } from "../testbed/stack";
+import { requirePack } from "../testbed/required-pack";
+import { secret, TestStack } from "../testbed/stack";
 
 const DB = "aws:rds/instance:Instance";
 const script = { types: { [DB]: { forceNew: ["engine"] } } };
-const always = { "guard-settings": { askEngine: "always" } };
 const database = (version, engine = "planted-engine") => [
   { name: "db", type: DB, inputs: { engine, size: `planted-${version}`, password: secret("planted-secret") } },
 ];
+
+/** The oldest CLI that was seen to pass Ctrl-C on to the program. 3.125 kills it. */
+const INTERRUPTS_PROGRAM = 277;
+
+/** Pulumi takes the first interrupt as a wish to finish the work in hand. */
+async function signalUntilItEnds({ child }, signal) {
+  while (child.exitCode === null && child.signalCode === null) {
+    child.kill(signal);
+    await sleep(3000);
+  }
+}
 
 describe("a preview of the pack's own that goes wrong", () => {
   let stack, hanging;
@@ -68,33 +79,33 @@ describe("a preview of the pack's own that goes wrong", () => {
 
   it("stops the update if the program fails there, and does not quote it", async () => {
     insideItRun('console.log("planted-log"); throw new Error("planted-error");');
-    await assertUnverified(await stack.up({ config: always }), /own preview failed/);
+    await assertUnverified(await stack.up(), /own preview failed/);
   });
 
   it("stops the update if it hangs", async () => {
     hang();
-    const run = await stack.up({ config: always, env: { REPLACE_GUARD_PREVIEW_TIMEOUT: "8" } });
+    const run = await stack.up({ env: { REPLACE_GUARD_PREVIEW_TIMEOUT: "8" } });
     await assertUnverified(run, /did not finish in time/);
   });
 
   it("stops the update if its output is cut short", async () => {
     const pack = packWhosePreviewIs('"$cli" "$@" | sed -n "1,/planted/p"');
-    await assertUnverified(await stack.up({ pack, config: always }), /own preview failed/);
+    await assertUnverified(await stack.up({ pack }), /own preview failed/);
   });
 
   it("stops the update if its output never ends", async () => {
     const pack = packWhosePreviewIs("yes planted");
-    await assertUnverified(await stack.up({ pack, config: always }), /more than the limit/);
+    await assertUnverified(await stack.up({ pack }), /more than the limit/);
   });
 
   it("stops the update if it cannot have the passphrase", async () => {
     const pack = packWhosePreviewIs('unset PULUMI_CONFIG_PASSPHRASE; "$cli" "$@"');
-    await assertUnverified(await stack.up({ pack, config: always }), /needs the passphrase/);
+    await assertUnverified(await stack.up({ pack }), /needs the passphrase/);
   });
 
   it("stops the update if its CLI is killed, and ends the plugins that this leaves behind", async () => {
     hang();
-    const running = stack.up({ config: always });
+    const running = stack.up();
     await untilItHangs(running);
     const nested = (await stack.leftovers(0)).filter(({ command }) => /^\S+pulumi preview /.test(command));
     assert.equal(nested.length, 1);
@@ -106,25 +117,39 @@ describe("a preview of the pack's own that goes wrong", () => {
   for (const signal of ["SIGINT", "SIGKILL"]) {
     it(`leaves no process when the run's own CLI gets ${signal} meanwhile`, async () => {
       hang();
-      const running = stack.preview({ config: always });
+      const running = stack.preview();
       await untilItHangs(running);
-      // Pulumi takes the first interrupt as a wish to finish the work in hand.
-      while (running.child.exitCode === null && running.child.signalCode === null) {
-        running.child.kill(signal);
-        await sleep(500);
-      }
+      await signalUntilItEnds(running, signal);
       assert.notEqual((await running).code, 0);
-      assert.deepEqual(await stack.leftovers(), []);
+      assert.deepEqual(await stack.leftovers(30_000), []);
     });
   }
 
-  it("falls back on the hint that it was meant to settle", async () => {
-    stack.program([{ name: "topic", type: "aws:sns/topic:Topic" }]);
-    insideItRun('throw new Error("planted-error");');
-    const run = await stack.preview();
-    assert.match(run.output, /running a preview of its own/);
-    findingOn(run, "db", "no-guarded-delete");
-    assert.doesNotMatch(run.output, /planted-error/);
+  describe("with a program that cleans up when it is interrupted", () => {
+    const hasCleanedUp = () => fs.readFileSync(hanging, "utf8") === "cleaned up";
+    beforeEach(function () {
+      if (stack.cli.minor < INTERRUPTS_PROGRAM) this.skip();
+      insideItRun(`const note = (text) => require("node:fs").writeFileSync(${JSON.stringify(hanging)}, text);
+        process.on("SIGINT", () => setTimeout(() => (note("cleaned up"), process.exit(1)), 1000));
+        setInterval(() => {}, 1000);
+        note("");`);
+    });
+
+    for (const command of ["preview", "up"]) {
+      it(`lets it finish that before the CLI exits, on Ctrl-C in ${command}`, async () => {
+        const running = stack[command]();
+        await untilItHangs(running);
+        await signalUntilItEnds(running, "SIGINT");
+        assert.ok(hasCleanedUp());
+        assert.deepEqual((await running).programRuns, command === "up" ? ["preview"] : ["preview", "preview"]);
+        assert.deepEqual(await stack.leftovers(), []);
+      });
+    }
+
+    it("lets it finish that when its time is up", async () => {
+      await stack.up({ env: { REPLACE_GUARD_PREVIEW_TIMEOUT: "8" } });
+      assert.ok(hasCleanedUp());
+    });
   });
 });
 
@@ -147,18 +172,10 @@ describe("a pack that Pulumi Cloud requires of the pack's own preview too", () =
       const children = require("node:child_process"), { spawn } = children;
       children.spawn = (...given) => (log(where + (given[1].includes("preview") ? " previews" : " spawns")), spawn(...given));
       log(where + " starts");`;
-    // The pack needs no registry: it finds these above its directory. Old CLIs insist that it install something.
-    const pack = packAfter(stack, prelude);
-    const manifest = { name: "wrapper", version: "1.0.0", dependencies: { nothing: "file:nothing" } };
-    stack.write(path.join(pack, "package.json"), JSON.stringify(manifest));
-    stack.write(path.join(pack, "nothing", "package.json"), JSON.stringify({ name: "nothing", version: "1.0.0" }));
-    fs.symlinkSync(path.join(checkout, "node_modules"), path.join(stack.home, "node_modules"), "junction");
-    assertPassed(await stack.pulumi(["policy", "publish", "acme"], { cwd: pack }));
-    const settings = stack.write("policy.json", JSON.stringify(always));
-    assertPassed(await stack.pulumi(["policy", "enable", "acme/replace-guard", "latest", "--config", settings]));
+    await requirePack(stack, { prelude });
     fs.rmSync(log);
 
-    const run = await stack.program([]).up({ pack: false, env: { npm_config_audit: "false" } });
+    const run = await stack.program([]).up({ pack: false });
     assertStopped(run);
     findingOn(run, "db", "no-guarded-delete");
     const lines = fs.readFileSync(log, "utf8").trim().split("\n");
