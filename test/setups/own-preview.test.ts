@@ -13,7 +13,6 @@ const DB = "aws:rds/instance:Instance";
 const script = { types: { [DB]: { forceNew: ["engine"] } } };
 const database = (inputs = {}, name = "db") => ({ name, type: DB, inputs: { engine: "mysql", ...inputs } });
 const topic = { name: "topic", type: "aws:sns/topic:Topic" };
-const ASK = { REPLACE_GUARD_ASK_ENGINE: "always" };
 
 /** The oldest CLI that was seen to have `do`, `--coherence-window` and `destroy --run-program`. */
 const RECENT = 277;
@@ -37,7 +36,7 @@ function assertUnverified(run, cause: RegExp) {
 describe("the pack's own preview", () => {
   let stack: TestStack, deployed: string;
   before(async () => {
-    stack = await TestStack.create({ script, env: ASK });
+    stack = await TestStack.create({ script });
     assertPassed(await stack.program([database(), topic]).up({ pack: false }));
     deployed = stack.snapshot();
   });
@@ -128,7 +127,7 @@ describe("the pack's own preview on Pulumi Cloud", () => {
   const resized = () => stack.program([database({ size: ++size })]);
   before(async () => {
     cloud = await FakeCloud.start();
-    stack = await TestStack.create({ script, backend: cloud, stackName: "acme/dev", env: ASK });
+    stack = await TestStack.create({ script, backend: cloud, stackName: "acme/dev" });
     assertPassed(await resized().up({ pack: false }));
   });
   afterEach(() => {
@@ -207,7 +206,7 @@ describe("the own preview of a pack that Pulumi Cloud requires", () => {
   let cloud: FakeCloud, stack: TestStack;
   before(async () => {
     cloud = await FakeCloud.start();
-    stack = await TestStack.create({ script: { ...script, schema }, backend: cloud, stackName: "acme/dev", env: ASK });
+    stack = await TestStack.create({ script: { ...script, schema }, backend: cloud, stackName: "acme/dev" });
     assertPassed(await stack.program([database(), topic]).up({ pack: false }));
     if (stack.cli.minor >= RECENT) assertPassed(await stack.pulumi(["do", DB, "create", "by-hand", "--yes"]));
     await requirePack(stack);
