@@ -1,6 +1,7 @@
 // The policy SDK unwraps secrets and drops asset hashes and `__` keys, so the requests are read before it gets them.
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { stopCommands } from "../pulumi/host/child";
 import { withEmptyAssetsMended, withStackMended } from "./empty-assets";
 import { resourceMessage, type ResourceMessage } from "./messages";
 
@@ -29,7 +30,9 @@ type Service = Record<Exclude<keyof Listener, "info" | "configured"> | "getAnaly
 type Handler = (...call: unknown[]) => void;
 
 interface GrpcServer {
-  readonly prototype: { addService: (service: unknown, handlers: { configure: Handler }) => void };
+  readonly prototype: {
+    addService: (service: unknown, handlers: { configure: Handler; cancel?: typeof cancel }) => void;
+  };
 }
 
 /** The parts of the @pulumi/policy that `directory` would load. It may have its own copy of @pulumi/pulumi. */
@@ -92,8 +95,15 @@ function holdConfigure({ prototype }: GrpcServer, analyzer: Service, until: () =
       void until().then(() => {
         handlers.configure(...call);
       });
-    addService.call(this, service, service === analyzer ? { ...handlers, configure: held } : handlers);
+    addService.call(this, service, service === analyzer ? { cancel, ...handlers, configure: held } : handlers);
   };
+}
+
+/** The SDK has no `Cancel`. The CLI waits for this answer, so the pack's own preview can clean up before the CLI exits. */
+function cancel({ request: empty }: { request: unknown }, answer: (error: null, response: unknown) => void): void {
+  void stopCommands().then(() => {
+    answer(null, empty);
+  });
 }
 
 function watchResponses(method: Method, hear: (response: Uint8Array) => void): void {

@@ -75,16 +75,17 @@ describe("the pack's own preview", () => {
         fs.writeFileSync("build.lock", "", { flag: "wx" });
         process.on("exit", () => fs.rmSync("build.lock"));`,
       "holds a fixed port": `fs.writeFileSync("build.txt", "real");
-        require("node:net").createServer().listen(Number(process.env.PORT), "127.0.0.1").unref();`,
+        const server = require("node:net").createServer().listen(Number(process.env.PORT), "127.0.0.1");
+        await require("node:events").once(server.unref(), "listening");`,
     };
-    const source = (code: string) => `
+    const source = (code: string) => `module.exports = async () => {
       const fs = require("node:fs"), pulumi = require("@pulumi/pulumi"), isDryRun = pulumi.runtime.isDryRun();
       ${code}
       const options = { version: "1.0.0" };
       const topic = new pulumi.CustomResource("${topic.type}", "topic", {}, options);
       const build = topic.urn.apply(() => fs.readFileSync("build.txt", "utf8"));
       const file = new pulumi.asset.FileAsset("build.txt");
-      new pulumi.CustomResource("${DB}", "db", { engine: "mysql", build, file }, options);`;
+      new pulumi.CustomResource("${DB}", "db", { engine: "mysql", build, file }, options); };`;
     let env: { PORT: string };
     before(async () => (env = { PORT: String(await freePort()) }));
     afterEach(() => fs.rmSync(path.join(stack.dir, "build.lock"), { force: true }));

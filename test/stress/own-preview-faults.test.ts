@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,9 +19,10 @@ const INTERRUPTS_PROGRAM = 277;
 
 /** Pulumi takes the first interrupt as a wish to finish the work in hand. */
 async function signalUntilItEnds({ child }, signal) {
+  const exited = once(child, "exit");
   while (child.exitCode === null && child.signalCode === null) {
     child.kill(signal);
-    await sleep(3000);
+    await Promise.race([exited, sleep(3000)]);
   }
 }
 
@@ -125,6 +127,22 @@ describe("a preview of the pack's own that goes wrong", () => {
     });
   }
 
+  it("deploys nothing after one Ctrl-C, which the CLI keeps from the pack until the preview has ended", async () => {
+    insideItRun(`const fs = require("node:fs");
+      fs.writeFileSync(${JSON.stringify(hanging)}, "");
+      while (fs.existsSync(${JSON.stringify(hanging)})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);`);
+    const running = stack.up();
+    await untilItHangs(running);
+    running.child.kill("SIGINT");
+    fs.rmSync(hanging);
+    const run = await running;
+    assert.notEqual(run.code, 0);
+    assert.deepEqual(
+      run.calls.filter(({ method, preview }) => method === "Update" && !preview),
+      [],
+    );
+  });
+
   describe("with a program that cleans up when it is interrupted", () => {
     const hasCleanedUp = () => fs.readFileSync(hanging, "utf8") === "cleaned up";
     beforeEach(function () {
@@ -141,7 +159,7 @@ describe("a preview of the pack's own that goes wrong", () => {
         await untilItHangs(running);
         await signalUntilItEnds(running, "SIGINT");
         assert.ok(hasCleanedUp());
-        assert.deepEqual((await running).programRuns, command === "up" ? ["preview"] : ["preview", "preview"]);
+        assert.notEqual((await running).code, 0);
         assert.deepEqual(await stack.leftovers(), []);
       });
     }

@@ -105,6 +105,13 @@ interface Limits {
 
 const KEPT_ERROR_LENGTH = 4096;
 
+const running = new Set<() => Promise<void>>();
+
+/** Stops every command that `runToEnd` is running, and waits for those that clean up. */
+export async function stopCommands(): Promise<void> {
+  await Promise.all([...running].map((stop) => stop()));
+}
+
 export async function runToEnd(
   command: string,
   args: readonly string[],
@@ -127,10 +134,15 @@ export async function runToEnd(
       else output += chunk;
     });
   });
+  const stop = async () => {
+    child.stop();
+    // What comes next may need what the command is cleaning up.
+    if (secondsToCleanUp > 0) await withDeadline(child.ended, 1000 * (secondsToCleanUp + 1));
+  };
+  running.add(stop);
   const outcome = await withDeadline(Promise.race([child.ended, overflowed]), timeoutMs);
-  child.stop();
-  // What comes next may need what the command is cleaning up.
-  if (secondsToCleanUp > 0) await withDeadline(child.ended, 1000 * (secondsToCleanUp + 1));
+  await stop();
+  running.delete(stop);
   return typeof outcome === "string" ? outcome : { code: outcome, output, errorOutput };
 }
 
