@@ -1,8 +1,9 @@
-import type { Change, Decide } from "../model/change";
+import type { Change, Decide, Replace } from "../model/change";
 import type { Answer } from "../model/oracle";
 import type { EngineStep, Goal, Prior } from "../model/resource";
 import { cached } from "../util/memo";
 import { stackFrames } from "../util/stack-frames";
+import { comingProviderReplace } from "./coming-provider-replace";
 import { DeletedWithRoot } from "./deleted-with-root";
 import { explainEngineStep } from "./engine-step";
 import type { StackFacts } from "./stack-facts";
@@ -14,6 +15,7 @@ export type FindStep = (changes: Changes, old: Prior, next: Goal) => Promise<Ans
 /** Turns the step of each resource into a change with its causes, once, and only when somebody asks. */
 export class Changes {
   private readonly found = new Map<Goal, Promise<Change>>();
+  private readonly comingReplaces = new Map<Goal, Promise<Replace | undefined>>();
   readonly deletedWithRoot: DeletedWithRoot;
 
   constructor(
@@ -30,6 +32,12 @@ export class Changes {
         .then((goal) => this.explained(goal))
         .catch((error: unknown) => this.failed(next, error)),
     );
+
+  /** The replace that the provider of `goal` is bound for, although the plan does not have it. */
+  async comingReplaceOfProvider({ provider }: Goal): Promise<Replace | undefined> {
+    const goal = this.facts.program.get(provider);
+    return goal && cached(this.comingReplaces, goal, () => comingProviderReplace(this, goal));
+  }
 
   /** The changes as they would be if `goal` had this one. */
   supposing(goal: Goal, change: Change): Changes {

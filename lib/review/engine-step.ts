@@ -20,7 +20,8 @@ export async function explainEngineStep(changes: Changes, old: Prior, next: Goal
   if (step.op === "update") {
     // The engine plans an update for whatever has a provider with unknown config, without asking that provider.
     const doubt = unknownProviderConfig(facts, old, next);
-    if (doubt) return replaceOf(old, next, [doubt]);
+    const source = doubt && (await changes.comingReplaceOfProvider(next));
+    if (doubt) return replaceOf(old, next, [source ? { kind: "edge", edge: "provider", source } : doubt]);
     return { op: "update", old, next, causes: explain(step.changed, await sidesOf(facts, old, next)) };
   }
 

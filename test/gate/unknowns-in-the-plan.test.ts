@@ -126,6 +126,33 @@ describe("an update whose plan was made on unknown values", () => {
     );
   });
 
+  for (const [key, level] of [
+    ["key", "mandatory"],
+    ["token", "advisory"],
+  ]) {
+    it(`is ${level} in the preview if a replaced cluster feeds the provider's ${key}, which the plan only updates`, async () => {
+      const program = (engine, config) => [
+        { type: ROOT, name: "cluster", inputs: { engine } },
+        { type: PROVIDER, name: "p", inputs: { [key]: config }, inputsFrom: { [key]: "cluster" } },
+        database({}, { provider: "p" }),
+      ];
+      const engine = planning(
+        step("replace", ROOT, "cluster", { engine: "a" }, { engine: "b" }, overKey("engine")),
+        step("update", PROVIDER, "p", { [key]: "cluster-id" }, { [key]: UNKNOWN }),
+        step("update", DB, "db", {}, {}, {}, explicit),
+      );
+      const { findings } = await runPhase("preview", {
+        before: program("a", "cluster-id"),
+        after: program("b", UNKNOWN),
+        engine,
+      });
+      assert.deepEqual(
+        findings.map((finding) => [finding.name, finding.level]),
+        [["db", level]],
+      );
+    });
+  }
+
   it("asks no provider about inputs that the plan knew", async () => {
     const run = await runPhase("update", {
       before: [database({ size: 1 })],
