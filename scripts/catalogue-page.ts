@@ -38,7 +38,7 @@ function counts(): string {
 function section(provider: string): string[] {
   const entries = entriesOf(provider).sort((a, b) => a.token.localeCompare(b.token, "en"));
   const rows = CLASSES.flatMap((name) => entries.filter((entry) => entry.class === name)).map((entry) => [
-    entry.class,
+    entry.riskyReplace ? `${entry.class}, risky` : entry.class,
     [code(entry.token), ...(entry.terraform ?? []).map(code)].join("<br>"),
     entry.edition,
     entry.ifReplaced ? `${entry.loss}. _${entry.ifReplaced}_` : entry.loss,

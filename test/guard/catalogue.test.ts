@@ -10,9 +10,9 @@ const repeatsIn = (names: string[]) => names.filter((name, index) => names.index
 
 describe("the catalogue's rows", () => {
   it("have known keys, a class and an edition", () => {
-    const keys = ["token", "class", "edition", "loss", "ifReplaced", "spellings", "terraform"];
+    const keys = ["token", "class", "riskyReplace", "edition", "loss", "ifReplaced", "spellings", "terraform"];
     for (const entry of CATALOGUE) {
-      assert.match(entry.token, /^[a-z-]+:[\w./]+:[A-Z]\w+$/);
+      assert.match(entry.token, /^[a-z][a-z\d-]+:[\w./*-]+:\w+$/);
       for (const key of Object.keys(entry)) assert.ok(keys.includes(key), `${entry.token} has ${key}`);
       assert.ok((CLASSES as readonly string[]).includes(entry.class), entry.token);
       assert.ok(Number.isInteger(entry.edition) && entry.edition >= 1 && entry.edition <= LATEST_EDITION, entry.token);
@@ -23,7 +23,100 @@ describe("the catalogue's rows", () => {
     // JSON lets a repeated key win in silence, so the text is read.
     const text = fs.readFileSync(require.resolve("../../lib/guard/catalogue.json"), "utf8");
     assert.deepEqual(repeatsIn(text.match(/^ {2}"[^"]+"/gm)!), []);
-    assert.deepEqual(repeatsIn(CATALOGUE.flatMap(({ terraform = [] }) => terraform)), []);
+    const terraformNames = CATALOGUE.flatMap(({ terraform = [] }) => terraform);
+    assert.deepEqual(repeatsIn(terraformNames.map((name) => name.replaceAll("_", ""))), []);
+  });
+
+  it("call a replace risky only where the type is routine", () => {
+    for (const entry of CATALOGUE) if (entry.riskyReplace) assert.equal(entry.class, "routine", entry.token);
+  });
+});
+
+describe("the removal of a resource", () => {
+  const isBlocked = async (type: string) => {
+    const config = { "guard-settings": { catalogue: "latest" } };
+    return (await checkChange({ before: [{ type, name: "it" }], after: [], config })).blocked;
+  };
+
+  for (const type of [
+    "gitlab:index/project:Project",
+    "databricks:index/catalog:Catalog",
+    "keycloak:index/realm:Realm",
+    "auth0:index/connection:Connection",
+    "neon:index/project:Project",
+    "azuread:index/application:Application",
+    "docker:index/volume:Volume",
+    "confluentcloud:index/kafkaTopic:KafkaTopic",
+    "ec:index/deployment:Deployment",
+    "kubernetes:postgresql.cnpg.io/v1:Cluster",
+    "aws:index/dynamodbTable:DynamodbTable",
+  ])
+    it(`is blocked for ${type}`, async () => assert.equal(await isBlocked(type), true));
+
+  for (const type of [
+    "aws:ssm/parameter:Parameter",
+    "azure-native:keyvault:Secret",
+    "aws:cloudfront/distribution:Distribution",
+    "docker:index/container:Container",
+    "gcp:cloudrunv2/service:Service",
+    "okta:user/user:User",
+    "artifactory:index/remoteNpmRepository:RemoteNpmRepository",
+  ])
+    it(`is ordinary work for ${type}`, async () => assert.equal(await isBlocked(type), false));
+});
+
+describe("the replace of a routine resource", () => {
+  it("is risky for a machine, an app host, a network and a Helm release", () => {
+    for (const type of [
+      "oci:Core/instance:Instance",
+      "azure-native:web:WebApp",
+      "aws:ec2/vpc:Vpc",
+      "kubernetes:helm.sh/v3:Release",
+    ])
+      assert.equal(catalogueEntry(type)?.riskyReplace, true, type);
+  });
+
+  it("is not risky where the program holds the value", () => {
+    for (const type of ["aws:ssm/parameter:Parameter", "azure:keyvault/secret:Secret"]) {
+      const entry = catalogueEntry(type);
+      assert.deepEqual([entry?.class, entry?.riskyReplace], ["routine", undefined], type);
+    }
+  });
+});
+
+describe("an operator's custom resource", () => {
+  it("has one row for every API version", () => {
+    for (const version of ["v1", "v1beta2", "v2alpha1"])
+      assert.equal(
+        canonicalType(`kubernetes:kafka.strimzi.io/${version}:Kafka`),
+        "kubernetes:kafka.strimzi.io/v*:Kafka",
+      );
+  });
+
+  it("has no row as a patch, or as the same kind in another group", () => {
+    for (const type of ["kubernetes:postgresql.cnpg.io/v1:ClusterPatch", "kubernetes:example.com/v1:Cluster"])
+      assert.equal(catalogueEntry(type), undefined, type);
+  });
+});
+
+describe("a resource of a terraform-provider package", () => {
+  const twins = {
+    "aws:index/dynamodbTable:DynamodbTable": "aws:dynamodb/table:Table",
+    "aws:index/s3Bucket:S3Bucket": "aws:s3/bucket:Bucket",
+    "azurerm:index/storageAccount:StorageAccount": "azure:storage/account:Account",
+    "google-beta:index/sqlDatabaseInstance:SqlDatabaseInstance": "gcp:sql/databaseInstance:DatabaseInstance",
+    "confluent:index/kafkaTopic:KafkaTopic": "confluentcloud:index/kafkaTopic:KafkaTopic",
+    "openstack:index/blockstorageVolumeV3:BlockstorageVolumeV3": "openstack:blockstorage/volume:Volume",
+  };
+  for (const [type, token] of Object.entries(twins))
+    it(`has the row of ${token} as ${type}`, () => {
+      assert.equal(catalogueEntry(type)?.token, token);
+      assert.equal(canonicalType(type), type);
+    });
+
+  it("has no row where its name only begins like one, or its package is another", () => {
+    for (const type of ["aws:index/s3BucketPolicy:S3BucketPolicy", "acme:index/s3Bucket:S3Bucket"])
+      assert.equal(catalogueEntry(type), undefined, type);
   });
 });
 
