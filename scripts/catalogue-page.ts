@@ -1,7 +1,7 @@
 // Writes the tables of docs/catalogue.md from lib/guard/catalogue.json: npx tsx scripts/catalogue-page.ts
 import fs from "node:fs";
 import path from "node:path";
-import { CATALOGUE, CLASSES, LATEST_EDITION, type CatalogueEntry } from "../lib/guard/catalogue";
+import { CATALOGUE, CLASSES, type CatalogueEntry } from "../lib/guard/catalogue";
 import { packageOf } from "../lib/model/urn";
 
 export const PAGE = path.join(__dirname, "../docs/catalogue.md");
@@ -21,13 +21,12 @@ const providers = [...new Set(CATALOGUE.map(({ token }) => packageOf(token)))].s
 const entriesOf = (provider: string) => CATALOGUE.filter(({ token }) => packageOf(token) === provider);
 
 function counts(): string {
-  const editions = Array.from({ length: LATEST_EDITION }, (_, index) => index + 1);
   const countsOf = (entries: readonly CatalogueEntry[]) => [
-    ...editions.map((last) => entries.filter((entry) => entry.class !== "routine" && entry.edition <= last).length),
+    entries.filter((entry) => entry.class !== "routine").length,
     entries.filter((entry) => entry.class === "routine").length,
   ];
   return table(
-    ["Provider", ...editions.map((edition) => `Guarded by edition ${edition}`), "Class `routine`"],
+    ["Provider", "Guarded", "Class `routine`"],
     [
       ...providers.map((name) => [`[${name}](#${name})`, ...countsOf(entriesOf(name))]),
       ["All", ...countsOf(CATALOGUE)],
@@ -40,10 +39,9 @@ function section(provider: string): string[] {
   const rows = CLASSES.flatMap((name) => entries.filter((entry) => entry.class === name)).map((entry) => [
     entry.riskyReplace ? `${entry.class}, risky` : entry.class,
     [code(entry.token), ...(entry.terraform ?? []).map(code)].join("<br>"),
-    entry.edition,
     entry.ifReplaced ? `${entry.loss}. _${entry.ifReplaced}_` : entry.loss,
   ]);
-  return [`### ${provider}`, table(["Class", "Type", "Edition", "You lose"], rows)];
+  return [`### ${provider}`, table(["Class", "Type", "You lose"], rows)];
 }
 
 export function withCurrentTables(page: string): string {

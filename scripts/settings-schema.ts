@@ -6,6 +6,8 @@ import { POLICIES } from "../policies";
 import type { Policy } from "../lib/findings/policy";
 import { LEVELS } from "../lib/model/level";
 import { editorSchemaOf, type Option } from "../lib/settings/fields";
+import { GUARD_SETTINGS } from "../lib/settings/guard-settings";
+import { RETIRED } from "../lib/settings/retired";
 import { skipOption } from "../lib/settings/selectors";
 
 export const SCHEMA_FILE = join(__dirname, "../config/settings.schema.json");
@@ -16,17 +18,30 @@ const closed = (properties: object) => ({ type: "object", properties, additional
 
 const optionOf = (option: Option<unknown>) => ({ ...editorSchemaOf(option), default: option.fallback });
 
-/** A level alone, or an object with `enforcementLevel` and the options. */
-function entryOf({ description, level, options }: Pick<Policy, "description" | "options"> & Partial<Policy>) {
-  const settings = Object.entries(options).map(([key, option]) => [
+/** An editor must not mark a stored file as wrong over a value that the pack still takes. */
+function withRetired(settings: Record<string, object>): Record<string, object> {
+  const retired = Object.entries(RETIRED).map(([key, { schema }]): [string, object] => [
     key,
-    option === skipOption ? ref("skip") : optionOf(option),
+    key in settings
+      ? { if: schema, else: settings[key] }
+      : { ...schema, description: "It has no effect.", deprecated: true },
   ]);
+  return { ...settings, ...Object.fromEntries(retired) };
+}
+
+/** A level alone, or an object with `enforcementLevel` and the options. */
+function entryOf({ name, description, level, options }: Pick<Policy, "description" | "options"> & Partial<Policy>) {
+  const settings = Object.fromEntries(
+    Object.entries(options).map(([key, option]) => [key, option === skipOption ? ref("skip") : optionOf(option)]),
+  );
   return {
     description,
     default: level,
     if: { type: "object" },
-    then: closed({ enforcementLevel: ref("level"), ...Object.fromEntries(settings) }),
+    then: closed({
+      enforcementLevel: ref("level"),
+      ...(name === GUARD_SETTINGS.name ? withRetired(settings) : settings),
+    }),
     else: ref("level"),
   };
 }

@@ -1,7 +1,6 @@
 import { approvalId, approvalKey, isReason, parseApproval, type Approval } from "../guard/approvals";
-import { catalogueEntry } from "../guard/catalogue";
 import { Waivers } from "../guard/waivers";
-import { isUnavoidable, resourcesOf, type Delete, type Replace } from "../model/change";
+import { isUnavoidable, type Delete, type Replace } from "../model/change";
 import type { Finding } from "../model/finding";
 import { mildest, type Level } from "../model/level";
 import type { Plan } from "../model/plan";
@@ -12,7 +11,6 @@ import { stackFrames } from "../util/stack-frames";
 import {
   approvalFallsShort,
   howToApprove,
-  laterEdition,
   OVERRIDDEN,
   OWN_ID,
   ruleExpired,
@@ -77,12 +75,7 @@ export class PolicyRunner {
       levelOf: config.levelOf,
       isSavedPreview: settings.isSavedPreview ?? false,
       mistakes: [...config.mistakes, ...mistakes],
-      waivers: new Waivers(
-        allow,
-        [...inSettings, ...(allowStackApprovals ? inStack : [])],
-        today,
-        config.guardSettings.catalogue,
-      ),
+      waivers: new Waivers(allow, [...inSettings, ...(allowStackApprovals ? inStack : [])], today),
       ignoredStackApprovals: allowStackApprovals ? [] : inStack.map(({ id }) => id),
       override: override === "" ? "none" : !allowOverride ? "forbidden" : isReason(override) ? "active" : "no-reason",
     };
@@ -104,7 +97,7 @@ export class PolicyRunner {
     if (configured === "disabled" && (policy.needsChange || context.override === "none")) return [];
 
     const rate = (draft: Draft): Rated[] => {
-      const limits = [draft.atMost, draft.isLint && lintAtMost, isOfLaterEdition(draft, plan) && "advisory"] as const;
+      const limits = [draft.atMost, draft.isLint && lintAtMost] as const;
       const level = draft.isNotice
         ? "advisory"
         : limits.reduce<Level>((soFar, limit) => mildest(soFar, limit || soFar), configured);
@@ -135,20 +128,15 @@ export class PolicyRunner {
     const { policy, draft, level, waiver, fixes } = report;
     if (waiver?.kind === "rotation") return undefined;
     const { id, subject, change, paths = [] } = draft;
-    const { headline, cause, notes = [], obstacles } = draft.message;
+    const { headline, cause, obstacles } = draft.message;
     const overridden = !waiver && level === "mandatory" && this.context.override === "active";
-    const edition = isOfLaterEdition(draft, plan) ? catalogueEntry(change?.old.type ?? "")?.edition : undefined;
     const message: Message =
       waiver && change
         ? { headline, cause, obstacles, approval: whyWaived(waiver, change) }
         : {
             ...draft.message,
-            notes: [...notes, ...(edition ? [laterEdition(edition)] : [])],
             fixes,
-            approval: [
-              ...(change && !edition ? this.approvalLines(change, level, plan) : []),
-              ...(overridden ? [OVERRIDDEN] : []),
-            ],
+            approval: [...(change ? this.approvalLines(change, level, plan) : []), ...(overridden ? [OVERRIDDEN] : [])],
           };
     return {
       policy,
@@ -181,6 +169,3 @@ export class PolicyRunner {
     ];
   }
 }
-
-const isOfLaterEdition = ({ change }: Draft, plan: Plan) =>
-  change !== undefined && !resourcesOf(change).some(plan.isGuarded);

@@ -7,7 +7,7 @@ import { shownOutputsOf } from "../model/shown-outputs";
 import type { State } from "../model/state";
 import type { Changes } from "../review/changes";
 import { describeDeletes, isManaged } from "../review/renames/deletes";
-import { isOrWillBeWatched } from "../review/stack-facts";
+import { isOrWillBeGuarded } from "../review/stack-facts";
 import { replaceOf } from "../review/upstream";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";
 import type { StackRun } from "./stack-run";
@@ -21,12 +21,12 @@ export async function lossesDone(
 ): Promise<Change[]> {
   const { facts } = changes;
   const { program } = facts;
-  const isWatched = (old: Prior) => isOrWillBeWatched(facts, old);
+  const isGuarded = (old: Prior) => isOrWillBeGuarded(facts, old);
   const open = plan.state.resources.filter(
     (old) => isManaged(old) && !old.isBeingImported && !hasVanished(plan, old) && !plan.deleted.has(old.urn),
   );
   // An export that fails, like one that lags behind the update, proves nothing. Then only the stack hook is left.
-  const now = (open.some(isWatched) ? await run.currentState() : undefined) ?? plan.state;
+  const now = (open.some(isGuarded) ? await run.currentState() : undefined) ?? plan.state;
   const survives = survivorsIn(now);
   const aftermath = (old: Prior, isConfirmed: boolean): Aftermath => ({
     isConfirmed,
@@ -45,7 +45,7 @@ export async function lossesDone(
       const seemsGone =
         entry?.external === false && !isListed && (await fateOfUnregistered(old, finished, run)) === "dropped";
       if (isConfirmed || seemsGone) gone.set(old, aftermath(old, isConfirmed));
-    } else if (entry && isWatched(old) && old.viewOf === undefined) {
+    } else if (entry && isGuarded(old) && old.viewOf === undefined) {
       const next = goal ?? asGoal(entry);
       const isConfirmed = !survives(old, entry);
       const hasNewIdentity = () => shownOutputsOf(entry, next, next.deployedOutputs?.()).hasNewIdentity;

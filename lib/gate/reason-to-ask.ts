@@ -4,21 +4,21 @@ import type { Prior } from "../model/resource";
 import { hidesReplace, isShownUnchanged, shownOutputsOf } from "../model/shown-outputs";
 import { compareInputs } from "../properties/compare";
 import { isManaged } from "../review/renames/deletes";
-import { isOrWillBeWatched, type StackFacts } from "../review/stack-facts";
+import { isOrWillBeGuarded, type StackFacts } from "../review/stack-facts";
 import { word } from "../wording/text";
 import type { StackRun } from "./stack-run";
 
 /** It completes "replace-guard is running a preview of its own, because". Undefined if nothing guarded moves. */
 export async function reasonToAsk(facts: StackFacts, { flags, mayImport }: StackRun): Promise<string | undefined> {
-  const { state, program, isWatched } = facts;
-  const leftOver = state.leftOver.find(isWatched);
+  const { state, program, isGuarded } = facts;
+  const leftOver = state.leftOver.find(isGuarded);
   if (leftOver) return `an old copy of the guarded ${word(leftOver.name)} is waiting to be deleted`;
 
   // A new resource may be an import, which Pulumi replaces if the program does not match it.
-  const added = program.goals.find((goal) => isWatched(goal) && (program.priorOf(goal)?.external ?? true));
+  const added = program.goals.find((goal) => isGuarded(goal) && (program.priorOf(goal)?.external ?? true));
   if (added) return `the guarded ${word(added.name)} is new`;
 
-  const guarded = state.resources.filter((old) => isManaged(old) && isOrWillBeWatched(facts, old));
+  const guarded = state.resources.filter((old) => isManaged(old) && isOrWillBeGuarded(facts, old));
   for (const old of guarded) {
     const doubt = doubtAbout(old, facts);
     if (doubt) return `the guarded ${word(old.name)} ${doubt}`;

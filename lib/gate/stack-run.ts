@@ -12,7 +12,7 @@ import type { Gap } from "../model/oracle";
 import type { State } from "../model/state";
 import type { ReviewRun } from "../review/planned-changes";
 import { isManaged } from "../review/renames/deletes";
-import { isOrWillBeWatched, type StackFacts } from "../review/stack-facts";
+import { isOrWillBeGuarded, type StackFacts } from "../review/stack-facts";
 import { stackFrames } from "../util/stack-frames";
 
 /** A run of the CLI on a stack whose state is at hand. */
@@ -59,6 +59,6 @@ export function unreached({ plan, gap }: Asked, facts: StackFacts): Unverified[]
   if (!gap) return [];
   const { state, program } = facts;
   return state.resources
-    .filter((old) => isManaged(old) && !reaches(plan, old) && isOrWillBeWatched(facts, old))
+    .filter((old) => isManaged(old) && !reaches(plan, old) && isOrWillBeGuarded(facts, old))
     .map((old) => ({ op: "unverified", old, next: program.successorOf(old), gap }));
 }

@@ -6,7 +6,7 @@ import type { Goal, Prior } from "../model/resource";
 import { Changes } from "../review/changes";
 import { takenAlong } from "../review/deleted-with-root";
 import { factsOf, type ReviewRun } from "../review/planned-changes";
-import { isOrWillBeWatched } from "../review/stack-facts";
+import { isOrWillBeGuarded } from "../review/stack-facts";
 import { uniqueBy } from "../util/collections";
 import { isDefault, realStep } from "./real-step";
 
@@ -26,7 +26,7 @@ export class StepCheck {
   ) {
     this.planned = new Changes(factsOf(plan, run));
     this.real = new Changes(factsOf(plan, run, []), realStep(run.flags));
-    this.relevant = plan.state.withUpstream((old) => this.isWatched(old));
+    this.relevant = plan.state.withUpstream((old) => this.isGuarded(old));
   }
 
   /** Adds a goal that the engine has sent to the real program, with what the plan had for it. */
@@ -39,15 +39,15 @@ export class StepCheck {
 
   /** What the step for `goal` does to guarded resources. */
   async before(goal: Goal): Promise<Change[]> {
-    const { program, isWatched } = this.real.facts;
+    const { program, isGuarded } = this.real.facts;
     const old = program.priorOf(goal);
-    if (!old || !(this.relevant.has(old.urn) || isWatched(goal))) return [];
+    if (!old || !(this.relevant.has(old.urn) || isGuarded(goal))) return [];
     // Blocking what is already deleted would only keep it from coming back.
     if (this.seenAhead.get(old.urn)?.deletedWithRoot || (isDefault(goal) && !this.plan.stoppedBy)) return [];
 
     const change = await this.real.of(goal);
     if (change.op === "unverified") {
-      const below = this.downstream(old).filter((dependent) => this.isWatched(dependent));
+      const below = this.downstream(old).filter((dependent) => this.isGuarded(dependent));
       return [change, ...below.map((dependent): Change => ({ op: "unverified", old: dependent, gap: change.gap }))];
     }
     if (change.op !== "replace" || change.deletedWithRoot) return [];
@@ -57,12 +57,12 @@ export class StepCheck {
   /** The update must stop here if it is to stop cleanly: a replace cannot be taken back by reverting the code. */
   private async dependentsOf(root: Replace): Promise<Change[]> {
     const downstream = this.downstream(root.old);
-    if (!downstream.some((old) => this.isWatched(old))) return [];
+    if (!downstream.some((old) => this.isGuarded(old))) return [];
     const found = [...(await this.nowSure(root, downstream)), ...(await this.unplannedWithRoot(root, downstream))];
     for (const change of found) if (change.op === "replace") this.seenAhead.set(change.old.urn, change);
     return uniqueBy(found, ({ old }) => old.urn)
       .flatMap((change) => (change.op === "replace" ? this.orDeleted(change, root) : [change]))
-      .filter((change) => resourcesOf(change).some(this.planned.facts.isWatched));
+      .filter((change) => resourcesOf(change).some(this.planned.facts.isGuarded));
   }
 
   /** The replaces that the plan could not be sure of, and that follow now that the root's has come true. */
@@ -113,8 +113,8 @@ export class StepCheck {
     return isOpen ? [change, { op: "delete", old, withRoot: root }] : [change];
   }
 
-  private isWatched(old: Prior): boolean {
-    return isOrWillBeWatched(this.planned.facts, old);
+  private isGuarded(old: Prior): boolean {
+    return isOrWillBeGuarded(this.planned.facts, old);
   }
 
   /** The relevant resources below `old` that the engine has not reached yet. */

@@ -39,7 +39,7 @@ export class UpdatePhase extends Phase {
     const none: Asked = { plan: emptyPlan(run.state) };
     const [asked] = await Promise.all([
       mayAsk(run, this.runner.context) ? askForPlan(run, "an update is judged by its plan, before any step") : none,
-      this.decrypt(run.state.withUpstream(factsOf(none.plan, run).isWatched)),
+      this.decrypt(run.state.withUpstream(factsOf(none.plan, run).isGuarded)),
     ]);
     const { waivers } = this.runner.context;
     const check: StepCheck = new StepCheck(asked.plan, run, (change) => !!waivers.for(change, check.real.facts));
@@ -77,14 +77,14 @@ export class UpdatePhase extends Phase {
 
   private reviewPlan(asked: Asked, changes: Changes): Promise<Finding[]> {
     const { plan } = asked;
-    const { state, isWatched } = changes.facts;
+    const { state, isGuarded } = changes.facts;
     // A possible replace is settled at its own step, unless the settings forbid even that.
     const blocksPossible = this.runner.context.levelOf("possible-replace") === "mandatory";
     const isDue = (change: Change) => change.op !== "replace" || isUnavoidable(change) || blocksPossible;
     const find = async (): Promise<Found> => {
       const found = [...(await changesIn(plan, changes)).filter(isDue), ...unreached(asked, changes.facts)];
       for (const change of found) this.reported.add(keyOf(change));
-      const isBlind = !this.run.flags && !asked.gap && plan.stoppedBy && state.resources.some(isWatched);
+      const isBlind = !this.run.flags && !asked.gap && plan.stoppedBy && state.resources.some(isGuarded);
       return { changes: found, omissions: isBlind ? [UNSEEN_FLAGS] : [] };
     };
     const goals = inNameOrder(plan.goals);

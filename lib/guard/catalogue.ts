@@ -3,9 +3,6 @@ import rows from "./catalogue.json";
 
 export const CLASSES = ["data", "container", "identity", "undeletable", "routine"] as const;
 
-/** A new row would block stacks that passed before, so rows come in editions that users opt in to. */
-export const LATEST_EDITION = 2;
-
 export interface CatalogueEntry {
   /** `/v*` stands for any API version: of azure-native, of google-native, or of a Kubernetes custom resource. */
   readonly token: string;
@@ -13,8 +10,6 @@ export interface CatalogueEntry {
   readonly class: string;
   /** On a `routine` row: a replace causes an outage or a loss, which is worth an advisory. */
   readonly riskyReplace?: boolean;
-  /** The edition that first listed the type. */
-  readonly edition: number;
   /** The words that follow "You lose:". They are true of a delete and of a replace alike. */
   readonly loss: string;
   /** A further sentence, which is true of a replace only. */
@@ -25,13 +20,9 @@ export interface CatalogueEntry {
   readonly terraform?: readonly string[];
 }
 
-type Row = Omit<CatalogueEntry, "token" | "edition"> & { edition?: number };
-
-export const CATALOGUE: readonly CatalogueEntry[] = Object.entries<Row>(rows).map(([token, row]) => ({
-  token,
-  edition: 1,
-  ...row,
-}));
+export const CATALOGUE: readonly CatalogueEntry[] = Object.entries<Omit<CatalogueEntry, "token">>(rows).map(
+  ([token, row]) => ({ token, ...row }),
+);
 
 // Where a spelling has several owners the first wins, and a type's own row wins over all.
 const bySpelling = new Map([

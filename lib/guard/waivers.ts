@@ -4,7 +4,7 @@ import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
 import { groupBy } from "../util/collections";
 import { approvalId, coversCauses, isFor, type Action, type Approval } from "./approvals";
-import { isInEdition, type Guard } from "./guard";
+import type { Guard } from "./guard";
 import { matches, type SelectorFields } from "./selector";
 
 export interface AllowRule extends SelectorFields {
@@ -47,7 +47,6 @@ export class Waivers {
     private readonly allow: readonly AllowRule[],
     private readonly approvals: readonly Approval[],
     private readonly today: string,
-    private readonly catalogue: number,
   ) {
     this.byId = groupBy(approvals, ({ id }) => id);
   }
@@ -116,10 +115,7 @@ export class Waivers {
   /** A rule must select the resource as it is deployed. Otherwise a new name would be enough to waive its loss. */
   private rulesSelecting({ op, old }: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
     return this.allow.filter(
-      (rule) =>
-        (rule.action ?? "replace") === op &&
-        isInEdition(rule, old, this.catalogue) &&
-        matches(rule, old, () => componentsAbove(old)),
+      (rule) => (rule.action ?? "replace") === op && matches(rule, old, () => componentsAbove(old)),
     );
   }
 }

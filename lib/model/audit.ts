@@ -36,7 +36,7 @@ export interface UnreadStack {
 export interface UnguardedType {
   readonly type: string;
   /** Why a type of the catalogue is not guarded. Absent for other types. */
-  readonly why?: "unguard" | "routine" | "later-edition";
+  readonly why?: "unguard" | "routine";
   readonly resources: number;
   readonly stacks: number;
 }

@@ -22,7 +22,7 @@ export interface Plan {
   readonly gap?: Gap;
   /** Why the changes may not be all, although those that are listed hold. */
   omissions(): Promise<readonly Gap[]>;
-  /** What happens to guarded resources, and to those that only a later edition of the catalogue guards. */
+  /** What happens to guarded resources. */
   guardedChanges(): Promise<readonly Change[]>;
   /** Those, every delete that destroys something, and the unguarded changes that may be merely cosmetic. */
   changes(): Promise<readonly Change[]>;

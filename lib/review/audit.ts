@@ -3,7 +3,7 @@ import { POLICIES } from "../../policies";
 import { compareNames, groupBy } from "../util/collections";
 import { cached } from "../util/memo";
 import { catalogueEntry } from "../guard/catalogue";
-import { guardedBy, type GuardRules } from "../guard/guard";
+import { guardedBy } from "../guard/guard";
 import { isComponent, SELECTOR_KEYS, selectFrom, type SelectorFields } from "../guard/selector";
 import type { Audit, AuditedResource, AuditedStack, SelectorUse, UnguardedType, UnreadStack } from "../model/audit";
 import { inNameOrder, isCloudResource, type Prior } from "../model/resource";
@@ -135,11 +135,8 @@ export class FleetAudit {
   }
 
   private countUnguarded(unguarded: readonly Prior[], state: State): void {
-    const guardedWith = (change: Partial<GuardRules>) =>
-      guardedBy({ ...this.config.guardSettings, ...change }, ({ parent }) => state.get(parent));
-    const [withLatestEdition, withoutUnguard] = [guardedWith({ catalogue: Infinity }), guardedWith({ unguard: [] })];
+    const withoutUnguard = guardedBy({ ...this.config.guardSettings, unguard: [] }, ({ parent }) => state.get(parent));
     const whyOf = (old: Prior): UnguardedType["why"] => {
-      if (withLatestEdition(old)) return "later-edition";
       if (withoutUnguard(old)) return "unguard";
       return catalogueEntry(old.type)?.class === "routine" ? "routine" : undefined;
     };

@@ -49,7 +49,7 @@ const optionCause = ({ option, isTriggerUnknown }: EngineStep): Cause => ({
 
 /** Secrets are decrypted only where the new ones are in clear too. The engine's plan masks them. */
 async function sidesOf(facts: StackFacts, stored: Prior, next: Goal): Promise<Sides> {
-  const isWorthIt = !hasSealed(next.inputs) && (facts.isWatched(stored) || !next.step);
+  const isWorthIt = !hasSealed(next.inputs) && (facts.isGuarded(stored) || !next.step);
   const [revealed, read] = await Promise.all([
     isWorthIt ? reveal(facts.oracle, stored) : undefined,
     facts.refreshed(stored),
@@ -121,7 +121,7 @@ async function replaceOverInputs(changes: Changes, old: Prior, next: Goal, step:
     byOption: coveredBy(step.replaceOnChanges, step.forcing).length > 0,
   };
   const ignorable = ignorablePaths(causes);
-  if (change.sure && !ignorable && !facts.isWatched(old)) return change;
+  if (change.sure && !ignorable && !facts.isGuarded(old)) return change;
 
   const provider = facts.program.providerOf(next);
   const answer = await askProvider(facts.oracle, { ...sides.current, replaceOnChanges: [] }, next, provider);

@@ -9,10 +9,10 @@ import type { StackFacts } from "./stack-facts";
  * A replace that fails after it has made the new resource leaves the old one in state, marked `delete`. The next
  * update deletes it, whatever the program says: see `GenerateDeletes` in the engine's step generator.
  */
-export function unfinishedReplaces({ state, isWatched }: StackFacts): Replace[] {
+export function unfinishedReplaces({ state, isGuarded }: StackFacts): Replace[] {
   const isDestroyed = (old: Prior) => !old.external && !old.retainOnDelete && !old.pendingReplacement;
   return state.leftOver
-    .filter((old) => isDestroyed(old) && isWatched(old))
+    .filter((old) => isDestroyed(old) && isGuarded(old))
     .map((old) => {
       const next = asGoal(state.get(old.urn) ?? old);
       const renewedName = automaticName(old)?.path;

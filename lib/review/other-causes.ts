@@ -15,7 +15,7 @@ import { traceUpstream } from "./upstream";
 export async function withOtherCauses(changes: Changes, change: Replace): Promise<Replace> {
   const { facts } = changes;
   const { old: stored, next: goal } = change;
-  if (!facts.isWatched(stored) && !facts.isWatched(goal)) return change;
+  if (!facts.isGuarded(stored) && !facts.isGuarded(goal)) return change;
   if (inputEdits(stored, goal).length === 0) return change;
 
   const revealed = await reveal(facts.oracle, stored);

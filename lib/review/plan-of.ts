@@ -11,13 +11,13 @@ import type { Changes } from "./changes";
 import { mayChangeNeedlessly } from "./needless-change";
 import type { StackFacts } from "./stack-facts";
 
-const isWatchedChange = ({ isWatched }: StackFacts, change: Change): boolean => resourcesOf(change).some(isWatched);
+const isGuardedChange = ({ isGuarded }: StackFacts, change: Change): boolean => resourcesOf(change).some(isGuarded);
 
-/** The goals that have a past, and are watched in it or in the program. */
-export function watchedGoals({ program, isWatched }: StackFacts, goals: readonly Goal[]): Goal[] {
+/** The goals that have a past, and are guarded in it or in the program. */
+export function guardedGoals({ program, isGuarded }: StackFacts, goals: readonly Goal[]): Goal[] {
   return goals.filter((goal) => {
     const old = program.priorOf(goal);
-    return old !== undefined && (isWatched(old) || isWatched(goal));
+    return old !== undefined && (isGuarded(old) || isGuarded(goal));
   });
 }
 
@@ -48,7 +48,7 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
       return { changes: [], omissions: [{ kind: "pack", why: "error" }] };
     }
   });
-  const guardedChanges = lazy(async () => (await found()).changes.filter((change) => isWatchedChange(facts, change)));
+  const guardedChanges = lazy(async () => (await found()).changes.filter((change) => isGuardedChange(facts, change)));
   const byGoal = lazy(async () =>
     groupBy(await guardedChanges(), (change) => ("next" in change ? change.next?.urn : undefined)),
   );
@@ -88,7 +88,7 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
 /** Providers are asked about an unguarded resource only if it may be changing for a reason that nobody meant. */
 function needlessChanges(changes: Changes, goals: readonly Goal[]): Promise<Change[]> {
   const { facts } = changes;
-  const guarded = new Set(watchedGoals(facts, goals));
+  const guarded = new Set(guardedGoals(facts, goals));
   const chosen = goals.filter((goal) => {
     const old = facts.program.priorOf(goal);
     return old && !guarded.has(goal) && mayChangeNeedlessly(facts, old, goal);

@@ -16,7 +16,7 @@ import { unsealWith } from "../properties/leaves";
 import { decisionText } from "../wording/debug";
 import { Changes } from "./changes";
 import { unfinishedReplaces } from "./left-over";
-import { planOf, watchedGoals } from "./plan-of";
+import { planOf, guardedGoals } from "./plan-of";
 import { reveal } from "./provider-step";
 import { describeDeletes } from "./renames/deletes";
 import type { StackFacts } from "./stack-facts";
@@ -56,7 +56,7 @@ export function factsOf(plan: EnginePlan, run: ReviewRun, goals: readonly Goal[]
 export async function changesIn(plan: EnginePlan, changes: Changes): Promise<Change[]> {
   const { facts } = changes;
   const { state, program } = facts;
-  const guarded = await Promise.all(watchedGoals(facts, inNameOrder(program.goals)).map(changes.of));
+  const guarded = await Promise.all(guardedGoals(facts, inNameOrder(program.goals)).map(changes.of));
   // A plan that stops early lacks most of its deletes, and a rename is best explained with the old parent in view.
   const mayBeGone = (old: Prior) => !reaches(plan, old) && !program.successorOf(old);
   const gone = state.resources.filter((old) => plan.deleted.has(old.urn) || mayBeGone(old));

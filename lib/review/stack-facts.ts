@@ -16,5 +16,5 @@ export interface StackFacts extends Guard {
 }
 
 /** A resource that the program gives `protect` is guarded already in the run that does so. */
-export const isOrWillBeWatched = ({ isWatched, program }: StackFacts, old: Prior): boolean =>
-  isWatched(old) || isWatched(program.successorOf(old) ?? old);
+export const isOrWillBeGuarded = ({ isGuarded, program }: StackFacts, old: Prior): boolean =>
+  isGuarded(old) || isGuarded(program.successorOf(old) ?? old);

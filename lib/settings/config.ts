@@ -4,6 +4,7 @@ import { own } from "../properties/value";
 import { quoted, word } from "../wording/text";
 import { didYouMean, type Complain, type Option, type OptionsSpec } from "./fields";
 import { GUARD_SETTINGS } from "./guard-settings";
+import { withoutRetired } from "./retired";
 
 /** What a policy says of its own settings. */
 export interface Declaration<Options = Readonly<Record<string, unknown>>> {
@@ -56,9 +57,14 @@ export class Config {
 
   private readonly complain: Complain = (at, problem) => this.mistakes.push(`${word(at)} ${problem}`.trim());
 
+  private propertiesOf(policy: string): PolicyConfig["properties"] {
+    const properties = this.given.get(policy)?.properties ?? {};
+    return policy === GUARD_SETTINGS.name ? withoutRetired(properties) : properties;
+  }
+
   private checkKeys({ name, options }: Declaration): void {
     const known = [...Object.keys(options), "enforcementLevel"];
-    for (const key of Object.keys(this.given.get(name)?.properties ?? {}).filter((key) => !own(options, key))) {
+    for (const key of Object.keys(this.propertiesOf(name)).filter((key) => !own(options, key))) {
       const hint =
         (nearMisses(key, known).length > 0 ? undefined : whereItBelongs(key, this.policies)) ?? didYouMean(key, known);
       this.complain(name, `has the unknown key ${quoted(key)}. ${hint}`);
@@ -67,7 +73,7 @@ export class Config {
   }
 
   private read({ name, options }: Declaration): Record<string, unknown> {
-    const properties = this.given.get(name)?.properties ?? {};
+    const properties = this.propertiesOf(name);
     const valueOf = (key: string, option: Option<unknown>) => {
       const value = own(properties, key);
       const read = value === undefined ? option.fallback : option.read(value, `${name}.${key}`, this.complain);

@@ -96,12 +96,6 @@ export const oneOf = <T extends string>(choices: readonly T[]): Field<T> =>
     { enum: choices },
   );
 
-/** Lets a choice also take the values of earlier releases, each read as the one that has taken its place. */
-export const withRetired = <T extends string>(field: Field<T>, retired: Readonly<Record<string, T>>): Field<T> => ({
-  ...withEditorSchema(field, { enum: [...(editorSchemaOf(field).enum as string[]), ...Object.keys(retired)] }),
-  read: (value, at, complain) => (typeof value === "string" && own(retired, value)) || field.read(value, at, complain),
-});
-
 export const flag: Field<boolean> = {
   schema: { type: "boolean" },
   read(value, at, complain) {

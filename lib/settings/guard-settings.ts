@@ -1,6 +1,6 @@
 import { APPROVAL_FORM } from "../guard/approvals";
 import type { AllowRule } from "../guard/waivers";
-import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason, withRetired, type Field } from "./fields";
+import { date, flag, listOf, mapOf, objectOf, oneOf, option, path, reason } from "./fields";
 import { checkSelects, selectorFields, selectors } from "./selectors";
 
 const allowRule = objectOf<AllowRule>(
@@ -20,21 +20,6 @@ const approvals = mapOf(
   reason,
 );
 
-/** `when-unsure` is a retired value. Stored settings may hold it, and it means the default. */
-const askEngine: Field<"always" | "never"> = withRetired(oneOf(["always", "never"]), { "when-unsure": "always" });
-
-/** An edition that this release does not have yet is no mistake, since one config may serve two releases. */
-const edition: Field<number> = {
-  schema: { type: ["number", "string"] },
-  forEditors: { anyOf: [{ type: "integer", minimum: 1 }, { const: "latest" }] },
-  read(value, at, complain) {
-    if (value === "latest") return Infinity;
-    if (typeof value === "number" && Number.isInteger(value) && value >= 1) return value;
-    complain(at, 'must be the number of an edition, such as 1, or "latest".');
-    return undefined;
-  },
-};
-
 /** The settings that all policies share. Pulumi has no place for those, so they travel as one policy's options. */
 export const GUARD_SETTINGS = {
   name: "guard-settings",
@@ -45,14 +30,8 @@ export const GUARD_SETTINGS = {
     approvals: option("Approval keys from findings, each with its reason.", approvals, {}),
     askEngine: option(
       "Set it to never if the program cannot be previewed. A delete is then seen only once an update has done it.",
-      askEngine,
+      oneOf(["always", "never"]),
       "always",
-    ),
-    catalogue: option(
-      "The last edition of the built-in types that blocks. Later ones only warn.",
-      edition,
-      1,
-      Infinity,
     ),
     allowStackApprovals: option("Whether a stack's own config may approve a change.", flag, true, false),
     allowOverride: option("Whether REPLACE_GUARD_OVERRIDE may switch blocking off for one run.", flag, true, false),

@@ -24,7 +24,7 @@ export interface GuardSettings {
   allow?: readonly AllowRule[];
   /** `never` is for a program that cannot be previewed. The other two both mean the default. */
   askEngine?: "always" | "never" | "when-unsure";
-  /** The last edition of the built-in types that blocks. Default: 1. */
+  /** @deprecated It has no effect: all of the catalogue is enforced. */
   catalogue?: number | "latest";
   /** Approval keys, each with its reason. */
   approvals?: Readonly<Record<string, string>>;

@@ -81,6 +81,3 @@ export function unusedApproval(found: ApprovalStatus, target: ConfigTarget): str
   const how = place === "stack" ? `: ${configCommand("rm", target, APPROVAL_KEY + key)}` : ' from "approvals".';
   return `${id} ${standing(found)}. ${lead}${how}`;
 }
-
-export const laterEdition = (edition: number): string =>
-  `Not blocked: its type is new in edition ${edition} of the pack's list of guarded types, and an earlier edition is enforced. To block this, set "catalogue": "latest" under guard-settings.`;

@@ -53,7 +53,7 @@ function resourceText({ urn }: AuditedResource): string {
 const spread = ({ resources, stacks }: { resources: number; stacks: number }) =>
   `${counted(resources, "resource")} in ${counted(stacks, "stack")}`;
 
-const WHY_UNGUARDED = { unguard: " (selected by unguard)", routine: " (class routine)", "later-edition": "" };
+const WHY_UNGUARDED = { unguard: " (selected by unguard)", routine: " (class routine)" };
 
 function typeLines(types: readonly UnguardedType[]): string[] {
   const lines = types.map(
@@ -81,7 +81,6 @@ function fleetSections(audit: Audit): Section[] {
   const everywhere = totals.unread > 0 ? "the stacks that were read" : "any of these stacks";
   const selectorLines = (isIdle: boolean) =>
     selectors.filter(({ idle }) => Boolean(idle) === isIdle).map((use) => selectorText(use, everywhere));
-  const isLater = ({ why }: UnguardedType) => why === "later-edition";
 
   return [
     { heading: "Not read", lines: stacks.flatMap((row) => ("error" in row ? [`${title(row)}: ${row.error}`] : [])) },
@@ -97,10 +96,9 @@ function fleetSections(audit: Audit): Section[] {
     },
     { heading: "Selectors that do nothing", lines: selectorLines(true) },
     { heading: "Selectors in use", lines: selectorLines(false) },
-    { heading: 'Only warned about, until "catalogue" is "latest"', lines: typeLines(unguardedTypes.filter(isLater)) },
     {
       heading: "Commonest types that are not guarded",
-      lines: typeLines(unguardedTypes.filter((entry) => !isLater(entry))),
+      lines: typeLines(unguardedTypes),
     },
   ].filter(({ lines }) => lines.length > 0);
 }

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import catalogue from "../../lib/guard/catalogue.json";
 import { exportOf } from "../testbed/fleet";
 import { asPowerShell, fileWith, replaceGuard } from "./command";
 
@@ -73,13 +72,6 @@ replace-guard: 3 of 7 resources guarded in 2 stacks, 2 unprotected, 1 waiting to
     assert.equal(totals.guarded, 5);
     assert.deepEqual(stacks[1].guarded[0].allowed, ["delete"]);
     assert.deepEqual(unguardedTypes.at(-1), { type: BUCKET, why: "unguard", resources: 1, stacks: 1 });
-  });
-
-  it("counts a type of a later edition as guarded only once the settings enforce that edition", () => {
-    const [type] = Object.entries(catalogue).find(([, row]) => row.edition === 2 && row.class === "data");
-    const file = fileWith(JSON.stringify(exportOf("shop", "prod", [{ name: "store", type }])));
-    assert.deepEqual(audited(file).unguardedTypes, [{ type, why: "later-edition", resources: 1, stacks: 1 }]);
-    assert.equal(audited(file, ...withSettings({ catalogue: "latest" })).totals.guarded, 1);
   });
 
   it("flags a selector only if it does nothing in every stack", () => {

@@ -1,21 +1,21 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { canonicalType, CATALOGUE, catalogueEntry, CLASSES, LATEST_EDITION } from "../../lib/guard/catalogue";
+import { canonicalType, CATALOGUE, catalogueEntry, CLASSES } from "../../lib/guard/catalogue";
 import type { Prior } from "../../lib/model/resource";
 import { checkChange, checkPreview } from "../../lib/testing";
 import { lossOf } from "../../lib/wording/loss";
+import { PAGE, withCurrentTables } from "../../scripts/catalogue-page";
 
 const RDS = "aws:rds/instance:Instance";
 const repeatsIn = (names: string[]) => names.filter((name, index) => names.indexOf(name) !== index);
 
 describe("the catalogue's rows", () => {
-  it("have known keys, a class and an edition", () => {
-    const keys = ["token", "class", "riskyReplace", "edition", "loss", "ifReplaced", "spellings", "terraform"];
+  it("have known keys and a class", () => {
+    const keys = ["token", "class", "riskyReplace", "loss", "ifReplaced", "spellings", "terraform"];
     for (const entry of CATALOGUE) {
       assert.match(entry.token, /^[a-z][a-z\d-]+:[\w./*-]+:\w+$/);
       for (const key of Object.keys(entry)) assert.ok(keys.includes(key), `${entry.token} has ${key}`);
       assert.ok((CLASSES as readonly string[]).includes(entry.class), entry.token);
-      assert.ok(Number.isInteger(entry.edition) && entry.edition >= 1 && entry.edition <= LATEST_EDITION, entry.token);
     }
   });
 
@@ -33,10 +33,7 @@ describe("the catalogue's rows", () => {
 });
 
 describe("the removal of a resource", () => {
-  const isBlocked = async (type: string) => {
-    const config = { "guard-settings": { catalogue: "latest" } };
-    return (await checkChange({ before: [{ type, name: "it" }], after: [], config })).blocked;
-  };
+  const isBlocked = async (type: string) => (await checkChange({ before: [{ type, name: "it" }], after: [] })).blocked;
 
   for (const type of [
     "gitlab:index/project:Project",
@@ -192,5 +189,56 @@ describe("what is lost", () => {
       "every database on the instance. The new one starts empty or from a snapshot",
     );
     assert.equal(deleted.findings[0].loss, "every database on the instance");
+  });
+});
+
+describe("the whole catalogue", () => {
+  const typesOf = (isRoutine: boolean) => [
+    ...new Set(
+      CATALOGUE.filter((entry) => (entry.class === "routine") === isRoutine)
+        .flatMap(({ token, spellings = [] }) => [token, ...spellings])
+        .map((type) => type.replace("/v*:", "/v20230101:")),
+    ),
+  ];
+
+  /** Replaces or deletes one resource of each type. */
+  async function blockedAmong(types: string[], action: string, settings: object = {}) {
+    const stack = (zone: string) => types.map((type, index) => ({ type, name: `r${index}`, inputs: { zone } }));
+    const { findings } = await checkChange({
+      before: stack("a"),
+      after: action === "replace" ? stack("b") : [],
+      replaceOn: { "*": ["zone"] },
+      config: { "guard-settings": settings },
+    });
+    const blocks = findings.filter(({ level, policy }) => level === "mandatory" && policy === `no-guarded-${action}`);
+    const blocked = new Set(blocks.map(({ type }) => type));
+    return types.filter((type) => blocked.has(type));
+  }
+
+  for (const action of ["replace", "delete"])
+    it(`blocks a ${action} with no settings, unless the type is routine`, async () => {
+      assert.deepEqual(await blockedAmong([...typesOf(false), ...typesOf(true)], action), typesOf(false));
+    });
+
+  it("guards every routine type through one selector", async () => {
+    assert.deepEqual(await blockedAmong(typesOf(true), "replace", { guard: [{ class: "routine" }] }), typesOf(true));
+  });
+
+  for (const catalogue of [1, 2, 7, "latest"])
+    it(`is enforced, with no complaint, under stored settings that say catalogue: ${catalogue}`, async () => {
+      const { findings } = await checkChange({
+        before: [{ type: "hcloud:index/volume:Volume", name: "disk" }],
+        after: [],
+        config: { "guard-settings": { catalogue, askEngine: "when-unsure" } },
+      });
+      assert.deepEqual(
+        findings.map(({ policy, level }) => [policy, level]),
+        [["no-guarded-delete", "mandatory"]],
+      );
+    });
+
+  it("is in docs/catalogue.md", () => {
+    const page = fs.readFileSync(PAGE, "utf8");
+    assert.ok(page === withCurrentTables(page), "Run npx tsx scripts/catalogue-page.ts");
   });
 });

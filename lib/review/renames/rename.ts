@@ -113,7 +113,7 @@ function relocates(conflicts: readonly Edit[], { type }: Prior): boolean {
 export type Match = { readonly rename: Rename } | { readonly tie: Tie };
 
 /** Finds the deletes that come back as creates. */
-export function matchRenames({ program, isWatched }: StackFacts, gone: readonly Prior[]): Map<Prior, Match> {
+export function matchRenames({ program, isGuarded }: StackFacts, gone: readonly Prior[]): Map<Prior, Match> {
   const added = inNameOrder(program.goals.filter((goal) => !program.priorOf(goal)));
   if (gone.length === 0 || added.length === 0) return new Map();
   const goneByUrn = new Map(gone.map((old) => [old.urn, old]));
@@ -150,7 +150,7 @@ export function matchRenames({ program, isWatched }: StackFacts, gone: readonly 
       const news = candidates.get(shared);
       if (!news) continue;
       const first = { old: olds[0], next: news[0] };
-      if (hint && !isWatched(first.old)) continue;
+      if (hint && !isGuarded(first.old)) continue;
       if (accept && !accept(conflicts(program, first), first.old)) continue;
       if (olds.length + news.length > 2) {
         if (position < firstRound.length || hint) continue;
