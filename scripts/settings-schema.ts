@@ -24,7 +24,7 @@ function withRetired(settings: Record<string, object>): Record<string, object> {
     key,
     key in settings
       ? { if: schema, else: settings[key] }
-      : { ...schema, description: "It has no effect.", deprecated: true },
+      : { ...schema, description: "It has no effect." },
   ]);
   return { ...settings, ...Object.fromEntries(retired) };
 }

@@ -17,6 +17,8 @@ const password = (keepers: object) => [
   { type: "random:index/randomPassword:RandomPassword", name: "pw", inputs: { keepers } },
 ];
 
+const store = { type: "acme:index:Store", name: "store", component: true };
+
 const replace = edit(RDS, "db");
 const remove: Scenario = { before: [db({})], after: [] };
 const ledger = edit("acme:index:Ledger", "ledger");
@@ -93,6 +95,27 @@ export const SCENARIOS: Record<string, Scenario> = {
   "a file with environments": { ...replace, config: { environments: [], "no-guarded-replace": "advisory" } },
   "options in code": { ...ledger, options: { "guard-settings": { guard: ["acme:*"] } } },
   "a file over options": { ...shared(ledger, { guard: [] }), options: { "guard-settings": { guard: ["acme:*"] } } },
+  ...Object.fromEntries(
+    [{ askEngine: ["never", "when-unsure", "always"] }, { catalogue: [1, 2, 3, "latest"] }]
+      .flatMap((choices) => Object.entries<unknown[]>(choices))
+      .flatMap(([key, values]) => values.map((value) => [`${key} ${value}`, shared(replace, { [key]: value })])),
+  ),
+  "a delete in an update": { ...remove, mode: "update" },
+  "a replace of a volume at Hetzner": edit("hcloud:index/volume:Volume", "disk"),
+  "a replace of a volume at Hetzner, with the latest catalogue": shared(edit("hcloud:index/volume:Volume", "disk"), {
+    catalogue: "latest",
+  }),
+  "a replace of an SSM parameter, with the latest catalogue": shared(edit("aws:ssm/parameter:Parameter", "url"), {
+    catalogue: "latest",
+  }),
+  "a rule that selects the new name only": allow(
+    { ...replace, after: [{ type: RDS, name: "scratch-db", inputs: { zone: "b" }, aliases: [{ name: "db" }] }] },
+    { name: "scratch-*" },
+  ),
+  "unguard of what is in a component": shared(
+    { before: [store, db({}, { parent: "store" })], after: [store] },
+    { unguard: [{ component: "st*" }] },
+  ),
   "a misspelt key": shared(replace, { ungaurd: [RDS] }),
 
   ...Object.fromEntries(

@@ -9,8 +9,10 @@ import { Release, verdictOf, type CommandRun, type Verdict } from "./release";
 const release = new Release(path.resolve(process.argv[2]));
 const readJson = (file: string) => JSON.parse(fs.readFileSync(path.join(release.root, file), "utf8"));
 const { checkChange, checkPreview } = release.load("testing");
+const configFiles = fs.readdirSync(path.join(release.root, "config")).filter((file) => !file.includes("schema"));
 
 const approvalsIn = ({ findings }: Verdict) => findings.flatMap(({ approval }) => approval ?? []);
+const keysIn = ({ findings }: Verdict) => findings.flatMap(({ approvalKey }) => approvalKey ?? []);
 const inSettings = (ids: string[]) => ({
   "guard-settings": { approvals: Object.fromEntries(ids.map((id) => [id, "Meant"])) },
 });
@@ -19,7 +21,13 @@ const inStackConfig = (ids: string[]) => Object.fromEntries(ids.map((id) => [`re
 async function scenarios() {
   const all: Record<string, Scenario> = { ...SCENARIOS };
   for (const [name, scenario] of Object.entries(APPROVABLE)) {
-    const ids = approvalsIn(await checkChange(scenario));
+    const verdict = await checkChange(scenario);
+    const [ids, keys] = [approvalsIn(verdict), keysIn(verdict)];
+    const byKeys = (end: string) => ({ ...scenario, stackConfig: inStackConfig(keys.map((key) => key + end)) });
+    all[`${name}, approved by key in settings`] = { ...scenario, config: inSettings(keys) };
+    all[`${name}, approved by key in stack config`] = byKeys("");
+    all[`${name}, approved by a key that has not expired`] = byKeys("/until-2999-12-31");
+    all[`${name}, approved by a key that has expired`] = byKeys("/until-2020-01-01");
     const inStack = { ...scenario, stackConfig: inStackConfig(ids) };
     all[name] = scenario;
     all[`${name}, approved in settings`] = { ...scenario, config: inSettings(ids) };
@@ -29,7 +37,11 @@ async function scenarios() {
       config: { "guard-settings": { allowStackApprovals: false } },
     };
   }
-  for (const file of fs.readdirSync(path.join(release.root, "config")))
+  all["a replace, approved by a key for another cause"] = {
+    ...APPROVABLE["a replace"],
+    config: inSettings(keysIn(await checkChange(APPROVABLE["a replace"])).map((key) => key.replace(/\w+$/, "engine"))),
+  };
+  for (const file of configFiles)
     all[`a copy of config/${file}`] = { ...APPROVABLE["a replace"], config: readJson(`config/${file}`) };
 
   const recorded = [];
@@ -47,6 +59,10 @@ async function runs(previews: Record<string, { config?: object }>) {
     "approvals in --config": {
       args: ["check", "preview.json", "--config", "config.json", "--format", "json"],
       files: { "config.json": inSettings(ids) },
+    },
+    "approval keys in --config": {
+      args: ["check", "preview.json", "--config", "config.json", "--format", "json"],
+      files: { "config.json": inSettings(keysIn(await checkPreview(preview))) },
     },
     "approvals in the preview's stack config": {
       args: ["check", "preview.json", "--format", "json"],
@@ -76,7 +92,7 @@ async function record() {
   return {
     values: Object.fromEntries(entries.map((entry) => [entry, Object.keys(release.load(entry))])),
     declarations: release.declarations(entries),
-    configFiles: fs.readdirSync(path.join(release.root, "config")),
+    configFiles,
     policies: (POLICIES as { name: string; level: string; messages: object }[]).map(({ name, level, messages }) => ({
       name,
       level,

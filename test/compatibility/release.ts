@@ -22,9 +22,11 @@ export interface Verdict {
   findings: Partial<Finding>[];
 }
 
+const NO_WORDING = { message: undefined, cause: undefined, loss: undefined, fixes: undefined, parts: undefined };
+
 export const verdictOf = ({ blocked, findings }: Result): Verdict => ({
   blocked,
-  findings: JSON.parse(JSON.stringify(findings.map((finding) => ({ ...finding, message: undefined })))),
+  findings: JSON.parse(JSON.stringify(findings.map((finding) => ({ ...finding, ...NO_WORDING })))),
 });
 
 export class Release {

@@ -54,7 +54,15 @@ describe("config/settings.schema.json", () => {
   });
 
   const shared = (settings: object) => ({ "guard-settings": settings });
+  for (const retired of [{ askEngine: "when-unsure" }, { catalogue: 1 }, { catalogue: "latest" }]) {
+    it(`accepts the retired ${JSON.stringify(retired)}, as the pack does`, () => {
+      assert.ok(validate(shared(retired)) && !hasMistake(shared(retired)));
+    });
+  }
+
   const mistakes = [
+    shared({ askEngine: "sometimes" }),
+    shared({ catalogue: "newest" }),
     { $schema: "settings.schema.json" },
     { "no-guarded-replaces": "mandatory" },
     { "no-guarded-replace": "mandatroy" },
