@@ -1,5 +1,4 @@
 import { definePolicy, type Report } from "../lib/findings/policy";
-import { resourcesOf } from "../lib/model/change";
 import { mildest, type Level } from "../lib/model/level";
 import type { Gap } from "../lib/model/oracle";
 import type { Prior } from "../lib/model/resource";
@@ -55,11 +54,8 @@ export const noUnverifiedChange = definePolicy({
 
     const unverified = (await plan.guardedChanges())
       .filter((change) => change.op === "unverified")
-      .map((change) => {
-        // Without the engine's plan, a resource may be deleted as well as replaced.
-        const level = change.gap.kind === "engine" ? strictest : replace;
-        return { ...change, level: resourcesOf(change).some(plan.isGuarded) ? level : mildest(level, "advisory") };
-      });
+      // Without the engine's plan, a resource may be deleted as well as replaced.
+      .map((change) => ({ ...change, level: change.gap.kind === "engine" ? strictest : replace }));
     const byCause = groupBy(unverified, ({ gap, level }) => causeOf(gap) + level);
     const reports = [...byCause].map(([cause, changes]): Report<Data> => {
       const { gap, level } = changes[0];

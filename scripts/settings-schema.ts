@@ -22,9 +22,7 @@ const optionOf = (option: Option<unknown>) => ({ ...editorSchemaOf(option), defa
 function withRetired(settings: Record<string, object>): Record<string, object> {
   const retired = Object.entries(RETIRED).map(([key, { schema }]): [string, object] => [
     key,
-    key in settings
-      ? { if: schema, else: settings[key] }
-      : { ...schema, description: "It has no effect." },
+    key in settings ? { if: schema, else: settings[key] } : { ...schema, description: "It has no effect." },
   ]);
   return { ...settings, ...Object.fromEntries(retired) };
 }

@@ -3,16 +3,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lazy } from "../../lib/util/memo";
-import type { Result } from "../../lib/testing";
+import type { Result, Scenario } from "../../lib/testing";
 import { POLICIES } from "../../policies";
+import { BROKEN } from "./broken";
 import type { Recording } from "./record";
 import { Release, type Verdict } from "./release";
 
 const recordings = path.join(__dirname, "../fixtures/releases");
 const today = new Release(path.resolve(__dirname, "../.."));
+const checkChange = (scenario: Scenario): Promise<Result> => today.load("testing").checkChange(scenario);
+
+const missingFrom = (now: readonly string[], recorded: readonly string[]) =>
+  recorded.filter((item) => !now.includes(item));
 
 function assertKept(recorded: readonly string[], now: readonly string[] = [], what = "") {
-  const missing = recorded.filter((item) => !now.includes(item));
+  const missing = missingFrom(now, recorded);
   assert.deepEqual(missing, [], `${what} lacks ${missing.join(", ")}`);
 }
 
@@ -33,8 +38,10 @@ function assertSameVerdict(recorded: Verdict, now: Result) {
 
 for (const file of fs.readdirSync(recordings)) {
   const recorded: Recording = JSON.parse(fs.readFileSync(path.join(recordings, file), "utf8"));
+  const version = path.basename(file, ".json");
+  const broken = BROKEN[version] ?? {};
 
-  describe(`what release ${path.basename(file, ".json")} promised`, () => {
+  describe(`what release ${version} promised`, () => {
     describe("the package", () => {
       const declared = lazy(() => today.declarations(Object.keys(recorded.declarations)));
 
@@ -56,17 +63,13 @@ for (const file of fs.readdirSync(recordings)) {
         for (const { name, level, ids } of recorded.policies) {
           const policy = POLICIES.find((candidate) => candidate.name === name);
           assert.equal(policy?.level, level, name);
-          assertKept(ids, Object.keys(policy.messages), name);
+          assert.deepEqual(missingFrom(Object.keys(policy.messages), ids), broken.ids?.[name] ?? [], name);
         }
       });
 
-      it("documents and reads the same environment variables", () => {
-        const code = fs
-          .readdirSync(path.join(today.root, "lib"), { recursive: true, encoding: "utf8" })
-          .filter((source) => source.endsWith(".ts") && !source.startsWith("wording"))
-          .map((source) => fs.readFileSync(path.join(today.root, "lib", source), "utf8"));
-        assertKept(recorded.variables, today.documentedVariables(), "docs/settings.md");
-        assertKept(recorded.variables, code.join().match(/\b[A-Z_]+\b/g)!, "lib");
+      // What each one does is tested with the part that reads it.
+      it("documents the same environment variables", () => {
+        assert.deepEqual(missingFrom(today.documentedVariables(), recorded.variables), broken.variables ?? []);
       });
 
       it("guards the same types by default", async () => {
@@ -75,8 +78,19 @@ for (const file of fs.readdirSync(recordings)) {
     });
 
     describe("the harness gives the same verdict on", () => {
-      for (const { name, scenario, verdict } of recorded.scenarios)
-        it(name, async () => assertSameVerdict(verdict, await today.load("testing").checkChange(scenario)));
+      for (const { name, scenario, verdict } of recorded.scenarios) {
+        if (!broken.scenarios?.[name]) it(name, async () => assertSameVerdict(verdict, await checkChange(scenario)));
+      }
+    });
+
+    describe("the harness gives another verdict, on purpose, on", () => {
+      for (const [name, verdict] of Object.entries(broken.scenarios ?? {}))
+        it(name, async () => {
+          const promised = recorded.scenarios.find((one) => one.name === name)!;
+          const now = await checkChange(promised.scenario);
+          assertSameVerdict(verdict, now);
+          assert.throws(() => assertSameVerdict(promised.verdict, now));
+        });
     });
 
     describe("the command", () => {
