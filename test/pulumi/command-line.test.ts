@@ -9,7 +9,8 @@ function reads(args, expected, env = {}, refreshes = false) {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value} `);
   it(`reads ${variables.join("")}pulumi ${args.join(" ")}${refreshes ? " in a project that refreshes" : ""}`, () => {
     const { flags, ...rest } = parseCommandLine(args, env, refreshes);
-    const actual = { ...flags, ...rest };
+    const lists = ["target", "exclude"].map((name) => [name, valuesOf(name, rest.typed, env)]);
+    const actual = { ...flags, ...rest, ...Object.fromEntries(lists) };
     assert.deepEqual(actual, { ...actual, ...expected });
   });
 }
@@ -34,20 +35,20 @@ describe("the CLI's command line", () => {
     reads(["preview"], { refresh: true }, {}, true);
     reads(["up", "-yf=false"], { previews: true });
     reads(["up", "-t=a", "-t", "b", "--target=c", "-yte", "-ft=f", "--target-replace", "d"], {
-      target: ["a", "b", "c", "e", "f", "d"],
+      target: ["a", "b", "c", "e", "f"],
       replace: ["d"],
     });
-    reads(["up", "--exclude", "a,b", "--exclude-dependents"], { exclude: ["a,b"], excludeDependents: true });
-    reads(["up", "--client=127.0.0.1:1", "--config-file", "b.yaml"], { isInline: true, configFile: "b.yaml" });
+    reads(["up", "--exclude", "a,b", "--exclude-dependents"], { exclude: ["a,b"], isPartial: true });
+    reads(["up", "--client=127.0.0.1:1", "--config-file", "b.yaml"], { isPartial: false, configFile: "b.yaml" });
   });
 
   describe("its variables", () => {
     const env = { PULUMI_OPTION_REPLACE: '"a,b",c', PULUMI_OPTION_REFRESH: "T" };
     reads(["up", "--replace=d"], { replace: ["a,b", "c", "d"], refresh: true }, env);
     reads(["up"], { target: ['say "hi", then'] }, { PULUMI_OPTION_TARGET: 'say "hi", then' });
-    for (const [value, excludeDependents] of Object.entries({ yes: false, t: false, on: false, TRUE: true, 1: true }))
-      reads(["up"], { excludeDependents }, { PULUMI_OPTION_EXCLUDE_DEPENDENTS: value });
-    reads(["up", "--target-dependents=0"], { targetDependents: false }, { PULUMI_OPTION_TARGET_DEPENDENTS: "true" });
+    for (const [value, previews] of Object.entries({ yes: true, t: true, on: true, TRUE: false, 1: false }))
+      reads(["up"], { previews }, { PULUMI_OPTION_SKIP_PREVIEW: value });
+    reads(["up", "--skip-preview=0"], { previews: true }, { PULUMI_OPTION_SKIP_PREVIEW: "true" });
   });
 
   describe("a flag of a newer CLI", () => {
@@ -70,8 +71,9 @@ describe("the CLI's command line", () => {
             [...unknown, "up", ...target],
           ];
           for (const args of orders) {
-            const { command, flags } = parseCommandLine(args, {}, false);
-            assert.deepEqual([command, flags.target, flags.exclude], ["up", [DB], []], args.join(" "));
+            const { command, typed } = parseCommandLine(args, {}, false);
+            const lists = ["target", "exclude"].map((name) => valuesOf(name, typed, {}));
+            assert.deepEqual([command, ...lists], ["up", [DB], []], args.join(" "));
           }
         }
       });

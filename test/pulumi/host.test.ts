@@ -10,7 +10,7 @@ const DEV = { organization: "organization", project: "shop", stack: "dev" };
 
 describe("where a run takes place", () => {
   const scratch = useScratch();
-  const cli = (...args) => ({ executable: "pulumi", cwd: scratch.dir, args, id: "cli", parentId: "application" });
+  const cli = (...args) => ({ executable: "pulumi", cwd: scratch.dir, args, id: "cli" });
   beforeEach(() => scratch.write("Pulumi.yaml", "name: shop\nruntime: nodejs\n"));
 
   describe("the backend, where the CLI's directory is hidden", () => {
@@ -31,24 +31,24 @@ describe("where a run takes place", () => {
   });
 
   describe("a command line that replace-guard hands over", () => {
-    const targets = (identity, found?) => hostOf(identity, found).commandLine.flags?.target;
+    const replaced = (identity, found?) => hostOf(identity, found).commandLine.flags?.replace;
     beforeEach(() => {
-      const args = ["up", "-C", path.basename(scratch.dir), "-s", "acme/dev", "-t", "handed"];
+      const args = ["up", "-C", path.basename(scratch.dir), "-s", "acme/dev", "--replace", "handed"];
       process.env = handOver({ ...cli(...args), cwd: path.dirname(scratch.dir) });
     });
 
     it("stands in for a hidden CLI", () => {
-      assert.deepEqual(targets(DEV), ["handed"]);
+      assert.deepEqual(replaced(DEV), ["handed"]);
       assert.equal(hostOf(DEV, undefined).launch.cwd, scratch.dir);
     });
 
     it("never overrules the system", () => {
-      assert.deepEqual(targets(DEV, cli("up")), []);
+      assert.deepEqual(replaced(DEV, cli("up")), []);
     });
 
     it("is not taken by another stack or project that the program deploys", () => {
-      assert.equal(targets({ ...DEV, stack: "tenant" }), undefined);
-      assert.equal(targets({ ...DEV, project: "network" }), undefined);
+      assert.equal(replaced({ ...DEV, stack: "tenant" }), undefined);
+      assert.equal(replaced({ ...DEV, project: "network" }), undefined);
     });
   });
 

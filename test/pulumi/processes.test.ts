@@ -65,7 +65,7 @@ describe("finding the CLI on macOS", () => {
       [cli.executable, cli.cwd, cli.args, cli.env],
       [CLI, "/Users/ana/my shop", args, { PATH: "/usr/bin", NOTE: "a=b" }],
     );
-    assert.deepEqual(hostOf(IDENTITY, cli).commandLine.flags.target, []);
+    assert.deepEqual(hostOf(IDENTITY, cli).commandLine.flags.isPartial, false);
   });
 
   it("does not take variables that the kernel withholds for none", () => {
@@ -76,7 +76,10 @@ describe("finding the CLI on macOS", () => {
     const hostWith = (...args) => hostOf(IDENTITY, cliWith(args, { kernelAnswers: false }));
 
     it("reads arguments that can be split in one way only", () => {
-      assert.deepEqual(hostWith("up", "-t", "urn:a", "-m", "fix").commandLine.flags.target, ["urn:a"]);
+      assert.deepEqual(hostWith("up", "-t", "urn:a", "-m", "fix").commandLine.typed, [
+        { name: "target", value: "urn:a" },
+        { name: "message", value: "fix" },
+      ]);
     });
 
     for (const args of [
@@ -106,13 +109,12 @@ describe("finding the CLI on Windows", () => {
   it("reads its path, arguments, directory and identity", () => {
     const cli = cliWhere(() => Buffer.from("D:\\a\\Läden\\", "utf16le").toString("base64"));
     assert.deepEqual(
-      [cli.executable, cli.args, cli.cwd, cli.id, cli.parentId],
+      [cli.executable, cli.args, cli.cwd, cli.id],
       [
         "C:\\Program Files\\Pulumi\\pulumi.exe",
         ["up", "-m", "fix -t größe"],
         "D:\\a\\Läden",
         "5120 2026-03-02T10:00:02.0000000",
-        "900 2026-03-02T10:00:01.0000000",
       ],
     );
   });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { KNOWN_FLAGS, splitArguments } from "../../lib/pulumi/host/cli-flags";
+import { KNOWN_FLAGS, splitArguments, valuesOf } from "../../lib/pulumi/host/cli-flags";
 import { parseCommandLine } from "../../lib/pulumi/host/command-line";
 import { TestStack } from "../testbed/stack";
 
@@ -66,7 +66,7 @@ describe("the flags that the pack reads, against the help of the real CLI", () =
             const line = parseCommandLine([...words, command, "--target", TARGET], {}, false);
             const own = ["target", "target-replace"].includes(flag.name) ? [DECOY] : [];
             assert.deepEqual(
-              [line.command, line.flags.target.toSorted()],
+              [line.command, ["target", "target-replace"].flatMap((name) => valuesOf(name, line.typed, {})).toSorted()],
               [command, [...own, TARGET]],
               words.join(" "),
             );

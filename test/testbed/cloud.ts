@@ -182,7 +182,10 @@ export class FakeCloud {
       case "POST decrypt":
         return { plaintext: scramble(body.ciphertext) };
       case "POST batch-decrypt":
-        return { plaintexts: Object.fromEntries(body.ciphertexts.map((text: string) => [text, scramble(text)])) };
+        // An old CLI sends null for a state with no secrets.
+        return {
+          plaintexts: Object.fromEntries((body.ciphertexts ?? []).map((text: string) => [text, scramble(text)])),
+        };
       case "POST decrypt/log-decryption":
       case "POST decrypt/log-batch-decryption":
         this.decryptions.push(body);

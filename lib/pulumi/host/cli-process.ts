@@ -18,9 +18,8 @@ export interface CliProcess {
   readonly firstArg?: string;
   /** The variables that it started with. The pack's own also hold those of the stack's ESC environment. */
   readonly env?: NodeJS.ProcessEnv;
-  /** These tell it, and the process that started it, from any other process that has had the same pid. */
+  /** Tells it from any other process that has had the same pid. */
   readonly id?: string;
-  readonly parentId?: string;
 }
 
 export function systemProcesses(): ProcessTable {
@@ -39,8 +38,6 @@ function actsAsCli({ executable, args }: Ancestor, childArgs: readonly string[])
   return executable !== "" && isPlugin(childArgs) && commandOf(splitArguments(args).positionals[0]) !== undefined;
 }
 
-const idOf = (ancestor: Ancestor | undefined) => ancestor && `${ancestor.pid} ${ancestor.startTime}`;
-
 const MAX_ANCESTORS = 12;
 
 export function findCliProcess(table = systemProcesses()): CliProcess | undefined {
@@ -53,8 +50,8 @@ export function findCliProcess(table = systemProcesses()): CliProcess | undefine
     if (!ancestor) break;
     if (hasPulumiName(ancestor) || actsAsCli(ancestor, childArgs)) {
       const { executable = ancestor.executable, ...details } = table.details(ancestor);
-      const ids = { id: idOf(ancestor), parentId: idOf(nextAncestor()) };
-      return { pid: ancestor.pid, executable, firstArg: ancestor.args[0], ...details, ...ids };
+      const id = `${ancestor.pid} ${ancestor.startTime}`;
+      return { pid: ancestor.pid, executable, firstArg: ancestor.args[0], ...details, id };
     }
     childArgs = ancestor.args;
   }
