@@ -10,17 +10,15 @@ import { realStack } from "../test/testbed/real/stack";
 import { median, rounded } from "./median";
 
 /** A whole preview varies by more than the entry costs, so the pack also adds up how long the engine waits for it. */
-const STOPWATCH = `const { Session } = require(dist + "/lib/analyzer/session");
+const STOPWATCH = `const { prototype } = require(dist + "/lib/analyzer/session").Session;
+  const { report } = prototype;
   let waited = 0;
-  for (const hook of ["resourceFindings", "stackFindings"]) {
-    const find = Session.prototype[hook];
-    Session.prototype[hook] = async function (...args) {
-      const start = performance.now();
-      const findings = await find.apply(this, args);
-      require("node:fs").writeFileSync(__dirname + "/waited", String((waited += performance.now() - start)));
-      return findings;
-    };
-  }`;
+  prototype.report = async function (...args) {
+    const start = performance.now();
+    const findings = await report.apply(this, args);
+    require("node:fs").writeFileSync(__dirname + "/waited", String((waited += performance.now() - start)));
+    return findings;
+  };`;
 
 export async function cachedSchema(rounds) {
   const [servers, stack] = [new Servers(), await realStack("terraform-provider")];

@@ -7,6 +7,7 @@ import { FIRST_MINOR_WITH_FILE_PACKS } from "../lib/pulumi/installation";
 import { ensureCli } from "../test/testbed/install";
 import { fleetAudit } from "./audit";
 import { cachedSchema } from "./cached-schema";
+import { grpcServers } from "./grpc";
 import { ACCIDENTS, chains, limit, memory, sizes } from "./pack-alone";
 import { programRuns } from "./program-runs";
 import { table, type Row } from "./table";
@@ -55,6 +56,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   chains: () => chains(form),
   limit: () => limit(form),
   schema: () => cachedSchema(rounds),
+  grpc: () => grpcServers(rounds),
   audit: () => fleetAudit(),
 };
 

@@ -1,9 +1,7 @@
 // What the pack tells the engine about itself, in both of its forms.
-import { POLICIES } from "../../policies";
 import type { Policy } from "../findings/policy";
 import { own } from "../properties/value";
 import type { PolicyConfig } from "../settings/config";
-import type { Session } from "./session";
 
 export const PACK = {
   name: "replace-guard",
@@ -30,18 +28,18 @@ export function declarationOf(policy: Policy, defaults: ReadonlyMap<string, Poli
   };
 }
 
-export const policyNamed = (name: string): Policy | undefined => POLICIES.find((policy) => policy.name === name);
+/** The numbers on the wire. */
+export const LEVEL = { advisory: 0, mandatory: 1, disabled: 2 };
+export const SEVERITY = { low: 1, medium: 2, high: 3, critical: 4 };
 
-type Run = Pick<Session, "hasStack" | "configs">;
+export interface Run {
+  readonly hasStack: boolean;
+  /** Undefined until the engine has sent them. */
+  readonly configs?: ReadonlyMap<string, PolicyConfig>;
+}
 
 /** `pulumi policy analyze` names no stack, so it has no before and after. */
 export const isApplicable = (policy: Policy, run: Run): boolean => run.hasStack || !policy.needsChange;
 
-export const NOT_APPLICABLE = "There is no change to judge.";
-
-export const isEnabled = ({ name }: Policy, run: Run): boolean =>
+export const isEnabled = ({ name }: Policy, run: Pick<Run, "configs">): boolean =>
   (run.configs?.get(name)?.level ?? "disabled") !== "disabled";
-
-/** Undefined if no policy has anything to do in this run. */
-export const firstActivePolicy = (run: Run): Policy | undefined =>
-  POLICIES.find((policy) => isApplicable(policy, run) && isEnabled(policy, run));

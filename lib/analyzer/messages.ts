@@ -23,7 +23,7 @@ const codec = codecs(`
     string stack = 1; string project = 2; string organization = 3; bool dryRun = 4; repeated Text config = 7;
   }
   message Policy { string name = 1; }
-  message Info { repeated Policy policies = 3; }
+  message Info { string name = 1; repeated Policy policies = 3; string version = 4; }
 `);
 
 interface Options {
@@ -51,7 +51,7 @@ export interface ResourceMessage {
 export const resourceMessage = codec<ResourceMessage>("Resource");
 export const stackMessage = codec<{ resources: readonly ResourceMessage[] }>("Stack");
 export const rawStackMessage = codec<{ resources: readonly Uint8Array[] }>("RawStack");
-export const infoMessage = codec<{ policies: readonly { name: string }[] }>("Info");
+export const infoMessage = codec<{ name: string; version: string; policies: readonly { name: string }[] }>("Info");
 
 export const configureMessage = codec<{
   policies: readonly Entry<{ level: number; properties: Uint8Array | null } | null>[];
@@ -65,7 +65,6 @@ export const configureStackMessage = codec<{
   config: readonly Entry<string>[];
 }>("ConfigureStack");
 
-/** Only the one-file pack writes these. The policy SDK does it for the directory form. */
 const responseCodec = codecs(`
   message Schema { bytes properties = 1; }
   message Policy {

@@ -1,97 +1,70 @@
-import { setTimeout as sleep } from "node:timers/promises";
+// One phase of one CLI run, for both forms of the pack. It answers the engine's requests as they come off the wire,
+// because the policy SDK unwraps secrets and drops asset hashes and `__` keys.
 import { POLICIES } from "../../policies";
 import type { Finding } from "../model/finding";
-import type { Gap } from "../model/oracle";
+import { debugLog } from "../pulumi/debug";
 import { Config, type PolicyConfig } from "../settings/config";
 import { lazy, startEarly } from "../util/memo";
 import { stackFrames } from "../util/stack-frames";
-import { debugLog } from "../pulumi/debug";
+import { isApplicable, isEnabled, PACK } from "./declarations";
+import { resourceMessage, type ResourceMessage } from "./messages";
 import type { OpenPhase } from "./open-phase";
-import type { Listener } from "./intercept";
-import { infoMessage, type ResourceMessage } from "./messages";
 import { Outbox } from "./outbox";
 import { endedFrom, goalFrom, policyConfigsFrom, stackRunFrom, stackRunFromEnvironment } from "./requests";
+import { verdictOf, type ServedPack } from "./verdict";
 
-const NOT_HOOKED: Gap = { kind: "pack", why: "not-hooked" };
+const EMPTY = Buffer.alloc(0);
 
-/** A gRPC reply takes several turns of the event loop to leave, and loading code would hold it up. */
-const TIME_TO_REPLY_MS = 5;
-
-/** One phase of one CLI run: pairs the raw requests with the SDK's calls, and hands them to a Phase. */
-export class Session implements Listener {
+export class Session {
   configs?: ReadonlyMap<string, PolicyConfig>;
+  /** A company's pack has a name and policies of its own. */
+  pack: ServedPack = { name: PACK.name, policies: [] };
   private run = stackRunFromEnvironment();
-  private packPolicies: readonly string[] = [];
   private remediated?: ResourceMessage;
-  private readonly requests = new Map<string, { analyzed: ResourceMessage; remediated?: ResourceMessage }>();
-  private stackRequest?: Uint8Array;
-  private opened = lazy(() => this.open());
   private readonly outbox = new Outbox(
     () => `${this.run.dryRun ? "Preview" : "Update"} of ${this.run.project}/${this.run.stack}`,
   );
 
-  constructor(
-    private readonly defaults: ReadonlyMap<string, PolicyConfig>,
-    private readonly alone: boolean,
-  ) {}
+  constructor(private readonly defaults: ReadonlyMap<string, PolicyConfig>) {}
 
   get hasStack(): boolean {
     return this.run.stack !== "";
   }
 
-  info(response: Uint8Array): void {
-    if (!this.alone) this.packPolicies = infoMessage.decode(response).policies.map(({ name }) => name);
-  }
+  /** The methods of Pulumi's Analyzer service that belong to a run, in the order in which the engine calls them. */
+  readonly methods = {
+    ConfigureStack: (request: Buffer) => {
+      this.run = stackRunFrom(request);
+      return EMPTY;
+    },
+    Configure: async (request: Buffer) => {
+      this.configs = policyConfigsFrom(request);
+      const prepare = async () => (await this.opened())?.phase.prepare();
+      // The engine starts the program once this is answered. An update holds the answer until it has its plan, so that
+      // two copies of the program never run at once. A failure is met again, and reported, at the first resource.
+      if (this.run.dryRun) startEarly(prepare);
+      else await prepare().catch(() => undefined);
+      return EMPTY;
+    },
+    Remediate: (request: Buffer) => {
+      this.remediated = resourceMessage.decode(request);
+      return EMPTY;
+    },
+    Analyze: async (request: Buffer) => {
+      const [analyzed, { remediated }] = [resourceMessage.decode(request), this];
+      const findings = await this.report(false, async ({ phase, exceptions }) => {
+        const found = await phase.resource(goalFrom(analyzed, remediated));
+        return found.map((finding) => (exceptions && finding.urn !== analyzed.urn ? exceptions(finding) : finding));
+      });
+      return verdictOf(findings, this);
+    },
+    AnalyzeStack: async (request: Buffer) =>
+      verdictOf(await this.report(true, ({ phase }) => phase.stack(endedFrom(request))), this),
+  };
 
-  configure(request: Uint8Array): void {
-    this.configs = policyConfigsFrom(request);
-    this.opened = lazy(() => this.open());
-    startEarly(() => this.prepare());
-  }
-
-  /**
-   * The engine starts the program once `Configure` is answered. An update holds that answer until it has its plan, so
-   * that two copies of the program never run at once. A failure is met again, and reported, at the first resource.
-   */
-  async configured(): Promise<void> {
-    if (!this.run.dryRun) await this.prepare().catch(() => undefined);
-  }
-
-  private async prepare(): Promise<void> {
-    await (await this.opened())?.phase.prepare();
-  }
-
-  configureStack(request: Uint8Array): void {
-    this.run = stackRunFrom(request);
-  }
-
-  remediate(request: ResourceMessage): void {
-    this.remediated = request;
-  }
-
-  analyze(analyzed: ResourceMessage): void {
-    this.requests.set(analyzed.urn, { analyzed, remediated: this.remediated });
-  }
-
-  analyzeStack(request: Uint8Array): void {
-    this.stackRequest = request;
-  }
-
-  /** Call it once for each `Analyze`. A call whose raw request was not heard is a finding. */
-  resourceFindings(urn: string): Promise<Finding[]> {
-    const request = this.requests.get(urn);
-    this.requests.delete(urn);
-    return this.report(false, async ({ phase, exceptions }) => {
-      if (!request) return phase.failed(NOT_HOOKED);
-      const findings = await phase.resource(goalFrom(request.analyzed, request.remediated));
-      return findings.map((finding) => (exceptions && finding.urn !== urn ? exceptions(finding) : finding));
-    });
-  }
-
-  stackFindings(): Promise<Finding[]> {
-    const request = this.stackRequest;
-    this.stackRequest = undefined;
-    return this.report(true, ({ phase }) => (request ? phase.stack(endedFrom(request)) : phase.failed(NOT_HOOKED)));
+  /** What to report if the engine's requests never reach `methods`. */
+  unheard(): Promise<Finding[]> {
+    return this.report(false, ({ phase }) => phase.failed({ kind: "pack", why: "not-hooked" }));
   }
 
   private async report(isLast: boolean, find: (opened: OpenPhase) => Promise<Finding[]>): Promise<Finding[]> {
@@ -106,10 +79,11 @@ export class Session implements Listener {
     return this.outbox.send(found, isLast);
   }
 
-  /** Most of the pack's code is loaded only now, so that a preview's program can start in the meantime. */
-  private async open(): Promise<OpenPhase | undefined> {
-    if (this.run.dryRun) await sleep(TIME_TO_REPLY_MS);
+  /** Undefined if no policy has anything to do. Most of the pack's code is loaded only if one has. */
+  private readonly opened = lazy(async (): Promise<OpenPhase | undefined> => {
+    const { configs = this.defaults } = this;
+    if (!POLICIES.some((policy) => isApplicable(policy, this) && isEnabled(policy, { configs }))) return undefined;
     const { openPhase } = await import("./open-phase.js");
-    return openPhase(this.run, new Config(POLICIES, this.configs ?? this.defaults, this.packPolicies));
-  }
+    return openPhase(this.run, new Config(POLICIES, configs, this.pack.policies));
+  });
 }

@@ -1,4 +1,3 @@
-// Each side of the pack's own gRPC is tested against @grpc/grpc-js on the other.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -16,7 +15,7 @@ const MESSAGES = [Buffer.alloc(0), Buffer.from("short"), randomBytes(20 * 2 ** 2
 describe("the gRPC client", () => {
   let server: Server;
   let client: GrpcClient;
-  const codeOf = async (result) => (await result).failure?.code;
+  const codeOf = async (result) => (await result).failure?.status;
 
   beforeEach(async () => {
     server = new Server(NO_LIMIT);
@@ -41,26 +40,28 @@ describe("the gRPC client", () => {
   });
 
   it("gives the server's status and words", async () => {
-    const failure = { code: status.INVALID_ARGUMENT, details: "100% naïve" };
+    const failure = { status: "INVALID_ARGUMENT", details: "100% naïve" };
     assert.deepEqual(await client.call("/t/Refuse", MESSAGES[1], PATIENT), { failure });
-    assert.equal(await codeOf(client.call("/t/Missing", MESSAGES[1], PATIENT)), status.UNIMPLEMENTED);
+    assert.equal(await codeOf(client.call("/t/Missing", MESSAGES[1], PATIENT)), "UNIMPLEMENTED");
   });
 
   it("gives up at the deadline, and can still call afterwards", async () => {
-    assert.equal(await codeOf(client.call("/t/Hang", MESSAGES[1], 50)), status.DEADLINE_EXCEEDED);
+    assert.equal(await codeOf(client.call("/t/Hang", MESSAGES[1], 50)), "DEADLINE_EXCEEDED");
     assert.deepEqual(await client.call("/t/Echo", MESSAGES[1], PATIENT), { response: MESSAGES[1] });
   });
 
   it("takes a server that dies in mid-call, or is gone, for unavailable", async () => {
-    assert.equal(await codeOf(client.call("/t/Crash", MESSAGES[1], PATIENT)), status.UNAVAILABLE);
-    assert.equal(await codeOf(client.call("/t/Echo", MESSAGES[1], PATIENT)), status.UNAVAILABLE);
+    assert.equal(await codeOf(client.call("/t/Crash", MESSAGES[1], PATIENT)), "UNAVAILABLE");
+    assert.equal(await codeOf(client.call("/t/Echo", MESSAGES[1], PATIENT)), "UNAVAILABLE");
   });
 
-  it("takes a port that does not speak gRPC, or cannot exist, for unavailable", async () => {
+  it("takes a port that does not speak gRPC for unavailable", async () => {
     const other = net.createServer((socket) => socket.on("error", () => {}).end("HTTP/1.1 400 Bad Request\r\n\r\n"));
     await once(other.listen(0, "127.0.0.1"), "listening");
-    for (const port of [other.address().port, 99_999])
-      assert.equal(await codeOf(new GrpcClient(`${port}`).call("/t/Echo", MESSAGES[1], PATIENT)), status.UNAVAILABLE);
+    assert.equal(
+      await codeOf(new GrpcClient(`${other.address().port}`).call("/t/Echo", MESSAGES[1], PATIENT)),
+      "UNAVAILABLE",
+    );
     other.close();
   });
 

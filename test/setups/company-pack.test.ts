@@ -11,8 +11,8 @@ const changed = [{ name: "edited", type: DB, inputs: { engine: "postgres" } }];
 describe("a company's pack that holds the policies", () => {
   let stack: TestStack;
 
-  /** `policies` is an expression in which `ours` is the list from the library. `unhooked` is a method of the service. */
-  function packOf(policies: string, unhooked?: string) {
+  /** `policies` is an expression in which `ours` is the list from the library. With `unhooked`, the SDK serves in its own way. */
+  function packOf(policies: string, unhooked = false) {
     const dir = fs.mkdtempSync(path.join(stack.root, "pack-"));
     fs.symlinkSync(path.join(checkout, "node_modules"), path.join(dir, "node_modules"), "junction");
     stack.write(path.join(dir, "PulumiPolicy.yaml"), "runtime: nodejs\n");
@@ -20,11 +20,10 @@ describe("a company's pack that holds the policies", () => {
     stack.write(
       path.join(dir, "index.js"),
       `const { PolicyPack } = require("@pulumi/policy");
-      const { AnalyzerService } = require("@pulumi/pulumi/proto/analyzer_grpc_pb");
-      const method = AnalyzerService[${JSON.stringify(unhooked)}] ?? {};
-      const stock = { ...method };
+      const { prototype } = require("@grpc/grpc-js").Server;
+      const { addService } = prototype;
       const ours = require(${JSON.stringify(path.join(checkout, "dist/lib"))}).replaceGuardPolicies();
-      Object.assign(method, stock);
+      if (${unhooked}) prototype.addService = addService;
       new PolicyPack("acme", { policies: ${policies} });`,
     );
     return dir;
@@ -56,32 +55,32 @@ describe("a company's pack that holds the policies", () => {
       '((ours[0].name = "acme-replace"), ours)',
       /cannot start: the pack has no policy named "no-guarded-replace"/,
     ],
-    "drops their stack hooks": [
-      "ours.map(({ validateStack, ...rest }) => rest)",
-      /cannot check this run: the pack does not call its validateStack/,
-    ],
   };
   for (const [misuse, [policies, message]] of Object.entries(REFUSALS)) {
     it(`is refused, with the remedy, if it ${misuse}`, async () => {
       const { code, output } = await stack.preview({ pack: packOf(policies) });
       assert.notEqual(code, 0, output);
       assert.match(output, message);
-      assert.match(output, /with its names and hooks unchanged/);
+      assert.match(output, /with its names unchanged/);
     });
   }
 
-  it("is refused before the first step of an update if it drops their resource hooks", async () => {
-    const run = await stack.up({ pack: packOf("ours.map(({ validateResource, ...rest }) => rest)") });
-    assert.match(run.output, /the pack does not call its validateResource/);
-    assert.deepEqual([run.code === 0, run.replaced, run.deleted], [false, [], []]);
+  it("is guarded even if it drops their hooks, and gets the findings of its own policy too", async () => {
+    const own =
+      '{ name: "own", description: "Own", validateResource: ({ name }, report) => name === "edited" && report("No") }';
+    const run = await stack.preview({
+      pack: packOf(`[...ours.map((one) => ({ ...one, validateResource: [] })), ${own}]`),
+    });
+    assert.deepEqual(
+      verdicts(run),
+      ["advisory own", "mandatory no-guarded-delete", "mandatory no-guarded-replace"],
+      run.output,
+    );
   });
 
-  for (const method of ["configure", "analyze", "analyzeStack"]) {
-    it(`blocks if the policy SDK no longer shows it the raw request of ${method}`, async () => {
-      const pack = packOf("ours.map((policy) => ({ ...policy }))", method);
-      const run = await (method === "analyzeStack" ? stack.preview({ pack }) : stack.up({ pack }));
-      assertStopped(run);
-      assert.deepEqual(verdicts(run), ["mandatory no-unverified-change"], run.output);
-    });
-  }
+  it("blocks if the policy SDK no longer shows it the engine's requests", async () => {
+    const run = await stack.up({ pack: packOf("ours.map((policy) => ({ ...policy }))", true) });
+    assertStopped(run);
+    assert.deepEqual(verdicts(run), ["mandatory no-unverified-change"], run.output);
+  });
 });

@@ -165,7 +165,7 @@ function startPack(stack: TestStack, { form = process.env.TEST_PACK, update, bui
 }
 
 /** One gRPC call on plain HTTP/2: a client of @grpc/grpc-js would take more time than the pack that is measured. */
-async function call(client: http2.ClientHttp2Session, method: string, message: Buffer) {
+export async function call(client: http2.ClientHttp2Session, method: string, message: Buffer) {
   const headers = { ":method": "POST", "content-type": "application/grpc", te: "trailers" };
   const stream = client.request({ ...headers, ":path": `/pulumirpc.Analyzer/${method}` });
   const prefix = Buffer.alloc(5);

@@ -1,6 +1,5 @@
 import type { Answer, Gap, ProviderFailure } from "../../model/oracle";
 import { deadlineMs } from "../host/child";
-import { STATUS } from "../wire/grpc";
 import type { CallFailure } from "../wire/grpc-client";
 import type { Running } from "./launch";
 import type { Method } from "./messages";
@@ -47,19 +46,19 @@ export class Connection {
     try {
       return { value: method.response.decode(result.response) };
     } catch {
-      return { gap: this.gapFrom({ code: STATUS.internal, details: "" }, method.name) };
+      return { gap: this.gapFrom({ status: "INTERNAL", details: "" }, method.name) };
     }
   }
 
   /** The engine's `DiffConfig` excuses two errors of the Kubernetes provider: an old release's, and one over a kubeconfig. */
-  private meansUnimplemented({ code, details }: CallFailure, call: string): boolean {
+  private meansUnimplemented({ status, details }: CallFailure, call: string): boolean {
     const isExcused = /Unimplemented|cannot unmarshal string into Go value of type struct/.test(details);
-    return code === STATUS.unimplemented || (this.plugin === "kubernetes" && call === "DiffConfig" && isExcused);
+    return status === "UNIMPLEMENTED" || (this.plugin === "kubernetes" && call === "DiffConfig" && isExcused);
   }
 
-  private gapFrom({ code }: CallFailure, call: string): Gap {
-    const isGone = code === STATUS.unavailable || code === STATUS.cancelled;
-    const why: ProviderFailure = code === STATUS.deadlineExceeded ? "timeout" : isGone ? "crashed" : "refused";
+  private gapFrom({ status }: CallFailure, call: string): Gap {
+    const isGone = status === "UNAVAILABLE" || status === "CANCELLED";
+    const why: ProviderFailure = status === "DEADLINE_EXCEEDED" ? "timeout" : isGone ? "crashed" : "refused";
     const gap: Gap = { kind: "provider", why, plugin: this.plugin, call };
     if (why === "refused") return this.broken ?? gap;
     this.running.stop();

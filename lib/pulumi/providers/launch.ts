@@ -6,7 +6,7 @@ import type { Bag } from "../../properties/value";
 import { startChild, withDeadline, type Child, type Launch } from "../host/child";
 import { readManifest } from "../host/project";
 import type { Host } from "../host/host";
-import { GrpcClient } from "../wire/grpc-client";
+import type { GrpcClient } from "../wire/grpc-client";
 import { serveGrpc } from "../wire/grpc-server";
 import { encodeStruct } from "../wire/struct";
 import { METHODS } from "./messages";
@@ -26,6 +26,8 @@ const silentEngine = lazy(async () => {
   return `127.0.0.1:${await serveGrpc(new Map(methods))}`;
 });
 
+const MAX_PORT = 65_535;
+
 /** A plugin's first line is its port. The rest of its output is read and dropped. */
 async function portFrom(output: Readable): Promise<{ port: string } | ProviderFailure> {
   const found = new Promise<{ port: string } | ProviderFailure>((resolve) => {
@@ -35,7 +37,7 @@ async function portFrom(output: Readable): Promise<{ port: string } | ProviderFa
       if (!text.includes("\n") && text.length < 100) return;
       output.off("data", listen).resume();
       const port = /^[ \t]*(\d{1,5})[ \t\r]*\n/.exec(text)?.[1];
-      resolve(port ? { port } : "no-port");
+      resolve(port && Number(port) <= MAX_PORT ? { port } : "no-port");
     };
     const ended = () => {
       resolve("crashed");
@@ -51,7 +53,8 @@ export async function launchPlugin(
   launch: Launch,
   host: Host,
 ): Promise<Running | ProviderFailure> {
-  const engineAddress = await silentEngine();
+  // Most runs start no provider, and are spared the time that gRPC's library takes to load.
+  const [{ GrpcClient }, engineAddress] = await Promise.all([import("../wire/grpc-client.js"), silentEngine()]);
   if (location.kind === "attached")
     return { client: new GrpcClient(location.port), engineAddress, stop: () => undefined };
 

@@ -1,15 +1,24 @@
+// As much of a gRPC server as the engine needs: single uncompressed messages over HTTP/2, on this machine. The engine calls
+// twice for each resource, and `npm run bench -- grpc` shows that @grpc/grpc-js would add well over 0.15 s to a run.
 import { createServer, type ServerHttp2Stream } from "node:http2";
 import type { AddressInfo } from "node:net";
-import { CONTENT_TYPE, firstMessage, framed, SESSION_OPTIONS, STATUS, WINDOW_BYTES } from "./grpc";
+
+const STATUS = { ok: 0, unimplemented: 12, internal: 13 };
+
+/** One message may hold a whole stack. With HTTP/2's default of 64 kB, its sender would keep pausing. */
+const WINDOW_BYTES = 16 * 2 ** 20;
+
+/** Before each message: one byte that says whether it is compressed, and four for its length. */
+const PREFIX_BYTES = 5;
 
 export type Handler = (request: Buffer) => Uint8Array | Promise<Uint8Array>;
 
-const HEADERS = { ":status": 200, "content-type": CONTENT_TYPE };
+const HEADERS = { ":status": 200, "content-type": "application/grpc" };
 const OK = { "grpc-status": STATUS.ok };
 
 /** Serves `handlers`, by paths such as `/pulumirpc.Analyzer/Analyze`, to this machine only. Returns the port. */
 export function serveGrpc(handlers: ReadonlyMap<string, Handler>): Promise<number> {
-  const server = createServer(SESSION_OPTIONS);
+  const server = createServer({ maxSessionMemory: 1024, settings: { initialWindowSize: WINDOW_BYTES } });
   server.on("session", (session) => {
     session.setLocalWindowSize(WINDOW_BYTES);
   });
@@ -28,11 +37,11 @@ export function serveGrpc(handlers: ReadonlyMap<string, Handler>): Promise<numbe
 }
 
 async function answer(stream: ServerHttp2Stream, handler: Handler | undefined, body: Buffer): Promise<void> {
-  const request = firstMessage(body);
+  const isWhole = body.length >= PREFIX_BYTES && body[0] === 0 && body.readUInt32BE(1) === body.length - PREFIX_BYTES;
   try {
     if (!handler) fail(stream, STATUS.unimplemented, "replace-guard has no such method.");
-    else if (!request) fail(stream, STATUS.internal, "The request is compressed or cut short.");
-    else succeed(stream, await handler(request.message));
+    else if (!isWhole) fail(stream, STATUS.internal, "The request is compressed or cut short.");
+    else succeed(stream, await handler(body.subarray(PREFIX_BYTES)));
   } catch {
     // An error's own text may quote a value.
     fail(stream, STATUS.internal, "replace-guard met an error of its own.");
@@ -44,7 +53,9 @@ function succeed(stream: ServerHttp2Stream, message: Uint8Array): void {
   stream.once("wantTrailers", () => {
     stream.sendTrailers(OK);
   });
-  stream.end(framed(message));
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  prefix.writeUInt32BE(message.length, 1);
+  stream.end(Buffer.concat([prefix, message]));
 }
 
 function fail(stream: ServerHttp2Stream, status: number, message: string): void {
