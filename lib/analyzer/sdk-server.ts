@@ -116,7 +116,7 @@ const serving =
           debugLog()?.(`A request threw ${stackFrames(error)}`);
           // The text of any other error may quote a value.
           const isForUser = error instanceof SdkError || error instanceof InputError;
-          reply({ details: isForUser ? error.message : "replace-guard met an error of its own." });
+          reply(isForUser ? error : new Error("replace-guard met an error of its own."));
         },
       );
   };
