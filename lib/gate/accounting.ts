@@ -2,7 +2,7 @@
 // in its two runs can destroy a guarded resource unseen. The state at the end of the update shows that it did.
 import type { Aftermath, Change } from "../model/change";
 import { hasVanished, reaches, type EnginePlan } from "../model/engine-plan";
-import { asGoal, type Prior } from "../model/resource";
+import { asGoal, type Goal, type Prior } from "../model/resource";
 import { shownOutputsOf } from "../model/shown-outputs";
 import type { State } from "../model/state";
 import type { Changes } from "../review/changes";
@@ -34,24 +34,29 @@ export async function lossesDone(
     mayHaveVanished: !reaches(plan, old) && (run.flags?.refresh === true || old.refreshBeforeUpdate),
   });
 
+  /** Where the export still has it, only the program's silence can show that it is gone. */
+  const seemsDeleted = async (old: Prior) =>
+    !plan.read.has(old.urn) &&
+    old.viewOf === undefined &&
+    !finished.notAnalyzed.has(old.urn) &&
+    (await fateOfUnregistered(old, finished, run)) === "dropped";
+  const seemsReplaced = (entry: Prior, next: Goal) =>
+    next.planned?.step.op === "same" && shownOutputsOf(entry, next, next.deployedOutputs?.()).hasNewIdentity === true;
+
   const replaced: Change[] = [];
   const gone = new Map<Prior, Aftermath>();
   for (const old of open) {
     const goal = program.successorOf(old);
     const entry = now.get(goal?.urn ?? old.urn);
-    if (!goal && (!entry || entry.external || survives(old, entry))) {
-      const isConfirmed = !survives(old, entry);
-      const isListed = plan.read.has(old.urn) || old.viewOf !== undefined || finished.notAnalyzed.has(old.urn);
-      const seemsGone =
-        entry?.external === false && !isListed && (await fateOfUnregistered(old, finished, run)) === "dropped";
-      if (isConfirmed || seemsGone) gone.set(old, aftermath(old, isConfirmed));
-    } else if (entry && isGuarded(old) && old.viewOf === undefined) {
-      const next = goal ?? asGoal(entry);
-      const isConfirmed = !survives(old, entry);
-      const hasNewIdentity = () => shownOutputsOf(entry, next, next.deployedOutputs?.()).hasNewIdentity;
-      if (!isConfirmed && !(next.planned?.step.op === "same" && hasNewIdentity())) continue;
-      if (goal && (await changes.of(goal)).op === "create") continue;
-      replaced.push({ ...replaceOf(old, next, [{ kind: "forced", by: "option" }]), done: aftermath(old, isConfirmed) });
+    const isLost = !survives(old, entry);
+    // Older CLIs show a policy no import, so another object under the same URN need not have a goal.
+    const next = goal ?? (isLost && entry?.external === false ? asGoal(entry) : undefined);
+    if (!next) {
+      if (isLost || (entry?.external === false && (await seemsDeleted(old)))) gone.set(old, aftermath(old, isLost));
+    } else if (entry && isGuarded(old) && old.viewOf === undefined && (isLost || seemsReplaced(entry, next))) {
+      const wasGoneAlready = goal !== undefined && (await changes.of(goal)).op === "create";
+      const change = replaceOf(old, next, [{ kind: "forced", by: "option" }]);
+      if (!wasGoneAlready) replaced.push({ ...change, done: aftermath(old, isLost) });
     }
   }
   const deletes = describeDeletes(facts, [...gone.keys()]).map((change) => ({ ...change, done: gone.get(change.old) }));

@@ -11,7 +11,7 @@ export interface EnginePlan {
   readonly deleted: ReadonlySet<string>;
   /** The URNs that the program now only reads, with `get()`. */
   readonly read: ReadonlySet<string>;
-  /** The URNs that a step other than a refresh is about. */
+  /** The URNs whose fate a step decides. */
   readonly listed: ReadonlySet<string>;
   /** By URN, what a refresh in the same run made of the resources in `state`. Undefined for one that it found gone. */
   readonly refreshed: ReadonlyMap<string, Prior | undefined>;

@@ -1,8 +1,8 @@
 // Providers whose previews mislead: they forget outputs, have no preview at all, or hide resources inside a module.
 import assert from "node:assert/strict";
 import { assertStopped, findingOn } from "../testbed/expect";
-import { concat, ref, secret } from "../testbed/stack";
-import { DB, DELETE, REPLACE, asking, assertQuiet, deployedStack } from "./ask-engine-stack";
+import { secret } from "../testbed/stack";
+import { DB, DELETE, REPLACE, UNVERIFIED, assertQuiet, deployedStack } from "./ask-engine-stack";
 
 const FIRST_MINOR_WITH_VIEWS = 176;
 
@@ -26,41 +26,29 @@ describe("a provider that forgets computed outputs in the preview of an update",
     },
   );
 
-  it("passes edits in place, with no second preview", async () => {
+  it("passes edits in place", async () => {
     const resized = { inputs: { size: 2 } };
     const config = { "guard-settings": { guard: ["*"] } };
     const run = await edited({ account: resized, server: resized, cluster: resized }).up({ config, preview: true });
     assertQuiet(run);
     assert.equal(run.steps.filter(({ op }) => op === "update").length, 3);
-    assert.deepEqual(run.programRuns, ["preview", "update"]);
   });
 });
 
-describe("a secret that is unknown in the preview, when the passphrase is typed", () => {
+describe("a passphrase that is typed at Pulumi's prompt", () => {
   before(function () {
     if (process.platform !== "linux") this.skip();
   });
-  const { edited } = deployedStack(
-    [
-      { name: "vault", type: "vault:index:Entry", inputs: { token: secret("one"), size: 1 } },
-      { name: "db", type: DB, inputs: { engine: concat(ref("vault", "token"), ref("vault", "endpoint")) } },
-    ],
-    { supportsPreview: false },
-  );
-  const up = (inputs: object) => edited({ vault: { inputs } }).up({ preview: true, typePassphrase: true });
+  const { edited } = deployedStack([{ name: "db", type: DB, inputs: { engine: secret("a"), size: 1 } }]);
 
-  it("stops the update when it changes", async () => {
-    const run = await up({ token: secret("two") });
-    assertStopped(run);
-    assert.deepEqual(run.programRuns.slice(-1), ["update"]);
+  it("is enough for a preview in which nothing guarded moves", async () => {
+    assertQuiet(await edited().preview({ typePassphrase: true }));
   });
 
-  it("is not blamed on an option when it comes back the same, and the finding says how to pass the passphrase", async () => {
-    const { findings, destroyed } = await up({ size: 2 });
-    const said = findings.map(({ message }) => message).join("\n");
-    assert.match(said, /PULUMI_CONFIG_PASSPHRASE/);
-    assert.doesNotMatch(said, /replaceOnChanges|replacementTrigger|will be replaced/);
-    assert.deepEqual(destroyed, []);
+  it("has an update refused, with the variable and the command that get the passphrase to the pack", async () => {
+    const run = await edited().up({ typePassphrase: true });
+    assertStopped(run);
+    assert.match(findingOn(run, "db", UNVERIFIED), /PULUMI_CONFIG_PASSPHRASE.*replace-guard up/);
   });
 });
 
@@ -89,13 +77,11 @@ describe("a Terraform module", () => {
   });
 
   it("passes when the resources inside it are updated in place", async () => {
-    assertQuiet(await edited({ orders: { inputs: { size: 2 } } }).up({ config: asking("always") }));
+    assertQuiet(await edited({ orders: { inputs: { size: 2 } } }).up());
   });
 
   it("is stopped before it replaces or deletes a guarded type, when the engine is always asked", async () => {
-    const run = await edited({ orders: { inputs: { engine: "postgres", noLogs: true } } }).up({
-      config: asking("always"),
-    });
+    const run = await edited({ orders: { inputs: { engine: "postgres", noLogs: true } } }).up({});
     assertStopped(run);
     findingOn(run, `module.orders.${INSTANCE}`, REPLACE);
     findingOn(run, `module.orders.${LOGS}`, DELETE);

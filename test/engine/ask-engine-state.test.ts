@@ -7,10 +7,10 @@ import {
   DELETE,
   DELETE_FIRST_SUBNETS,
   REPLACE,
+  UNVERIFIED,
   SUBNETS,
   TOPIC,
   approvalKeyIn,
-  asking,
   assertQuiet,
   deployedStack,
 } from "./ask-engine-stack";
@@ -43,7 +43,7 @@ describe("a database that changes without an edit to its inputs", () => {
     });
 
     it("is stopped before the first step when the engine is always asked, which names the option", async () => {
-      const run = await importing().up({ config: asking("always") });
+      const run = await importing().up();
       assertStopped(run);
       for (const name of ["db", "ledger"]) assert.match(findingOn(run, name, REPLACE), /Cause: .*import/);
       assert.deepEqual(run.replaced, []);
@@ -130,14 +130,14 @@ describe("a removed database below a root that is deleted first, in a run on par
   );
 
   // The engine deletes it with the root, and can then list it as unchanged.
-  for (const [askEngine, policy, flag, name, ...more] of [
-    ["always", DELETE, "--exclude", "other", "--exclude-dependents"],
-    // The engine's preview of this one fails, so a hint decides, and it cannot tell a delete from a replace.
-    ["when-unsure", REPLACE, "--target", "subnet"],
+  for (const [policy, flag, name, ...more] of [
+    [DELETE, "--exclude", "other", "--exclude-dependents"],
+    // The engine's preview of this one fails, although its update would go ahead.
+    [UNVERIFIED, "--target", "subnet"],
   ]) {
-    it(`is stopped under ${flag}, with askEngine: ${askEngine}`, async () => {
+    it(`is stopped under ${flag}`, async () => {
       const stack = edited({ subnet: { inputs: { vpc: "b" } }, db: null });
-      const run = await stack.up({ config: asking(askEngine), args: [flag, stack.urn(name), ...more] });
+      const run = await stack.up({ args: [flag, stack.urn(name), ...more] });
       assertStopped(run);
       findingOn(run, "db", policy);
     });

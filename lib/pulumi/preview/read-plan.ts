@@ -27,6 +27,7 @@ export interface SavedPreview extends EnginePlan {
 export function readSavedPreview(document: unknown, { mayHaveFailed = false } = {}): SavedPreview {
   const digest = readDigest(document, { mayHaveFailed });
   const { config = {}, changeSummary } = digest;
+  const stoppedBy = whatStopped(digest);
   const steps = withImportsAsReplaces(digest.steps.filter((step) => !deletesOldCopy(step)));
   const showsParts = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
@@ -37,7 +38,6 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !hasDeleteFirstRoot);
 
   const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
-  const stoppedBy = whatStopped(digest);
   // What a refresh finds gone has no old side in any later step, so it keeps this entry.
   const refreshed = new Map<string, Prior | undefined>(
     stoppedBy ? [] : [...unrefreshed.keys()].map((urn) => [urn, undefined]),
@@ -46,7 +46,11 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
   const priors: Prior[] = [];
   const goals: PlannedGoal[] = [];
   const deleted = new Set<string>();
-  for (const step of logicalSteps(steps)) {
+  // If the program did not finish, what has gone with a delete-first root may yet have been declared again.
+  const isOpen = ({ op }: Step) => op === "delete-replaced" && stoppedBy === "error";
+  const decided = logicalSteps(steps).filter((step) => !isOpen(step));
+  const reached = [...decided, ...steps.filter(({ op }) => op.startsWith("read"))];
+  for (const step of decided) {
     const { op, oldState, newState } = step;
     if (oldState && op !== "create") {
       const old = resourceFrom(oldState);
@@ -73,7 +77,7 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     goals: [...parents.map((old) => ({ ...asGoal(old), step: NO_STEP })), ...goals],
     deleted,
     read: new Set(steps.flatMap(({ op, urn }) => (op === "read" ? [urn] : []))),
-    listed: new Set(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [] : [urn, oldState?.urn ?? urn]))),
+    listed: new Set(reached.flatMap(({ urn, oldState }) => [urn, oldState?.urn ?? urn])),
     refreshed,
     // Every update has a step that keeps or creates the Stack resource.
     isDestroy: goals.length === 0 || [...deleted].some((urn) => parseUrn(urn).type === STACK_TYPE),
