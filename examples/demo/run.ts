@@ -5,8 +5,8 @@ import path from "node:path";
 import { checkout, TestStack } from "../../test/testbed/stack";
 
 const ROWS = "1001,teapot,24.00\n1002,kettle,39.50\n1003,mugs,18.00\n";
-// Progress dots, and what the CLI says of the testbed's stand-in for its Node language host.
-const NOISE = /^@ |from \$PATH at|^Loading policy packs|^\s*$/;
+// Progress lines, and what the CLI says of the testbed's stand-in for its Node language host.
+const NOISE = /^@ |^ {4}pulumi:pulumi:Stack |from \$PATH at|^Loading policy packs|^\s*$/;
 
 const say = (text) => console.log(`\n== ${text}`);
 

@@ -38,7 +38,7 @@ export class ResidentProviders {
         if (method === "delete") this.destroyed.push(request.getUrn().split("::").at(-1));
         return (methods[method] ?? unimplemented)(request);
       });
-    const server = new Server();
+    const server = new Server({ "grpc.enable_channelz": 0 });
     this.#servers.push(server);
     const handlers = Object.keys(ResourceProviderService).map((method) => [method, handler(method)]);
     server.addService(ResourceProviderService, Object.fromEntries(handlers));
