@@ -1,11 +1,16 @@
 // A seed gives a stack, edits to it, and the circumstance in which they are deployed.
-import { circumstanceOf, isInline } from "./circumstances";
+import { type Circumstance, circumstanceOf, isInline } from "./circumstances";
 import { keyOf, loneResource, makeCluster, pickType, random } from "./clusters";
 import { editAlone, editCluster } from "./edits";
 
-/** More would tell nothing more where the whole run is refused, or where every resource stands alone. */
-const FEW_CLUSTERS = 20;
 const FIRST_MINOR_WITH_TRIGGERS = 208;
+
+function mostClusters({ noPlan, isUniform, differs, atPrompt }: Circumstance) {
+  // More would tell nothing more where the whole run is refused, or where every resource stands alone.
+  if (noPlan || isUniform || differs === "options") return 20;
+  // These need a whole `up` even in a quick measurement, which doubles their cost.
+  return atPrompt ? 100 : Infinity;
+}
 
 /** The keys that `--target` or `--exclude` names. */
 function selection({ chance }, [flag, withDependents]: string[], clusters, newProviders) {
@@ -31,7 +36,7 @@ function clusterMaker(dice, { isUniform, differs }, run) {
 export function generate(seed: number, clusterCount: number, minor: number) {
   const dice = random(seed);
   const circumstance = circumstanceOf(seed);
-  const { flags = [], providerOdds = 0.05, noPlan, differs, isUniform, retries } = circumstance;
+  const { flags = [], providerOdds = 0.05, noPlan, differs, retries } = circumstance;
   const run = {
     minor,
     providerOdds,
@@ -49,7 +54,7 @@ export function generate(seed: number, clusterCount: number, minor: number) {
     flagged: [],
     drifted: [],
   };
-  const length = noPlan || isUniform || differs === "options" ? Math.min(clusterCount, FEW_CLUSTERS) : clusterCount;
+  const length = Math.min(clusterCount, mostClusters(circumstance));
   const make = clusterMaker(dice, circumstance, run);
   const clusters = Array.from({ length }, (_, i) => make(i + 1));
   const { tainted, flagged, drifted, newProviders } = run;
