@@ -122,6 +122,19 @@ describe("replace-guard up, when it need not ask", () => {
     assert.equal(run.output.match(/no stack named 'nowhere'/g)?.length, 1, run.output);
   });
 
+  it("lets Pulumi offer to choose a stack when none is selected", async function () {
+    if (process.platform !== "linux") this.skip();
+    await stack.pulumi(["stack", "unselect"]);
+    try {
+      const run = await replaceGuardOn(stack, ["up", "--yes"], {
+        dialogue: [{ prompt: "Please choose a stack", answer: "dev" }],
+      });
+      assert.deepEqual([run.code, run.changes], [0, ["Update db"]], run.output);
+    } finally {
+      await stack.pulumi(["stack", "select", "dev"]);
+    }
+  });
+
   it("asks once for a passphrase that is in no variable", async function () {
     if (process.platform !== "linux") this.skip();
     const run = await replaceGuardOn(stack, ["up", "--yes"], {
