@@ -13,6 +13,7 @@ interface Data {
   "unused-approvals": readonly ApprovalStatus[];
   "component-rule": { setting: string; components: readonly Resource[] };
   "ignored-approvals": readonly string[];
+  "no-stack-tags": undefined;
 }
 
 const OVERRIDE = {
@@ -54,11 +55,15 @@ export const guardSettings = definePolicy({
       cause: "a component holds nothing itself, and the rule does not reach the resources inside it",
       fixes: [{ aim: "repair", text: `select those with {"component": ${quoted(components[0]?.name ?? "")}}.` }],
     }),
+    "no-stack-tags": () => ({
+      headline: `The stack's tags could not be read. So a selector with "stackTags" guards all that it might, and exempts nothing.`,
+      cause: "a saved preview does not hold them, and otherwise pulumi stack tag ls must work",
+    }),
     "ignored-approvals": (ids: Data["ignored-approvals"]) => ({
       headline: `The approval ${listed(ids, 20)} in stack config is ignored: the pack's guard-settings forbid it (allowStackApprovals is false).`,
     }),
   },
-  check(plan, { allow, unguard }, { mistakes, override, waivers, ignoredStackApprovals }) {
+  check(plan, { allow, unguard }, { mistakes, override, waivers, ignoredStackApprovals, lacksStackTags }) {
     // Only the whole stack shows that nothing uses an approval or a rule.
     const { wholeStack = [] } = plan;
     const deployed = wholeStack.length > 0 ? [...plan.priors, ...plan.leftOver] : [];
@@ -69,6 +74,7 @@ export const guardSettings = definePolicy({
     const reports: Report<Data>[] = [];
     if (mistakes.length > 0) reports.push({ id: "mistakes", data: mistakes });
     if (override !== "none") reports.push({ id: "override", data: override, isNotice: true });
+    if (lacksStackTags) reports.push({ id: "no-stack-tags", data: undefined, atMost: "advisory" });
     if (unused.length > 0) reports.push({ id: "unused-approvals", data: unused, atMost: "advisory" });
     if (ignoredStackApprovals.length > 0)
       reports.push({ id: "ignored-approvals", data: ignoredStackApprovals, atMost: "advisory" });

@@ -9,9 +9,11 @@ import { noDuplicateResource } from "./no-duplicate-resource";
 import { noGuardedDelete } from "./no-guarded-delete/index";
 import { noGuardedReplace } from "./no-guarded-replace";
 import { noUnverifiedChange } from "./no-unverified-change";
+import { noWeakenedProtection } from "./no-weakened-protection";
 import { possibleReplace } from "./possible-replace";
 import { renameNeedsAlias } from "./rename-needs-alias";
 import { requireProtect } from "./require-protect";
+import { riskyReplace } from "./risky-replace";
 import { stableListOrder } from "./stable-list-order";
 
 /** Where two findings have one cause, the earlier policy's stands. The last reports the approvals left unused. */
@@ -26,6 +28,8 @@ export const POLICIES: readonly Policy[] = [
   dynamicOutputsCoverInputs,
   noCosmeticReplace,
   noDeadIgnoreChanges,
+  riskyReplace,
+  noWeakenedProtection,
   requireProtect,
   guardSettings,
 ];

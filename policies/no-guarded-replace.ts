@@ -83,10 +83,10 @@ export const noGuardedReplace = definePolicy({
       headline: headlineOf(change, fateOf(change)),
       cause: causeOf(change, context.language),
       loss: { what: lossOf(change, context.language), when: "certain" },
-      notes: dropsProtect(change)
-        ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
-        : [],
       obstacles: [
+        ...(dropsProtect(change)
+          ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
+          : []),
         ...twinNote(twins, change, context.language),
         ...(change.old.protect && !dropsProtect(change)
           ? [

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { CATALOGUE, catalogueEntry } from "../lib/guard/catalogue";
+import { signsOfData } from "../lib/guard/signs-of-data";
 import { packageOf } from "../lib/model/urn";
 
 export interface SdkType {
@@ -18,12 +19,6 @@ const GENERATED: Record<string, { token: RegExp; property: RegExp } | undefined>
   },
 };
 
-const TELLING_NAME =
-  /(Account|Archive|Backup|Bucket|Catalog|Cluster|Collection|Database|Dataset|Db|Disk|File[sS]ystem|Index|Instance|Keyspace|Ledger|Namespace|Project|Queue|Realm|Registry|Repo|Repository|Schema|Secret|Server|Share|Snapshot|[sS]tore|Stream|Table|Tenant|Topic|Vault|Volume|Workspace|Zone)(V\d)?$/;
-
-const TELLING_PROPERTY =
-  /(delet|terminat).*protect|^force(Destroy|Delete)|final(Snapshot|Backup)|backup|retention|pointInTime|(storage|disk|volume)(Size|Capacity)/i;
-
 /** An operator defines these, so the Kubernetes SDK has none of them. */
 const CUSTOM_RESOURCE = /^kubernetes:[^:]+\/v\*:/;
 
@@ -38,10 +33,6 @@ export function typesIn(directory: string): SdkType[] {
   });
 }
 
-function signsOfData({ token, properties }: SdkType): string[] {
-  return [...(TELLING_NAME.test(token) ? ["its name"] : []), ...properties.filter((one) => TELLING_PROPERTY.test(one))];
-}
-
 /** The types that may need a row, those with the most signs first, and the rows whose token the SDK lacks. */
 export function gapsIn(types: readonly SdkType[]) {
   const packages = new Set(types.map(({ token }) => packageOf(token)));
@@ -49,7 +40,7 @@ export function gapsIn(types: readonly SdkType[]) {
   return {
     unlisted: types
       .filter(({ token }) => !catalogueEntry(token))
-      .map((type) => ({ token: type.token, signs: signsOfData(type) }))
+      .map((type) => ({ token: type.token, signs: signsOfData(type.token, type.properties) }))
       .filter(({ signs }) => signs.length > 0)
       .sort((a, b) => b.signs.length - a.signs.length || a.token.localeCompare(b.token, "en")),
     gone: CATALOGUE.map(({ token }) => token).filter(

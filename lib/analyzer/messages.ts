@@ -21,6 +21,7 @@ const codec = codecs(`
   message Text { string key = 1; string value = 2; }
   message ConfigureStack {
     string stack = 1; string project = 2; string organization = 3; bool dryRun = 4; repeated Text config = 7;
+    repeated Text tags = 8;
   }
   message Policy { string name = 1; }
   message Info { string name = 1; repeated Policy policies = 3; string version = 4; }
@@ -63,6 +64,7 @@ export const configureStackMessage = codec<{
   organization: string;
   dryRun: boolean;
   config: readonly Entry<string>[];
+  tags: readonly Entry<string>[];
 }>("ConfigureStack");
 
 const responseCodec = codecs(`

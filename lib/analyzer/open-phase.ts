@@ -6,6 +6,7 @@ import { debugLog } from "../pulumi/debug";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { openStack, standsDown } from "../pulumi/open-stack";
 import { accessTo } from "../pulumi/stack-run";
+import { stackTagsOn } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import { languageOf } from "../wording/code";
 import { exceptionsOf, type Exceptions } from "./exceptions";
@@ -24,8 +25,14 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
   const { host, exports } = openStack(cli);
   if (standsDown(host)) return undefined;
   const { previews, configFile } = host.commandLine;
-  const settings = { ...chosen, stack: host.stackName, configFile, language: languageOf(host.project?.runtime) };
-  const state = await exports.state();
+  const [state, stackTags] = await Promise.all([exports.state(), cli.tags ?? stackTagsOn(host, config)]);
+  const settings = {
+    ...chosen,
+    stack: host.stackName,
+    stackTags,
+    configFile,
+    language: languageOf(host.project?.runtime),
+  };
   if ("gap" in state) return { phase: new UnreadableStatePhase(settings, state.gap, { isUpdate: !cli.dryRun }) };
 
   const run = {

@@ -9,6 +9,7 @@ import { readConfigFile } from "../pulumi/json-file";
 import { documentFromEvents } from "../pulumi/preview/events";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewSaved } from "../pulumi/preview/review-saved";
+import { stackTagsFor } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import type { ReplaceGuardOptions } from "../settings/options";
 import { InputError } from "../util/input-error";
@@ -117,6 +118,7 @@ async function review(
       configFile,
       stack: deployed.name,
       state: deployed.state,
+      stackTags: await stackTagsFor(config, deployed.name, askingThrough(stack)),
       language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
       override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
     },

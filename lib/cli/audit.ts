@@ -4,8 +4,9 @@ import type { State } from "../model/state";
 import { parseUrn } from "../model/urn";
 import { FleetAudit } from "../review/audit";
 import { readJsonFile } from "../pulumi/json-file";
-import { exportStack, listStacks } from "../pulumi/state/backend";
+import { exportStack, listStacks, tagsOfStack } from "../pulumi/state/backend";
 import { readDeployment } from "../pulumi/state/deployment";
+import type { Config } from "../settings/config";
 import { AUDIT_FORMATS } from "../wording/audit";
 import { gapWording } from "../wording/gaps";
 import { command, counted, quoted } from "../wording/text";
@@ -65,9 +66,9 @@ async function addFiles(fleet: FleetAudit, files: readonly string[]): Promise<st
   return errors;
 }
 
-async function addStack(fleet: FleetAudit, name: string): Promise<void> {
+async function addStack(fleet: FleetAudit, name: string, config: Config): Promise<void> {
   const state = await exportStack(name);
-  if (typeof state !== "string") fleet.add({ name }, state);
+  if (typeof state !== "string") fleet.add({ name }, state, await tagsOfStack(name, config));
   else if (state === "not-found") fleet.addUnread({ name, error: NOT_FOUND });
   else if (state === "failed")
     fleet.addUnread({ name, error: `Its export failed. To see why, run ${command("stack export", name)}` });
@@ -81,7 +82,8 @@ export async function audit(givenFiles: readonly string[], options: AuditOptions
   const files = [...new Set(givenFiles)];
   if (files.length === 0 && !options.stack && !options.all)
     throw new InputError("Name what to audit: files from pulumi stack export, --stack NAME or --all.");
-  const fleet = new FleetAudit(validConfigFrom(options.config), new Date().toISOString().slice(0, 10));
+  const config = validConfigFrom(options.config);
+  const fleet = new FleetAudit(config, new Date().toISOString().slice(0, 10));
   const fileErrors = await addFiles(fleet, files);
   if (fileErrors.length === files.length && !options.stack && !options.all) throw new InputError(fileErrors.join("\n"));
 
@@ -94,7 +96,7 @@ export async function audit(givenFiles: readonly string[], options: AuditOptions
     progress.show(`Reading ${counted(names.length, "stack")}…`);
     const work = async () => {
       for (const name of waiting) {
-        await addStack(fleet, name);
+        await addStack(fleet, name, config);
         progress.show(`Read ${++done} of ${names.length} stacks…`);
       }
     };

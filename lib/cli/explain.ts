@@ -1,6 +1,6 @@
 import { InputError } from "../util/input-error";
 import { nearMisses } from "../util/near-miss";
-import { guardedBy } from "../guard/guard";
+import { guardOverState } from "../guard/guard";
 import { matchesGlob, selectFrom } from "../guard/selector";
 import type { Explanation } from "../model/explanation";
 import type { Answer } from "../model/oracle";
@@ -11,6 +11,7 @@ import { explainResource, type ExplainedStack } from "../review/explain";
 import { parsePath, type Path } from "../properties/path";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { InputSchemas } from "../pulumi/providers/input-schemas";
+import { stackTagsOn } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import { explanationData, explanationText } from "../wording/explanation";
 import { gapWording } from "../wording/gaps";
@@ -56,12 +57,16 @@ function pathOf(text: string): Path {
   return path;
 }
 
-function withProviders({ host, exports, stackConfig }: CurrentStack, state: State, config: Config): ExplainedStack {
+async function withProviders(
+  { host, exports, stackConfig }: CurrentStack,
+  state: State,
+  config: Config,
+): Promise<ExplainedStack> {
   const schemas = new InputSchemas(host.pulumiHome);
   let oracle = new LiveOracle(host, exports, stackConfig);
   return {
     state,
-    isGuarded: guardedBy(config.guardSettings, ({ parent }) => state.get(parent)),
+    isGuarded: guardOverState(state, config.guardSettings, await stackTagsOn(host, config)).isGuarded,
     oracle: () => oracle,
     check: (old, inputs, provider) => oracle.check(old, inputs, provider),
     restartProviders() {
@@ -89,7 +94,7 @@ export async function explain(resourceNames: readonly string[], options: Explain
 
   const state = valueOf(await current.exports.state(), listed(resourceNames.map(word)));
   const resources = new Set(resourceNames.flatMap((name) => resourcesNamed(name, state)));
-  const stack = withProviders(current, state, config);
+  const stack = await withProviders(current, state, config);
   const explanations: Explanation[] = [];
   const progress = new Progress();
   try {

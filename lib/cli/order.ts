@@ -99,10 +99,8 @@ export function order(givenFlags: readonly string[], options: OrderOptions): Out
     return preview(flags, position + 1);
   });
   const byUrn = new Map(previews.flat().map((goal) => [goal.urn, goal]));
-  const isSkipped = (goal: Goal) =>
-    config
-      .optionsOf(stableListOrder)
-      .skip.some((rule) => matches(rule, goal, () => componentsAbove(goal, ({ parent = "" }) => byUrn.get(parent))));
+  const around = { componentsAbove: (goal: Goal) => componentsAbove(goal, ({ parent = "" }) => byUrn.get(parent)) };
+  const isSkipped = (goal: Goal) => config.optionsOf(stableListOrder).skip.some((rule) => matches(rule, goal, around));
   const language = languageOf(findProject(directory)?.runtime);
   const found = findInstabilities(previews).flatMap((instability) => withoutSkipped(instability, isSkipped));
   return outcomeOf(

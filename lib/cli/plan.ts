@@ -6,11 +6,13 @@ import { isWhollyProtected, type DeployedStack } from "../pulumi/guarded/deploye
 import { findProject } from "../pulumi/host/project";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewWithApprovals } from "../pulumi/preview/review-saved";
+import { stackTagsFor } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import { InputError } from "../util/input-error";
 import { languageOf } from "../wording/code";
 import { hiddenPreview, showErrors, type Operation } from "./hidden-preview";
 import { isOn, valueOf, type Invocation } from "./invocation";
+import { askingIn } from "./open-stack";
 
 export interface Reviewed {
   readonly findings: readonly Finding[];
@@ -38,6 +40,7 @@ export async function reviewPlan(
       ...choices,
       stack: deployed.name,
       state: deployed.state,
+      stackTags: await stackTagsFor(choices.config, deployed.name, askingIn(invocation, { isQuiet: true })),
       configFile: valueOf(invocation, "config-file"),
       language: languageOf(findProject(invocation.directory)?.runtime),
     });

@@ -1,4 +1,5 @@
 import { approvalId, approvalKey, isReason, parseApproval, type Approval } from "../guard/approvals";
+import type { Tags } from "../guard/selector";
 import { Waivers } from "../guard/waivers";
 import { isUnavoidable, type Delete, type Replace } from "../model/change";
 import type { Finding } from "../model/finding";
@@ -20,6 +21,7 @@ import {
 import type { Language } from "../wording/code";
 import { policyFailed } from "../wording/gaps";
 import { render, type Fix, type Message } from "../wording/message";
+import { protectionNotes } from "../wording/protection";
 import { onePerCause, type Rated } from "./one-per-cause";
 import type { Draft, Policy, PolicyContext } from "./policy";
 import { draftsUnlessSkipped } from "./skip";
@@ -33,6 +35,8 @@ export interface RunSettings {
   readonly configFile?: string;
   readonly language: Language;
   readonly stackConfig: Readonly<Record<string, unknown>>;
+  /** Undefined where they cannot be read, or where no selector asks for them. */
+  readonly stackTags?: Tags;
   /** The value of REPLACE_GUARD_OVERRIDE. */
   readonly override?: string;
   /** The plan is judged apart from any update, which may then run without the pack. */
@@ -76,6 +80,7 @@ export class PolicyRunner {
       isSavedPreview: settings.isSavedPreview ?? false,
       mistakes: [...config.mistakes, ...mistakes],
       waivers: new Waivers(allow, [...inSettings, ...(allowStackApprovals ? inStack : [])], today),
+      lacksStackTags: config.selectsByStackTags && !settings.stackTags,
       ignoredStackApprovals: allowStackApprovals ? [] : inStack.map(({ id }) => id),
       override: override === "" ? "none" : !allowOverride ? "forbidden" : isReason(override) ? "active" : "no-reason",
     };
@@ -128,13 +133,18 @@ export class PolicyRunner {
     const { policy, draft, level, waiver, fixes } = report;
     if (waiver?.kind === "rotation") return undefined;
     const { id, subject, change, paths = [] } = draft;
-    const { headline, cause, obstacles } = draft.message;
+    const { headline, cause } = draft.message;
+    const obstacles = [
+      ...(draft.message.obstacles ?? []),
+      ...(change ? protectionNotes(change, plan.whyGuarded(change.old)) : []),
+    ];
     const overridden = !waiver && level === "mandatory" && this.context.override === "active";
     const message: Message =
       waiver && change
         ? { headline, cause, obstacles, approval: whyWaived(waiver, change) }
         : {
             ...draft.message,
+            obstacles,
             fixes,
             approval: [...(change ? this.approvalLines(change, level, plan) : []), ...(overridden ? [OVERRIDDEN] : [])],
           };

@@ -17,9 +17,8 @@ export async function draftsUnlessSkipped(
   const rules = ((options.skip ?? []) as readonly SkipRule[]).filter(({ path }) => path === undefined);
   if (rules.length === 0) return policy.drafts(plan, options, context);
 
-  const isKept = (resource: Resource) =>
-    !rules.some((rule) => matches(rule, resource, () => plan.componentsAbove(resource)));
-  const kept = (changes: readonly Change[]) =>
+  const isKept = (resource: Resource) => !rules.some((rule) => matches(rule, resource, plan));
+  const kept = <C extends Change>(changes: readonly C[]) =>
     changes.filter((change) => isKept(change.op === "delete" || change.op === "unverified" ? change.old : change.next));
   const narrowed: Plan = {
     ...plan,
@@ -27,6 +26,7 @@ export async function draftsUnlessSkipped(
     stack: plan.stack?.filter(isKept),
     guardedChanges: async () => kept(await plan.guardedChanges()),
     changes: async () => kept(await plan.changes()),
+    riskyReplaces: async () => kept(await plan.riskyReplaces()),
   };
   return (await policy.drafts(narrowed, options, context)).filter(({ subject }) => !subject || isKept(subject));
 }

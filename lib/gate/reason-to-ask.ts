@@ -15,8 +15,11 @@ export async function reasonToAsk(facts: StackFacts, { flags, mayImport }: Stack
   if (leftOver) return `an old copy of the guarded ${word(leftOver.name)} is waiting to be deleted`;
 
   // A new resource may be an import, which Pulumi replaces if the program does not match it.
-  const added = program.goals.find((goal) => isGuarded(goal) && (program.priorOf(goal)?.external ?? true));
-  if (added) return `the guarded ${word(added.name)} is new`;
+  const added = program.goals.filter((goal) => program.priorOf(goal)?.external ?? true);
+  const guardedAtOnce = added.find(isGuarded);
+  if (guardedAtOnce) return `the guarded ${word(guardedAtOnce.name)} is new`;
+  const foreign = added.find(facts.isGuardedIfImported);
+  if (foreign && (await mayImport())) return `${word(foreign.name)} is new, and is guarded if it is imported`;
 
   const guarded = state.resources.filter((old) => isManaged(old) && isOrWillBeGuarded(facts, old));
   for (const old of guarded) {

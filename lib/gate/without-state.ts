@@ -38,7 +38,7 @@ export class UnreadableStatePhase extends Phase {
   }
 
   resource(goal: Goal): Promise<Finding[]> {
-    const mayBeGuarded = goal.protect || !isStackUnguarded(this.run.config.guardSettings, goal);
+    const mayBeGuarded = goal.protect || !isStackUnguarded(this.run.config.guardSettings, goal, this.run.stackTags);
     return mayBeGuarded ? this.failed(this.gap) : Promise.resolve([]);
   }
 

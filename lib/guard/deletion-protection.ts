@@ -1,6 +1,7 @@
 // A resource's own word that it must not be deleted. docs/catalogue.md lists the flags, and whose SDK has each.
 import type { Path } from "../properties/path";
 import { isList, type Bag } from "../properties/value";
+import { cached } from "../util/memo";
 import { catalogueEntry } from "./catalogue";
 import { named, settingsAt, type Setting } from "./provider-settings";
 
@@ -69,9 +70,15 @@ export const ON_BY_DEFAULT: ReadonlySet<string> = new Set([
   "gcp:workflows/workflow:Workflow",
 ]);
 
+const flagKeys = new Map<string, boolean>();
+
+/** Every resource of a stack is searched, and few have a property at which a flag can begin. */
+const mayHoldFlag = (key: string) =>
+  cached(flagKeys, key, () => FLAGS.some(({ names: [first] }) => first?.test(key.replaceAll("_", ""))));
+
 /** The paths of all the flags that are on in one set of properties. */
 export function flagsOnIn(type: string, properties: Bag): Path[] {
-  if (FLAG_IS_FOR_ANOTHER.test(type)) return [];
+  if (!Object.keys(properties).some(mayHoldFlag) || FLAG_IS_FOR_ANOTHER.test(type)) return [];
   const isOn = ({ value }: Setting, on: RegExp) => typeof value !== "object" && on.test(String(value));
   return FLAGS.filter(({ types }) => types?.test(type) ?? true).flatMap(({ names, on }) =>
     settingsAt(properties, names)

@@ -2,31 +2,66 @@ import { escape, Minimatch } from "minimatch";
 import { cached, lazy } from "../util/memo";
 import { isCloudResource, type Resource } from "../model/resource";
 import { parseUrn, STACK_TYPE } from "../model/urn";
+import { own, type Bag } from "../properties/value";
 import { catalogueEntry } from "./catalogue";
+import { HIDDEN, tagOf, type TagValue } from "./tags";
 
-export const SELECTOR_KEYS = ["type", "name", "stack", "project", "urn", "class", "component"] as const;
+const GLOB_KEYS = ["type", "name", "stack", "project", "urn", "class", "component"] as const;
+export const SELECTOR_KEYS = [...GLOB_KEYS, "tags", "stackTags"] as const;
+
+export type Tags = Readonly<Record<string, string>>;
 
 /** Globs that must all match. `*` matches any text, `/` and `:` included; every other character matches itself. */
-export type SelectorFields = Partial<Record<(typeof SELECTOR_KEYS)[number], string>>;
+export interface SelectorFields extends Partial<Record<(typeof GLOB_KEYS)[number], string>> {
+  /** A glob for the value of each of these tags or labels of the resource. */
+  tags?: Tags;
+  /** The same for the tags of its stack. */
+  stackTags?: Tags;
+}
 
 /** A text is a glob for the type. */
 export type Selector = string | SelectorFields;
 
-export type Selectable = Pick<Resource, "urn" | "type" | "name">;
+export type Selectable = Pick<Resource, "urn" | "type" | "name"> & { readonly inputs?: Bag; readonly outputs?: Bag };
 
-/** The components above a resource, nearest first. It is a function because few selectors need them. */
-export type Ancestors = () => readonly Selectable[];
+/** What a selector can ask about besides the resource itself. */
+export interface Surroundings<R = Resource> {
+  /** Nearest first. Without it, a selector with `component` matches nothing. */
+  readonly componentsAbove?: (resource: R) => readonly Selectable[];
+  /** Undefined where they cannot be read. */
+  readonly stackTags?: Tags;
+}
 
-/** Without `ancestors`, a selector with `component` matches nothing. */
-export function matches(selector: SelectorFields, resource: Selectable, ancestors?: Ancestors): boolean {
-  return SELECTOR_KEYS.every((key) => {
+/** `unsure` if all else matches, and a tag that the selector asks about cannot be read. */
+function verdict<R extends Selectable>(selector: SelectorFields, resource: R, around: Surroundings<R>) {
+  const matchesGlobs = GLOB_KEYS.every((key) => {
     const glob = selector[key];
     if (glob === undefined) return true;
-    if (key === "component") return ancestors?.().some(({ name }) => matchesGlob(glob, name)) ?? false;
+    if (key === "component") return around.componentsAbove?.(resource).some(({ name }) => matchesGlob(glob, name));
     const text = attribute(resource, key);
     return text !== undefined && (matchesGlob(glob, text) || (key === "type" && matchesGlob(glob, asDisplayed(text))));
   });
+  if (!matchesGlobs) return "no";
+
+  const compared = (globs: Tags = {}, valueOf: (name: string) => TagValue) =>
+    Object.entries(globs).map(([name, glob]) => {
+      const value = valueOf(name);
+      return value === HIDDEN ? "unsure" : value !== undefined && matchesGlob(glob, value) ? "yes" : "no";
+    });
+  const verdicts = [
+    ...compared(selector.tags, (name) => tagOf(resource, name)),
+    ...compared(selector.stackTags, (name) => (around.stackTags ? own(around.stackTags, name) : HIDDEN)),
+  ];
+  return verdicts.includes("no") ? "no" : verdicts.includes("unsure") ? "unsure" : "yes";
 }
+
+/** For a selector that exempts: a tag that cannot be read does not match. */
+export const matches = <R extends Selectable>(selector: SelectorFields, resource: R, around: Surroundings<R> = {}) =>
+  verdict(selector, resource, around) === "yes";
+
+/** For a selector that guards: a tag that cannot be read may match. */
+export const mayMatch = (selector: SelectorFields, resource: Resource, around: Surroundings) =>
+  verdict(selector, resource, around) !== "no";
 
 export const isComponent = ({ custom, viewOf, type }: Resource) =>
   !custom && viewOf === undefined && type !== STACK_TYPE;
@@ -43,11 +78,14 @@ export function componentsAbove(
 }
 
 /** Gives a function that lists those of a stack's `resources` that a selector matches. */
-export function selectFrom<R extends Resource>(resources: readonly R[]): (selector: SelectorFields) => R[] {
+export function selectFrom<R extends Resource>(
+  resources: readonly R[],
+  stackTags?: Tags,
+): (selector: SelectorFields) => R[] {
   const byUrn = lazy(() => new Map(resources.map((resource) => [resource.urn, resource])));
   const parentOf = ({ parent }: Resource) => (parent === undefined ? undefined : byUrn().get(parent));
-  return (selector) =>
-    resources.filter((resource) => matches(selector, resource, () => componentsAbove(resource, parentOf)));
+  const around = { stackTags, componentsAbove: (resource: R) => componentsAbove(resource, parentOf) };
+  return (selector) => resources.filter((resource) => matches(selector, resource, around));
 }
 
 /**
@@ -65,7 +103,7 @@ const asDisplayed = (type: string) =>
     file.toLowerCase() === name.toLowerCase() ? `:${name}` : whole,
   );
 
-function attribute(resource: Selectable, key: Exclude<keyof SelectorFields, "component">): string | undefined {
+function attribute(resource: Selectable, key: Exclude<(typeof GLOB_KEYS)[number], "component">): string | undefined {
   if (key === "class") return catalogueEntry(resource.type)?.class;
   return key === "stack" || key === "project" ? parseUrn(resource.urn)[key] : resource[key];
 }

@@ -4,8 +4,7 @@ import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
 import { groupBy } from "../util/collections";
 import { approvalId, coversCauses, isFor, type Action, type Approval } from "./approvals";
-import type { Guard } from "./guard";
-import { matches, type SelectorFields } from "./selector";
+import { matches, type SelectorFields, type Surroundings } from "./selector";
 
 export interface AllowRule extends SelectorFields {
   readonly action?: Action;
@@ -34,8 +33,6 @@ export type ApprovalStatus = { readonly approval: Approval } &
       }
   );
 
-type Ancestry = Pick<Guard, "componentsAbove">;
-
 /** Decides whether somebody has said that they mean a change. */
 export class Waivers {
   private readonly byId: ReadonlyMap<string, readonly Approval[]>;
@@ -51,18 +48,18 @@ export class Waivers {
     this.byId = groupBy(approvals, ({ id }) => id);
   }
 
-  for(change: Replace | Delete, ancestry: Ancestry): Waiver | undefined {
+  for(change: Replace | Delete, around: Surroundings): Waiver | undefined {
     const approval = this.approvalsOf(change).find((found) => this.holds(found) && coversCauses(found, change));
     if (approval) return { kind: "approved", approval };
-    const rule = this.rulesFor(change, ancestry).find((found) => this.holds(found));
+    const rule = this.rulesFor(change, around).find((found) => this.holds(found));
     if (rule) return { kind: "allowed", reason: rule.reason };
     const isRotation = packageOf(change.old.type) === "random" && isOnlyAt([["keepers"]], change);
     return isRotation ? { kind: "rotation" } : undefined;
   }
 
   /** Like `for`, for a change that is reported. It counts towards `statuses`. */
-  use(change: Replace | Delete, ancestry: Ancestry): Waiver | undefined {
-    const waiver = this.for(change, ancestry);
+  use(change: Replace | Delete, around: Surroundings): Waiver | undefined {
+    const waiver = this.for(change, around);
     if (waiver?.kind === "approved") this.used.add(waiver.approval);
     if (this.approvals.length > 0) this.reported.add(approvalId(change.old, change.op));
     return waiver;
@@ -76,13 +73,13 @@ export class Waivers {
   }
 
   /** When a rule that would have allowed the change ran out. */
-  expiryOf(change: Replace | Delete, ancestry: Ancestry): string | undefined {
-    return this.rulesFor(change, ancestry)[0]?.expires;
+  expiryOf(change: Replace | Delete, around: Surroundings): string | undefined {
+    return this.rulesFor(change, around)[0]?.expires;
   }
 
   /** The `when` of a rule that selects the resource, and so would have allowed a replace with other causes. */
-  limitOf(change: Replace | Delete, ancestry: Ancestry): readonly Path[] | undefined {
-    return this.rulesSelecting(change, ancestry).find(
+  limitOf(change: Replace | Delete, around: Surroundings): readonly Path[] | undefined {
+    return this.rulesSelecting(change, around).find(
       (rule) => this.holds(rule) && rule.when && !isOnlyAt(rule.when, change),
     )?.when;
   }
@@ -108,15 +105,13 @@ export class Waivers {
     });
   }
 
-  private rulesFor(change: Replace | Delete, ancestry: Ancestry): AllowRule[] {
-    return this.rulesSelecting(change, ancestry).filter(({ when }) => !when || isOnlyAt(when, change));
+  private rulesFor(change: Replace | Delete, around: Surroundings): AllowRule[] {
+    return this.rulesSelecting(change, around).filter(({ when }) => !when || isOnlyAt(when, change));
   }
 
-  /** A rule must select the resource as it is deployed. Otherwise a new name would be enough to waive its loss. */
-  private rulesSelecting({ op, old }: Replace | Delete, { componentsAbove }: Ancestry): AllowRule[] {
-    return this.allow.filter(
-      (rule) => (rule.action ?? "replace") === op && matches(rule, old, () => componentsAbove(old)),
-    );
+  /** A rule must select the resource as it is deployed. Otherwise a new name or tag would be enough to waive its loss. */
+  private rulesSelecting({ op, old }: Replace | Delete, around: Surroundings): AllowRule[] {
+    return this.allow.filter((rule) => (rule.action ?? "replace") === op && matches(rule, old, around));
   }
 }
 

@@ -1,7 +1,11 @@
+import type { GuardReason } from "./guard-reason";
+
 /** A resource as an audit keeps it: with no properties, so that a fleet of them takes little memory. */
 export interface AuditedResource {
   readonly urn: string;
   readonly guarded: boolean;
+  /** Why it is guarded, if it is. */
+  readonly why?: GuardReason;
   readonly protected: boolean;
   /** The next update replaces it, whatever the program says. */
   readonly tainted: boolean;
@@ -23,6 +27,8 @@ export interface AuditedStack {
   readonly name: string;
   readonly file?: string;
   readonly counts: StackCounts;
+  /** A selector asks for its tags, and they could not be read. */
+  readonly lacksStackTags?: boolean;
   readonly guarded: readonly AuditedResource[];
   readonly waitingToBeDeleted: readonly AuditedResource[];
 }
@@ -33,10 +39,19 @@ export interface UnreadStack {
   readonly error: string;
 }
 
+/**
+ * The greatest first. `data`: an unlisted type that shows signs of holding data. `exempt`: `unguard` selects it.
+ * `outage`: a `routine` type whose replace causes one.
+ */
+export const RISKS = ["data", "exempt", "outage", "low"] as const;
+
 export interface UnguardedType {
   readonly type: string;
   /** Why a type of the catalogue is not guarded. Absent for other types. */
   readonly why?: "unguard" | "routine";
+  readonly risk: (typeof RISKS)[number];
+  /** Where the risk is `data`: "its name", and the names of telling properties. */
+  readonly signs?: readonly string[];
   readonly resources: number;
   readonly stacks: number;
 }
@@ -44,7 +59,7 @@ export interface UnguardedType {
 export interface SelectorUse {
   /** Where it stands in the settings, as in `guard-settings.unguard[0]`. */
   readonly setting: string;
-  readonly selector: Readonly<Record<string, string>>;
+  readonly selector: Readonly<Record<string, string | Readonly<Record<string, string>>>>;
   readonly resources: number;
   readonly stacks: number;
   /** Why it does nothing, if it does nothing. */
@@ -54,7 +69,7 @@ export interface SelectorUse {
 export interface Audit {
   readonly stacks: readonly (AuditedStack | UnreadStack)[];
   readonly totals: StackCounts & { readonly stacks: number; readonly unread: number };
-  /** The commonest first. */
+  /** The riskiest first. */
   readonly unguardedTypes: readonly UnguardedType[];
   readonly selectors: readonly SelectorUse[];
 }

@@ -1,6 +1,7 @@
 import type { Bag } from "../properties/value";
 import type { ResourceSchema } from "../properties/shape";
-import type { Change } from "./change";
+import type { Change, Replace } from "./change";
+import type { GuardReason } from "./guard-reason";
 import type { Gap } from "./oracle";
 import type { Goal, Prior, Resource } from "./resource";
 
@@ -26,6 +27,8 @@ export interface Plan {
   guardedChanges(): Promise<readonly Change[]>;
   /** Those, every delete that destroys something, and the unguarded changes that may be merely cosmetic. */
   changes(): Promise<readonly Change[]>;
+  /** The replaces among those, and the others that may be worth a warning: of `routine` types, or onto the same object. */
+  riskyReplaces(): Promise<readonly Replace[]>;
   /** Its change, if that is among `guardedChanges`. */
   changeOf(goal: Goal): Promise<Change | undefined>;
   /** The resource in state that it continues. */
@@ -35,6 +38,9 @@ export interface Plan {
   /** The inputs and outputs that the cloud resource last had. */
   deployed(goal: Goal): { readonly inputs: Bag; readonly outputs: Bag } | undefined;
   readonly isGuarded: (resource: Resource) => boolean;
+  readonly whyGuarded: (resource: Resource) => GuardReason | undefined;
+  /** Undefined where they cannot be read, or where no selector asks for them. */
+  readonly stackTags?: Readonly<Record<string, string>>;
   /** The components that it is inside, nearest first. */
   readonly componentsAbove: (resource: Resource) => readonly Resource[];
   schemaOf(goal: Goal): Promise<ResourceSchema | undefined>;

@@ -1,15 +1,14 @@
 // An audit knows each stack's state and the settings. It has no program and no provider, and decrypts nothing.
 import { POLICIES } from "../../policies";
-import { compareNames, groupBy } from "../util/collections";
-import { cached } from "../util/memo";
-import { catalogueEntry } from "../guard/catalogue";
-import { guardedBy } from "../guard/guard";
-import { isComponent, SELECTOR_KEYS, selectFrom, type SelectorFields } from "../guard/selector";
+import { compareNames } from "../util/collections";
+import { guardOverState } from "../guard/guard";
+import { isComponent, SELECTOR_KEYS, selectFrom, type SelectorFields, type Tags } from "../guard/selector";
 import type { Audit, AuditedResource, AuditedStack, SelectorUse, UnguardedType, UnreadStack } from "../model/audit";
 import { inNameOrder, isCloudResource, type Prior } from "../model/resource";
 import type { State } from "../model/state";
 import { isObject } from "../properties/value";
 import type { Config } from "../settings/config";
+import { ranked, unguardedTypesOf } from "./unguarded-types";
 
 interface Tally {
   resources: number;
@@ -54,7 +53,7 @@ function selectorsIn(config: Config): SelectorTally[] {
 /** Takes in stacks one at a time, in any order, and keeps none of their states. */
 export class FleetAudit {
   private readonly stacks: (AuditedStack | UnreadStack)[] = [];
-  private readonly unguardedTypes = new Map<string, Tally & Pick<UnguardedType, "type" | "why">>();
+  private unguardedTypes: UnguardedType[] = [];
   private readonly selectors: SelectorTally[];
 
   /** `today` is the date in UTC, as YYYY-MM-DD. */
@@ -69,10 +68,10 @@ export class FleetAudit {
     this.stacks.push(stack);
   }
 
-  add(source: Pick<AuditedStack, "name" | "file">, state: State): void {
+  add(source: Pick<AuditedStack, "name" | "file">, state: State, stackTags?: Tags): void {
     const settings = this.config.guardSettings;
-    const isGuarded = guardedBy(settings, ({ parent }) => state.get(parent));
-    const select = selectFrom([...state.resources, ...state.leftOver]);
+    const { isGuarded, whyGuarded } = guardOverState(state, settings, stackTags);
+    const select = selectFrom([...state.resources, ...state.leftOver], stackTags);
     const allowedFor = (action: "replace" | "delete") =>
       new Set(
         settings.allow
@@ -83,6 +82,7 @@ export class FleetAudit {
     const audited = (old: Prior): AuditedResource => ({
       urn: old.urn,
       guarded: isGuarded(old),
+      why: whyGuarded(old),
       protected: old.protect,
       tainted: old.taint,
       allowed: (["replace", "delete"] as const).filter((action) => allowed[action].has(old)),
@@ -97,12 +97,12 @@ export class FleetAudit {
       unprotected: guarded.filter((resource) => !resource.protected).length,
       waitingToBeDeleted: waitingToBeDeleted.length,
     };
-    this.stacks.push({ ...source, counts, guarded, waitingToBeDeleted });
+    const lacksStackTags = (this.config.selectsByStackTags && !stackTags) || undefined;
+    this.stacks.push({ ...source, counts, lacksStackTags, guarded, waitingToBeDeleted });
 
-    this.countUnguarded(
-      managed.filter((old) => !isGuarded(old)),
-      state,
-    );
+    const withoutUnguard = guardOverState(state, { ...settings, unguard: [] }, stackTags);
+    const unguarded = managed.filter((old) => !isGuarded(old));
+    this.unguardedTypes = ranked([...this.unguardedTypes, ...unguardedTypesOf(unguarded, withoutUnguard)]);
     for (const tally of this.selectors) {
       const matched = select(tally.rule);
       count(tally, (tally.needsCloudResource ? matched.filter(isCloudResource) : matched).length);
@@ -123,27 +123,13 @@ export class FleetAudit {
         unprotected: sum("unprotected"),
         waitingToBeDeleted: sum("waitingToBeDeleted"),
       },
-      unguardedTypes: [...this.unguardedTypes.values()].sort(
-        (a, b) => b.resources - a.resources || compareNames(a.type, b.type) || compareNames(a.why ?? "", b.why ?? ""),
-      ),
+      unguardedTypes: this.unguardedTypes,
       selectors: this.selectors.map((tally) => this.useOf(tally)),
     };
   }
 
   private hasExpired({ expires = this.today }: { readonly expires?: string }): boolean {
     return expires < this.today;
-  }
-
-  private countUnguarded(unguarded: readonly Prior[], state: State): void {
-    const withoutUnguard = guardedBy({ ...this.config.guardSettings, unguard: [] }, ({ parent }) => state.get(parent));
-    const whyOf = (old: Prior): UnguardedType["why"] => {
-      if (withoutUnguard(old)) return "unguard";
-      return catalogueEntry(old.type)?.class === "routine" ? "routine" : undefined;
-    };
-    for (const [key, group] of groupBy(unguarded, (old) => `${old.type} ${whyOf(old) ?? ""}`)) {
-      const fresh = () => ({ type: group[0].type, why: whyOf(group[0]), resources: 0, stacks: 0 });
-      count(cached(this.unguardedTypes, key, fresh), group.length);
-    }
   }
 
   private useOf({ setting, rule, resources, stacks, matchesComponent }: SelectorTally): SelectorUse {

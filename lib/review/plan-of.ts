@@ -9,6 +9,7 @@ import { lazy } from "../util/memo";
 import { stackFrames } from "../util/stack-frames";
 import type { Changes } from "./changes";
 import { mayChangeNeedlessly } from "./needless-change";
+import { mayBeRiskyReplace } from "./risky-change";
 import type { StackFacts } from "./stack-facts";
 
 const isGuardedChange = ({ isGuarded }: StackFacts, change: Change): boolean => resourcesOf(change).some(isGuarded);
@@ -52,6 +53,11 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
   const byGoal = lazy(async () =>
     groupBy(await guardedChanges(), (change) => ("next" in change ? change.next?.urn : undefined)),
   );
+  const allChanges = lazy(async () => {
+    const [guarded, needless] = await Promise.all([guardedChanges(), find ? needlessChanges(changes, goals) : []]);
+    const deletes = (await found()).changes.filter((change) => change.op === "delete");
+    return [...new Set([...guarded, ...deletes, ...needless])];
+  });
   return {
     goals,
     stack,
@@ -61,10 +67,11 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
     guardedChanges,
     omissions: async () => (await found()).omissions ?? [],
     changeOf: async ({ urn }) => (await byGoal()).get(urn)?.[0],
-    changes: lazy(async () => {
-      const [guarded, needless] = await Promise.all([guardedChanges(), find ? needlessChanges(changes, goals) : []]);
-      const deletes = (await found()).changes.filter((change) => change.op === "delete");
-      return [...new Set([...guarded, ...deletes, ...needless])];
+    changes: allChanges,
+    riskyReplaces: lazy(async () => {
+      const chosen = find ? goals.filter((goal) => mayBeRiskyReplace(facts, goal)) : [];
+      const [known, others] = await Promise.all([allChanges(), Promise.all(chosen.map(changes.of))]);
+      return [...new Set([...known, ...others])].filter((change) => change.op === "replace");
     }),
     priorOf: (goal) => program.priorOf(goal),
     isNew: (goal) => !program.priorOf(goal),
@@ -77,6 +84,8 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
       return outputs ? { inputs: goal.inputs, outputs } : program.priorOf(goal);
     },
     isGuarded: facts.isGuarded,
+    whyGuarded: facts.whyGuarded,
+    stackTags: facts.stackTags,
     componentsAbove: facts.componentsAbove,
     schemaOf: async (goal) => {
       const answer = await oracle.schema(goal.type, program.providerOf(goal));

@@ -49,7 +49,14 @@ export function factsOf(plan: EnginePlan, run: ReviewRun, goals: readonly Goal[]
     ];
     return { value: { ...stored, id: found.id, inputs, outputs } };
   }
-  return { ...guardOver(program, run.config.guardSettings), state: plan.state, program, oracle, refreshed, debug };
+  return {
+    ...guardOver(program, run.config.guardSettings, run.stackTags),
+    state: plan.state,
+    program,
+    oracle,
+    refreshed,
+    debug,
+  };
 }
 
 /** What becomes of the guarded resources, and every delete. */

@@ -1,6 +1,6 @@
 import { nearMisses } from "../util/near-miss";
 import type { Level } from "../model/level";
-import { own } from "../properties/value";
+import { isObject, own } from "../properties/value";
 import { quoted, word } from "../wording/text";
 import { didYouMean, type Complain, type Option, type OptionsSpec } from "./fields";
 import { GUARD_SETTINGS } from "./guard-settings";
@@ -53,6 +53,12 @@ export class Config {
 
   get guardSettings() {
     return this.optionsOf(GUARD_SETTINGS);
+  }
+
+  /** Reading a stack's tags takes a run of the CLI, so it is done only for settings that need them. */
+  get selectsByStackTags(): boolean {
+    const values = [...this.options.values()].flatMap((options) => Object.values(options as Record<string, unknown>));
+    return values.flat().some((rule) => isObject(rule) && "stackTags" in rule);
   }
 
   private readonly complain: Complain = (at, problem) => this.mistakes.push(`${word(at)} ${problem}`.trim());

@@ -44,6 +44,8 @@ export interface ReplaceGuardOptions {
   "no-duplicate-resource"?: Configured<Skip>;
   "no-cosmetic-replace"?: Configured<Skip>;
   "dynamic-outputs-cover-inputs"?: Configured<Skip>;
+  "risky-replace"?: Configured<Skip>;
+  "no-weakened-protection"?: Configured<Skip>;
   "require-protect"?: Configured<Skip>;
   "no-dead-ignore-changes"?: Configured<{ skip?: readonly (Selector | (SelectorFields & { path: string }))[] }>;
   "stable-list-order"?: Configured<Skip & { sorted?: readonly (SelectorFields & { path: string; by?: string })[] }>;

@@ -1,7 +1,19 @@
 import { CLASSES } from "../guard/catalogue";
-import { matchesGlob, SELECTOR_KEYS, type SelectorFields } from "../guard/selector";
+import { matchesGlob, SELECTOR_KEYS, type SelectorFields, type Tags } from "../guard/selector";
+import { isObject } from "../properties/value";
 import { quoted } from "../wording/text";
-import { didYouMean, glob, listOf, objectOf, option, withEditorSchema, type Field, type Fields } from "./fields";
+import {
+  didYouMean,
+  glob,
+  listOf,
+  mapOf,
+  objectOf,
+  option,
+  text as anyText,
+  withEditorSchema,
+  type Field,
+  type Fields,
+} from "./fields";
 
 const URN_START = "urn:pulumi:";
 const ONLY_STAR = "Only * is special: give one selector for each choice.";
@@ -42,6 +54,20 @@ const classFault = (text: string) =>
 const componentFault = (name: string) =>
   name.startsWith(URN_START) ? "That is a URN: give the component's name, which is the URN's last part." : undefined;
 
+function tagGlobs(subject: string): Field<Tags> {
+  const map = mapOf({ pattern: /\S/, problem: "which is blank." }, anyText);
+  return {
+    schema: map.schema,
+    forEditors: { ...map.forEditors, minProperties: 1, description: `A glob for the value of each of ${subject}.` },
+    read(value, at, complain) {
+      const tags = map.read(value, at, complain);
+      if (!isObject(value) || Object.keys(value).length > 0) return tags;
+      complain(at, "names no tag, and so would select everything.");
+      return undefined;
+    },
+  };
+}
+
 export const selectorFields: Fields<SelectorFields> = {
   type: globFor("the type, as in aws:rds/instance:Instance or aws:rds:Instance", typeFault),
   name: globFor("the name in the program, not in the cloud"),
@@ -52,6 +78,8 @@ export const selectorFields: Fields<SelectorFields> = {
     anyOf: [{ enum: CLASSES }, { pattern: "\\*" }],
   }),
   component: globFor("the name of a component instance at any depth above the resource", componentFault),
+  tags: tagGlobs("these tags or labels of the resource"),
+  stackTags: tagGlobs("these tags of the stack"),
 };
 
 export function checkSelects(selector: SelectorFields): string | undefined {

@@ -31,6 +31,8 @@ export interface Settings {
   language?: Language;
   /** What REPLACE_GUARD_OVERRIDE would hold. The real variable is not read. */
   override?: string;
+  /** For selectors with `stackTags`. Default: they cannot be read. */
+  stackTags?: Readonly<Record<string, string>>;
 }
 
 export interface Scenario extends Settings, ProviderRules {
@@ -55,8 +57,8 @@ export interface Result {
 const contentOf = (given: string | object, read: (path: string) => unknown) =>
   typeof given === "string" ? read(given) : given;
 
-function choicesOf({ options = {}, config = {}, language = "nodejs", override }: Settings) {
-  return { config: configOf(options, contentOf(config, readConfigFile)), language, override };
+function choicesOf({ options = {}, config = {}, language = "nodejs", override, stackTags }: Settings) {
+  return { config: configOf(options, contentOf(config, readConfigFile)), language, override, stackTags };
 }
 
 const resultOf = (findings: Finding[]): Result => ({ findings, blocked: isBlocking(findings) });

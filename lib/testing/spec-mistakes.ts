@@ -9,7 +9,7 @@ import { isObject } from "../properties/value";
 import { listed, quoted } from "../wording/text";
 import type { ProviderRules } from "./fake-oracle";
 
-const SETTINGS = "options config language override schemas".split(" ");
+const SETTINGS = "options config language override stackTags schemas".split(" ");
 const SCENARIO = [...SETTINGS, ..."before after mode stack project stackConfig replaceOn deleteFirst".split(" ")];
 const SPEC = [
   ..."type name inputs outputs inputsFrom parent provider component protect ignoreChanges aliases".split(" "),

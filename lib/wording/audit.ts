@@ -1,9 +1,11 @@
 import { groupBy } from "../util/collections";
 import type { Audit, AuditedResource, AuditedStack, SelectorUse, StackCounts, UnguardedType } from "../model/audit";
 import { parseUrn } from "../model/urn";
-import { counted, inert, inertJson, names, word } from "./text";
+import { reasonText } from "./protection";
+import { counted, inert, inertJson, listed, names, word } from "./text";
 
 const TYPES_SHOWN = 10;
+const RISKY_TYPES_SHOWN = 50;
 const NAMES_SHOWN = 5;
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -53,14 +55,22 @@ function resourceText({ urn }: AuditedResource): string {
 const spread = ({ resources, stacks }: { resources: number; stacks: number }) =>
   `${counted(resources, "resource")} in ${counted(stacks, "stack")}`;
 
-const WHY_UNGUARDED = { unguard: " (selected by unguard)", routine: " (class routine)" };
+function riskText({ risk, why, signs = [] }: UnguardedType): string {
+  if (risk === "data") return ` (may hold data, by ${listed(signs.map(inert))})`;
+  if (risk === "exempt") return " (selected by unguard)";
+  if (risk === "outage") return " (class routine: a replace gets a warning)";
+  return why ? " (class routine)" : "";
+}
 
-function typeLines(types: readonly UnguardedType[]): string[] {
-  const lines = types.map(
-    (entry) => `${word(entry.type)}: ${spread(entry)}${entry.why ? WHY_UNGUARDED[entry.why] : ""}`,
-  );
-  const more = lines.length - TYPES_SHOWN;
-  return more > 0 ? [...lines.slice(0, TYPES_SHOWN), `and ${more} more, which --format json lists`] : lines;
+/** `extent` says how many there are of a type. Those that may hold data get more room than the others. */
+export function typeLines(
+  types: readonly UnguardedType[],
+  extent: (type: UnguardedType) => string,
+  whereTheRestIs: string,
+): string[] {
+  const shown = Math.min(types.filter(({ risk }) => risk === "data").length, RISKY_TYPES_SHOWN) + TYPES_SHOWN;
+  const lines = types.slice(0, shown).map((entry) => `${word(entry.type)}: ${extent(entry)}${riskText(entry)}`);
+  return types.length > shown ? [...lines, `and ${types.length - shown} more, which ${whereTheRestIs} lists`] : lines;
 }
 
 function selectorText(use: SelectorUse, everywhere: string): string {
@@ -94,11 +104,15 @@ function fleetSections(audit: Audit): Section[] {
       heading: "Guarded and tainted: the next update plans a replace",
       lines: inEachStack(({ guarded }) => guarded.filter(({ tainted }) => tainted).map(resourceText)),
     },
+    {
+      heading: 'Tags not read: there a selector with "stackTags" guards all that it might, and exempts nothing',
+      lines: readStacks(audit).flatMap((stack) => (stack.lacksStackTags ? [title(stack)] : [])),
+    },
     { heading: "Selectors that do nothing", lines: selectorLines(true) },
     { heading: "Selectors in use", lines: selectorLines(false) },
     {
-      heading: "Commonest types that are not guarded",
-      lines: typeLines(unguardedTypes),
+      heading: "Not guarded, the riskiest first",
+      lines: typeLines(unguardedTypes, spread, "--format json"),
     },
   ].filter(({ lines }) => lines.length > 0);
 }
@@ -107,8 +121,9 @@ function fleetSections(audit: Audit): Section[] {
 function stackSections(audit: Audit): Section[] {
   const title = titlesOf(audit);
   const most = audit.stacks.length === 1 ? Infinity : NAMES_SHOWN;
-  const standing = ({ protected: isProtected, allowed, urn }: AuditedResource) =>
+  const standing = ({ protected: isProtected, allowed, urn, why }: AuditedResource) =>
     `${isProtected ? "protected  " : "unprotected"}  ${word(parseUrn(urn).type)}` +
+    (why ? `, by ${reasonText(why)}` : "") +
     (allowed.length > 0 ? ` (a rule allows any ${allowed.join(" or ")})` : "");
   return readStacks(audit)
     .filter(({ guarded }) => guarded.length > 0)

@@ -17,6 +17,11 @@ const withoutInterpolation = (text: string) => text.replace(/\$(?=[${])/g, () =>
 const OPTIONS = {
   ignoreChanges: { python: "ignore_changes", go: "pulumi.IgnoreChanges", dotnet: "IgnoreChanges" },
   retainOnDelete: { python: "retain_on_delete", go: "pulumi.RetainOnDelete", dotnet: "RetainOnDelete" },
+  deleteBeforeReplace: {
+    python: "delete_before_replace",
+    go: "pulumi.DeleteBeforeReplace",
+    dotnet: "DeleteBeforeReplace",
+  },
   protect: { go: "pulumi.Protect", dotnet: "Protect" },
   import: { python: "import_", go: "pulumi.Import", dotnet: "ImportId", java: "importId" },
   replaceOnChanges: { python: "replace_on_changes", go: "pulumi.ReplaceOnChanges", dotnet: "ReplaceOnChanges" },
@@ -32,7 +37,7 @@ export function optionName(option: Option, language: Language): string {
 }
 
 /** The code that switches an option on. */
-export function optionOn(option: "protect" | "retainOnDelete", language: Language): string {
+export function optionOn(option: "protect" | "retainOnDelete" | "deleteBeforeReplace", language: Language): string {
   const name = optionName(option, language);
   return {
     nodejs: `${name}: true`,

@@ -129,7 +129,7 @@ export const noDeadIgnoreChanges = definePolicy({
   async check(plan, { skip }) {
     const entriesOf = (goal: Goal) =>
       [...new Set(goal.ignoreChanges)].filter(
-        (entry) => !skip.some((rule) => rule.path === entry && matches(rule, goal, () => plan.componentsAbove(goal))),
+        (entry) => !skip.some((rule) => rule.path === entry && matches(rule, goal, plan)),
       );
     const withEntries = plan.goals.filter((goal) => goal.custom && goal.ignoreChanges.length > 0);
     const dead = await Promise.all(withEntries.map((goal) => deadOn(plan, goal, entriesOf(goal))));

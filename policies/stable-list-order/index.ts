@@ -188,7 +188,7 @@ export const stableListOrder = definePolicy({
       .flatMap((goal) =>
         // A list can have one order only, so the first rule for it stands.
         uniqueBy(
-          rules.filter((rule) => matches(rule, goal, () => plan.componentsAbove(goal))),
+          rules.filter((rule) => matches(rule, goal, plan)),
           ({ path }) => formatPath(path),
         ).flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by).map((path) => ({ goal, path, by }))),
       );

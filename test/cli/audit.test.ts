@@ -51,14 +51,14 @@ Waiting to be deleted: old copies that an unfinished replace left in state
 Guarded and tainted: the next update plans a replace
   shop/prod: db (${DB})
 
-Commonest types that are not guarded
-  ${LEDGER}: 3 resources in 2 stacks
+Not guarded, the riskiest first
+  ${LEDGER}: 3 resources in 2 stacks (may hold data, by its name)
   acme:books:Page: 1 resource in 1 stack
 
 Guarded in shop/prod
-  unprotected  ${DB}: db
-  unprotected  ${BUCKET}: scratch
-  protected    ${BUCKET}: uploads
+  unprotected  ${DB}, by its type (class data): db
+  unprotected  ${BUCKET}, by its type (class data): scratch
+  protected    ${BUCKET}, by its type (class data): uploads
 
 replace-guard: 3 of 7 resources guarded in 2 stacks, 2 unprotected, 1 waiting to be deleted.
 `,
@@ -71,7 +71,48 @@ replace-guard: 3 of 7 resources guarded in 2 stacks, 2 unprotected, 1 waiting to
     const { totals, stacks, unguardedTypes } = audited(prod, dev, ...settings);
     assert.equal(totals.guarded, 5);
     assert.deepEqual(stacks[1].guarded[0].allowed, ["delete"]);
-    assert.deepEqual(unguardedTypes.at(-1), { type: BUCKET, why: "unguard", resources: 1, stacks: 1 });
+    assert.deepEqual(unguardedTypes[0], { type: BUCKET, why: "unguard", risk: "exempt", resources: 1, stacks: 1 });
+  });
+
+  it("says why each resource is guarded", () => {
+    const file = fileWith(
+      JSON.stringify(
+        exportOf("shop", "pr-1", [
+          { name: "a", type: BUCKET, importID: "production" },
+          { name: "b", type: LEDGER, protect: true },
+        ]),
+      ),
+    );
+    const flagged = [{ name: "c", type: "acme:books:Page", inputs: { deletionProtection: true } }];
+    const settings = withSettings({ guard: [{ stack: "dev" }], unguard: [{ stack: "pr-*" }] });
+    const { stacks } = audited(dev, file, fileWith(JSON.stringify(exportOf("shop", "qa", flagged))), ...settings);
+    assert.deepEqual(
+      stacks.flatMap(({ guarded }) => guarded.map(({ why }) => why)),
+      [
+        { by: "selector", setting: "guard-settings.guard[0]" },
+        { by: "import" },
+        { by: "protect" },
+        { by: "flag", path: "deletionProtection" },
+      ],
+    );
+  });
+
+  it("puts one type that may hold data, and a machine, ahead of many common ones", () => {
+    const common = Array.from({ length: 60 }, (_, i) => ({ name: `r${i}`, type: `acme:dns:Record${i % 20}` }));
+    const risky = [
+      { name: "web", type: "aws:ec2/instance:Instance" },
+      { name: "mail", type: "acme:mail:Box", inputs: { backupDays: 7 } },
+    ];
+    const { stdout } = replaceGuard([
+      "audit",
+      fileWith(JSON.stringify(exportOf("shop", "prod", [...common, ...risky]))),
+    ]);
+    assert.match(stdout, /riskiest first\n +acme:mail:Box: .*\(may hold data, by backupDays\)\n +aws:ec2\/instance:/);
+  });
+
+  it("says where it could not read the tags that a selector asks for", () => {
+    const { stdout } = replaceGuard(["audit", prod, ...withSettings({ unguard: [{ stackTags: { life: "short" } }] })]);
+    assert.match(stdout, /^Tags not read.*\n +shop\/prod$[^]*3 of 6 resources guarded/m);
   });
 
   it("flags a selector only if it does nothing in every stack", () => {

@@ -44,9 +44,10 @@ describe("replace-guard doctor", () => {
       /^ok +Provider \S+ \(pulumi:providers:aws\) starts$/m,
       /^ok +Provider \S+ \(pulumi:providers:acme\) starts$/m,
       /^Guarded: 3 of 4 resources, 2 of them unprotected\.$/m,
-      /^ +unprotected +db /m,
+      /^ +unprotected +db .*, by its type \(class data\)$/m,
       /^ +protected +uploads /m,
-      /^ +unprotected +ledger /m,
+      /^ +unprotected +ledger .*, by guard-settings\.guard\[\d\]$/m,
+      /^Not guarded, the riskiest first:\n +\S+: 1 resource/m,
       /^The guard selector .*Legder.* matches nothing in this stack\.$/m,
     ]) {
       assert.match(stdout, line);

@@ -5,8 +5,11 @@ import { join, sep } from "node:path";
 import { InputError } from "../../util/input-error";
 import { MAX_STATE_MB, type StateFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
+import type { Tags } from "../../guard/selector";
+import type { Config } from "../../settings/config";
 import { childEnvironment, runToEnd } from "../host/child";
 import { readDeployment } from "./deployment";
+import { stackTagsFor } from "./stack-tags";
 
 const COMMAND_NOT_FOUND = 127;
 
@@ -32,6 +35,12 @@ export async function exportStack(name: string): Promise<State | StateFailure | 
     return "unreadable";
   }
 }
+
+export const tagsOfStack = (name: string, config: Config): Promise<Tags | undefined> =>
+  stackTagsFor(config, name, async (args) => {
+    const ended = await run(args);
+    return typeof ended === "string" || ended.code !== 0 ? undefined : ended.output;
+  });
 
 async function jsonOf(args: readonly string[], timeoutMs?: number): Promise<unknown> {
   const ended = await run([...args, "--json"], timeoutMs);

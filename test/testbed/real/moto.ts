@@ -3,7 +3,10 @@ import path from "node:path";
 import { motoDir } from "./install";
 import { HOST, type Servers, freePort } from "./server";
 
-const SERVICES = "dynamodb ec2 ecr efs iam kinesis kms logs rds s3 s3control secretsmanager sns sqs ssm sts".split(" ");
+const SERVICES =
+  "dynamodb ec2 ecr efs iam kinesis kms logs networkfirewall rds s3 s3control secretsmanager sns sqs ssm sts".split(
+    " ",
+  );
 
 /** Resolves to the inputs of an AWS provider that talks to nothing else. */
 export async function startMoto(servers: Servers) {
