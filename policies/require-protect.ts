@@ -20,7 +20,7 @@ export const requireProtect = definePolicy({
       headline: `Found ${counted(goals.length, "guarded resource")} without ${optionName("protect", language)}: ${names(goals, MAX_NAMED)}.`,
       explanation: [
         "Guarded resources are those that are costly to lose, such as databases. " +
-          "A policy pack cannot stop pulumi destroy, and may not see a delete in time in an update that had no preview. " +
+          "A policy pack cannot stop pulumi destroy, or a program that leaves a resource out only when it is not previewed. " +
           "That option stops both.",
       ],
       fixes: [

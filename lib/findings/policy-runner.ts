@@ -136,7 +136,7 @@ export class PolicyRunner {
     const { headline, cause } = draft.message;
     const obstacles = [
       ...(draft.message.obstacles ?? []),
-      ...(change ? protectionNotes(change, plan.whyGuarded(change.old)) : []),
+      ...(change ? protectionNotes(change, plan.whyGuarded(change.old), this.context.language) : []),
     ];
     const overridden = !waiver && level === "mandatory" && this.context.override === "active";
     const message: Message =

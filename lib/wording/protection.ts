@@ -3,6 +3,7 @@ import { deletionProtectionOf } from "../guard/deletion-protection";
 import { weakenedProtections, type Weakening } from "../guard/weakened-protection";
 import { isUnavoidable, type Delete, type Replace } from "../model/change";
 import type { GuardReason } from "../model/guard-reason";
+import { optionOn, type Language } from "./code";
 import { inert, listed, pathText } from "./text";
 
 const WEAKENED: Record<Weakening["kind"], string> = {
@@ -37,7 +38,11 @@ export function reasonText(reason: GuardReason): string {
 }
 
 /** What the reader of any finding about the loss of a guarded resource must know, even once it is approved. */
-export function protectionNotes(change: Replace | Delete, reason: GuardReason | undefined): string[] {
+export function protectionNotes(
+  change: Replace | Delete,
+  reason: GuardReason | undefined,
+  language: Language,
+): string[] {
   const { old } = change;
   if (change.done) return [];
   const flag = old.retainOnDelete ? undefined : deletionProtectionOf(old);
@@ -46,6 +51,10 @@ export function protectionNotes(change: Replace | Delete, reason: GuardReason | 
   const notes = [
     reason?.by === "import" &&
       "This stack imported it, and did not create it, so the stack's unguard rule does not cover it. Another stack may still use it.",
+    reason?.by === "import" &&
+      change.op === "delete" &&
+      change.withStack &&
+      `To destroy the stack and leave it in the cloud, first deploy it with ${optionOn("retainOnDelete", language)}`,
     weakened.length > 0 && `This update also ${listed(weakened)}.`,
     flag &&
       `While its deletion protection is on (${pathText(flag)}), the provider may refuse to delete it. To get past that, first deploy it with nothing changed but that flag switched off.`,

@@ -193,11 +193,18 @@ describe("a throw-away stack", () => {
 
     const run = await destroy(stack, config);
     assert.deepEqual([run.code, run.destroyed], [1, []], run.output);
-    assert.match(run.output, /^shared \([^]*This stack imported it/m);
-    assert.doesNotMatch(run.output, /^own \(/m);
+    assert.match(run.output, /^ *shared \([^]*This stack imported it/m);
+    assert.doesNotMatch(run.output, /^ *own \(/m);
+
+    assert.match(run.output, /retainOnDelete: true/);
+
+    const imported = stack.snapshot();
+    stack.program([own, { ...shared, options: { import: "production", retainOnDelete: true } }]);
+    assertPassed(await stack.up({ pack: false }));
+    assert.deepEqual((await destroy(stack, config)).destroyed, ["own"]);
 
     // This is the limit that docs/settings.md states.
-    assertPassed(await stack.program([own, shared]).up({ pack: false }));
+    assertPassed(await stack.restore(imported).program([own, shared]).up({ pack: false }));
     const { resources } = (await stack.export()).deployment;
     assert.deepEqual(
       resources.filter(({ importID }) => importID),

@@ -97,7 +97,7 @@ const BLOCKED = {
 const QUIET = {
   "an update in place": edit(DB, {}, { engine: "a", size: 2 }),
   "an unguarded type": edit(TOPIC),
-  "a routine type": edit("aws:elasticache/cluster:Cluster"),
+  "a routine type whose replace costs nothing": edit("aws:ssm/parameter:Parameter"),
   "an unguarded stack": { ...edit(DB), stack: "pr-12", ...settings({ unguard: [{ stack: "pr-*" }] }) },
   "an unguarded class": { ...edit(DB), ...settings({ unguard: [{ class: "data" }] }) },
   "an ignored change": edit(DB, { ignoreChanges: ["engine"] }),

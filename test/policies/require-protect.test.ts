@@ -38,7 +38,12 @@ describe("require-protect", () => {
       says: ["or of a parent: pulumi.Protect(true)"],
     },
     "once in an update": { config, mode: "update", after: [db("orders"), db("billing")], found },
-    "protect is dropped": { config, before: [db("orders", true)], after: [db("orders")], found },
+    "protect is dropped": {
+      config,
+      before: [db("orders", true)],
+      after: [db("orders")],
+      found: ["no-weakened-protection/weakened orders", ...found],
+    },
     "a resource inside a guarded component, and not the component": {
       config: { ...config, "guard-settings": { guard: ["acme:*"] } },
       after: [

@@ -16,7 +16,7 @@ const firewall = aws("NetworkfirewallFirewall", (name) => ({
   subnetMappings: [{ subnetId: "subnet-12345678" }],
 }));
 const edge = firewall("edge", { deleteProtection: true });
-const scratch = firewall("scratch", { deleteProtection: false });
+const scratch = aws("IamUser")("scratch");
 
 describe("a network firewall with deletion protection", () => {
   let servers: Servers, stack: TestStack, provider: ResourceSpec;
@@ -33,7 +33,7 @@ describe("a network firewall with deletion protection", () => {
     await servers.stop();
   });
 
-  it("is not deleted, while the pack has nothing to say of one without it", async () => {
+  it("is not deleted, while the pack has nothing to say of another unlisted type", async () => {
     const run = await stack.program([provider]).up();
     assert.notEqual(run.code, 0, run.output);
     assert.match(findingOn(run, "edge", "no-guarded-delete"), /deletion protection is on \(deleteProtection\)/);
