@@ -58,7 +58,8 @@ export const noWeakenedProtection = definePolicy({
     for (const next of plan.goals) {
       const old = plan.priorOf(next);
       if (!old || old.external || !plan.isGuarded(old)) continue;
-      const losesProtect = old.protect && !next.protect;
+      // Under `--target` the plan keeps the option on a resource that is left out.
+      const losesProtect = old.protect && !next.protect && !next.planned?.protect;
       const edited = plan.inputsChanged(next) ? weakenedProtections(old.type, old.inputs, next.inputs) : [];
       if (edited.length === 0 && !losesProtect) continue;
 

@@ -69,7 +69,9 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
     changeOf: async ({ urn }) => (await byGoal()).get(urn)?.[0],
     changes: allChanges,
     riskyReplaces: lazy(async () => {
-      const chosen = find ? goals.filter((goal) => mayBeRiskyReplace(facts, goal)) : [];
+      // A single step of an update adds nothing to what the review of its plan has found.
+      const unreviewed = stack ? goals : goals.filter((goal) => !goal.planned);
+      const chosen = find ? unreviewed.filter((goal) => mayBeRiskyReplace(facts, goal)) : [];
       const [known, others] = await Promise.all([allChanges(), Promise.all(chosen.map(changes.of))]);
       return [...new Set([...known, ...others])].filter((change) => change.op === "replace");
     }),
