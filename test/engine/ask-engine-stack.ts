@@ -6,7 +6,7 @@ import { TestStack } from "../testbed/stack";
 
 export const DB = "aws:rds/instance:Instance";
 export const SUBNETS = "aws:rds/subnetGroup:SubnetGroup";
-export const DELETE_FIRST_SUBNETS = "aws:ec2/subnet:Subnet";
+export const DELETE_FIRST_SUBNETS = "aws:elasticache/subnetGroup:SubnetGroup";
 export const TOPIC = "aws:sns/topic:Topic";
 export const [REPLACE, DELETE, UNVERIFIED] = ["no-guarded-replace", "no-guarded-delete", "no-unverified-change"];
 
