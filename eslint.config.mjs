@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import noImportCircle from "./scripts/no-import-circle.mjs";
 
 /** From the top down. A folder may import only from the rows below its own. */
 const LAYERS = [
@@ -42,7 +43,11 @@ export default typescript.config(
     files: ["index.ts", "lib/**/*.ts", "policies/**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
+    plugins: { local: { rules: { "no-import-circle": noImportCircle } } },
+    rules: {
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "local/no-import-circle": "error",
+    },
   },
   {
     files: ["test/**/*.ts", "bench/**/*.ts", "scripts/**/*.ts", "examples/**/*.ts"],

@@ -52,10 +52,15 @@ export const noUnverifiedChange = definePolicy({
     const strictest = mildest(replace, remove) === replace ? remove : replace;
     if (plan.gap) return [omission(plan.gap, strictest)];
 
+    const levelFor = ({ kind, why }: Gap): Level => {
+      // The update that follows gets a plan of its own, and blocks if it cannot.
+      if (why === "left-to-update") return mildest(strictest, "advisory");
+      // Without the engine's plan, a resource may be deleted as well as replaced.
+      return kind === "engine" ? strictest : replace;
+    };
     const unverified = (await plan.guardedChanges())
       .filter((change) => change.op === "unverified")
-      // Without the engine's plan, a resource may be deleted as well as replaced.
-      .map((change) => ({ ...change, level: change.gap.kind === "engine" ? strictest : replace }));
+      .map((change) => ({ ...change, level: levelFor(change.gap) }));
     const byCause = groupBy(unverified, ({ gap, level }) => causeOf(gap) + level);
     const reports = [...byCause].map(([cause, changes]): Report<Data> => {
       const { gap, level } = changes[0];

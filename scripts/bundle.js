@@ -10,7 +10,7 @@ const output = path.join(root, "dist", "replace-guard");
 const OPTIONS = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", metafile: true, write: false };
 
 /** Most runs need few of these, and the engine waits while Node parses the file. */
-const COMPILED_ON_FIRST_USE = /^(@grpc\/grpc-js|commander|js-yaml|minimatch|whatwg-encoding)$/;
+const COMPILED_ON_FIRST_USE = /^(@grpc\/grpc-js|commander|minimatch|whatwg-encoding|yaml)$/;
 
 /**
  * Keeps each of those packages as a string, which Node skips much faster than code, behind exports that compile it when

@@ -40,6 +40,8 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
     ...accessTo(host, exports, state.value),
     oracle: new LiveOracle(host, exports, cli.config),
   };
-  const phase = cli.dryRun ? new PreviewPhase(run) : new UpdatePhase(run, { followsOwnPreview: previews });
+  const phase = cli.dryRun
+    ? new PreviewPhase(run, { precedesUpdate: previews })
+    : new UpdatePhase(run, { followsOwnPreview: previews });
   return { phase, exceptions: exceptionsOf(host) };
 }

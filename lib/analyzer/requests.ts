@@ -5,7 +5,7 @@ import type { Level } from "../model/level";
 import { child } from "../properties/path";
 import { isBag, isInternalKey, mapChildren, unwrap, type Bag, type Value } from "../properties/value";
 import type { Ended } from "../gate/phase";
-import type { StackIdentity } from "../pulumi/host/host";
+import type { StackIdentity } from "../pulumi/host/identity";
 import { identityFromEnvironment } from "../pulumi/open-stack";
 import { decodeStruct } from "../pulumi/wire/struct";
 import { configureMessage, configureStackMessage, stackMessage, type ResourceMessage } from "./messages";

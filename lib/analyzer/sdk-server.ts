@@ -2,7 +2,7 @@
 // into that server. The SDK goes on describing the pack, and running the policies that a company has added.
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { handleUnaryCall, MethodDefinition, Server, ServerUnaryCall } from "@grpc/grpc-js";
+import type { handleUnaryCall, MethodDefinition, sendUnaryData, Server, ServerUnaryCall } from "@grpc/grpc-js";
 import { debugLog } from "../pulumi/debug";
 import { GUARD_SETTINGS } from "../settings/guard-settings";
 import { InputError } from "../util/input-error";
@@ -14,6 +14,8 @@ import type { Session } from "./session";
 
 type Method = MethodDefinition<unknown, unknown>;
 type Call = ServerUnaryCall<Buffer, Uint8Array>;
+/** The SDK's handlers read nothing of a call but its request. */
+type Handler = (call: { request: unknown }, respond: sendUnaryData<unknown>) => void;
 type Answer = (request: Buffer) => Promise<Uint8Array> | Uint8Array;
 
 const SERVICE = "/pulumirpc.Analyzer/";
@@ -48,11 +50,11 @@ function serverSeenFrom(directory: string): (typeof Server)[] {
  */
 export function joinSdkServer(session: Session, { alone }: { alone: boolean }): () => boolean {
   let hasJoined = false;
-  function answerTo(name: string, askSdk: Answer): Answer {
+  function answerTo(name: string, askSdk: Answer | undefined): Answer | undefined {
     const ours = (session.methods as Partial<Record<string, Answer>>)[name];
     const mended = MENDED[name];
-    if (name === "GetAnalyzerInfo") return async (request) => noted(await askSdk(request));
-    if (!ours || (alone && mended)) return ours ?? askSdk;
+    if (askSdk && name === "GetAnalyzerInfo") return async (request) => noted(await askSdk(request));
+    if (!ours || !askSdk || (alone && mended)) return ours;
     // Two protobuf messages, one after the other, read as one that has the findings of both.
     return async (request) => Buffer.concat([await askSdk(mended?.(request) ?? request), await ours(request)]);
   }
@@ -71,12 +73,13 @@ export function joinSdkServer(session: Session, { alone }: { alone: boolean }): 
     prototype.addService = function (service, handlers) {
       const others = { ...service };
       for (const [key, method] of Object.entries<Method>(service)) {
-        const handler = handlers[key] as handleUnaryCall<unknown, unknown> | undefined;
-        if (!handler || !method.path.startsWith(SERVICE)) continue;
-        const name = method.path.slice(SERVICE.length);
+        const handler = handlers[key] as Handler | undefined;
+        const name = method.path.replace(SERVICE, "");
+        const answer = answerTo(name, handler && inBytes(method, handler));
+        if (!answer) continue;
         hasJoined ||= name === "Analyze";
         Reflect.deleteProperty(others, key);
-        this.register(method.path, serving(answerTo(name, inBytes(method, handler))), asBuffer, asBuffer, "unary");
+        this.register(method.path, serving(answer), asBuffer, asBuffer, "unary");
       }
       if (Object.keys(others).length > 0) addService.call(this, others, handlers);
     };
@@ -90,16 +93,13 @@ const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffs
 class SdkError extends Error {}
 
 /** One of the SDK's handlers, as a function from a request's bytes to a response's. */
-function inBytes(method: Method, handler: handleUnaryCall<unknown, unknown>): Answer {
+function inBytes(method: Method, handler: Handler): Answer {
   return (request) =>
     new Promise((resolve, reject) => {
-      handler(
-        { request: method.requestDeserialize(request) } as ServerUnaryCall<unknown, unknown>,
-        (error, response) => {
-          if (error) reject(new SdkError("message" in error ? error.message : error.details));
-          else resolve(method.responseSerialize(response));
-        },
-      );
+      handler({ request: method.requestDeserialize(request) }, (error, response) => {
+        if (error) reject(new SdkError("message" in error ? error.message : error.details));
+        else resolve(method.responseSerialize(response));
+      });
     });
 }
 

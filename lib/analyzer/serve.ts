@@ -24,7 +24,6 @@ export async function servePack(): Promise<void> {
     GetPluginInfo: () => pluginInfoMessage.encode({ version: packageVersion() }),
     GetAnalyzerInfo: lazy(() => packInfo(defaults)),
     ...new Session(defaults).methods,
-    Cancel: acknowledge,
   });
   const port = await serveGrpc(new Map(methods.map(([name, handler]) => [`/pulumirpc.Analyzer/${name}`, handler])));
   exitWith(process.ppid);

@@ -3,6 +3,7 @@
 import { POLICIES } from "../../policies";
 import type { Finding } from "../model/finding";
 import { debugLog } from "../pulumi/debug";
+import { stopCommands } from "../pulumi/host/child";
 import { Config, type PolicyConfig } from "../settings/config";
 import { lazy, startEarly } from "../util/memo";
 import { stackFrames } from "../util/stack-frames";
@@ -60,6 +61,8 @@ export class Session {
     },
     AnalyzeStack: async (request: Buffer) =>
       verdictOf(await this.report(true, ({ phase }) => phase.stack(endedFrom(request))), this),
+    // The CLI waits for this answer, so the pack's own preview can clean up before the CLI exits.
+    Cancel: () => stopCommands().then(() => EMPTY),
   };
 
   /** What to report if the engine's requests never reach `methods`. */

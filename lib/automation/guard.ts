@@ -1,7 +1,7 @@
 import type { EngineEvent, Stack } from "@pulumi/pulumi/automation";
 import { configOf } from "../../policies";
 import { isBlocking, type Finding } from "../model/finding";
-import { readDeployedStack, type DeployedStack } from "../pulumi/guarded/deployed-stack";
+import { readStackTags, readDeployedStack, type DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { settingsAmong, sortPacks, type Pack } from "../pulumi/guarded/packs";
 import { valuesOf } from "../pulumi/host/cli-flags";
 import { findProject } from "../pulumi/host/project";
@@ -9,7 +9,6 @@ import { readConfigFile } from "../pulumi/json-file";
 import { documentFromEvents } from "../pulumi/preview/events";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewSaved } from "../pulumi/preview/review-saved";
-import { stackTagsFor } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import type { ReplaceGuardOptions } from "../settings/options";
 import { InputError } from "../util/input-error";
@@ -118,7 +117,7 @@ async function review(
       configFile,
       stack: deployed.name,
       state: deployed.state,
-      stackTags: await stackTagsFor(config, deployed.name, askingThrough(stack)),
+      stackTags: await readStackTags(askingThrough(stack), deployed, config),
       language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
       override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
     },

@@ -13,12 +13,12 @@ import { isWhollyProtected, judgeUntilCurrent } from "../pulumi/guarded/deployed
 import { withoutRepeats } from "../pulumi/guarded/findings-log";
 import {
   hiddenPreviewVariables,
-  minorOf,
+  isOverridden,
   packOptions,
-  wantsPlan,
   withOwnPack,
   WITHOUT_PACK_VARIABLES,
 } from "../pulumi/guarded/packs";
+import { minorOf } from "../pulumi/host/cli-version";
 import { offerOf, withHandedPlan } from "../pulumi/preview/handed-plan";
 import { canPlanPastProtect } from "../pulumi/preview/preview-command";
 import { InputError } from "../util/input-error";
@@ -52,10 +52,10 @@ function preview(
   );
 }
 
-/** The plan for the pack, unless it wants none. A plan that is blocked rejects, so that no update starts. */
+/** The plan for the pack. A plan that is blocked rejects, so that no update starts. */
 async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
   const { stack, config, deployed } = guard;
-  if (!wantsPlan(config, environmentOf(stack))) return { offer: undefined, findings: [] };
+  if (isOverridden(config, environmentOf(stack))) return { offer: undefined, findings: [] };
   const { document, findings } = await preview(
     guard,
     // To a preview, `plan` is the file to write.

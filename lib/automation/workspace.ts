@@ -27,7 +27,7 @@ export function askingThrough(stack: Stack): AskPulumi {
   // The SDK adds this process's own variables, unless they are named as undefined.
   const unset = Object.fromEntries(Object.keys(env).map((name) => [name, undefined]));
   const variables = { ...unset, ...childEnvironment(env) };
-  return async (args) => Buffer.from((await runner.run([...args], stack.workspace.workDir, variables)).stdout);
+  return async (args) => (await runner.run([...args], stack.workspace.workDir, variables)).stdout;
 }
 
 const overriding = <T extends object>(original: T, key: keyof T, value: unknown) =>

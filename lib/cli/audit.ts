@@ -4,7 +4,7 @@ import type { State } from "../model/state";
 import { parseUrn } from "../model/urn";
 import { FleetAudit } from "../review/audit";
 import { readJsonFile } from "../pulumi/json-file";
-import { exportStack, listStacks, tagsOfStack } from "../pulumi/state/backend";
+import { stateOf, listStacks, tagsOfStack } from "../pulumi/state/backend";
 import { readDeployment } from "../pulumi/state/deployment";
 import type { Config } from "../settings/config";
 import { AUDIT_FORMATS } from "../wording/audit";
@@ -67,7 +67,7 @@ async function addFiles(fleet: FleetAudit, files: readonly string[]): Promise<st
 }
 
 async function addStack(fleet: FleetAudit, name: string, config: Config): Promise<void> {
-  const state = await exportStack(name);
+  const state = await stateOf(name);
   if (typeof state !== "string") fleet.add({ name }, state, await tagsOfStack(name, config));
   else if (state === "not-found") fleet.addUnread({ name, error: NOT_FOUND });
   else if (state === "failed")

@@ -1,5 +1,6 @@
 import { findProject } from "../pulumi/host/project";
-import { checkSize, parseJson, readJsonFile } from "../pulumi/json-file";
+import { parseJson, readJsonFile } from "../pulumi/json-file";
+import { checkSize } from "../pulumi/json-limits";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewSaved } from "../pulumi/preview/review-saved";
 import { languageOf, type Language } from "../wording/code";

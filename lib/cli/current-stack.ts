@@ -1,10 +1,12 @@
 import { InputError } from "../util/input-error";
 import { isObject } from "../properties/value";
+import { identifyStack, type AskPulumi } from "../pulumi/guarded/deployed-stack";
 import { findProject } from "../pulumi/host/project";
-import { hostOf, type Host, type StackIdentity } from "../pulumi/host/host";
-import { parseJson } from "../pulumi/json-file";
+import { hostOf, type Host } from "../pulumi/host/host";
+import { parsePrinted } from "../pulumi/json-file";
 import { Exports } from "../pulumi/state/exports";
-import { pulumiExecutable, runPulumi } from "./pulumi";
+import { pulumiExecutable } from "./foreground";
+import { askingIn, CommandFailed } from "./open-stack";
 
 export interface CurrentStack {
   readonly host: Host;
@@ -13,37 +15,34 @@ export interface CurrentStack {
 }
 
 /** The named stack of the project in the working directory, or its selected one. */
-export function currentStack(name: string | undefined): CurrentStack {
-  const stackFlag = name === undefined ? [] : [`--stack=${name}`];
-  const host = hostOf(identityOf(stackFlag), {
-    executable: pulumiExecutable(),
-    cwd: process.cwd(),
-    args: [],
-    env: process.env,
-  });
-  return { host, exports: new Exports(host), stackConfig: stackConfigOf(stackFlag) };
-}
-
-function identityOf(stackFlag: readonly string[]): StackIdentity {
-  const project = findProject(process.cwd())?.name;
+export async function currentStack(name: string | undefined): Promise<CurrentStack> {
+  const [cwd, env] = [process.cwd(), process.env];
+  const project = findProject(cwd)?.name;
   if (project === undefined)
     throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");
-  const { ok, output } = runPulumi([
-    "stack",
-    "--show-name",
-    "--fully-qualify-stack-names",
-    "--non-interactive",
-    ...stackFlag,
-  ]);
-  if (!ok) throw new InputError("Pulumi cannot find the stack. Log in, and name it with --stack.");
-  const parts = output.toString().trim().split("/");
-  return { project, stack: parts.at(-1) ?? "", organization: parts.length > 1 ? (parts[0] ?? "") : "" };
+  const ask = askingIn({ directory: cwd });
+  const { identity } = await identifyStack(ask, name).catch(
+    orInstead(() => {
+      throw new InputError("Pulumi cannot find the stack. Log in, and name it with --stack.");
+    }),
+  );
+  const host = hostOf({ ...identity, project }, { executable: pulumiExecutable(), cwd, args: [], env });
+  return { host, exports: new Exports(host), stackConfig: await stackConfigOf(ask, name) };
 }
 
+/** Handles the failure of a Pulumi command, and lets through that Pulumi is missing or was interrupted. */
+const orInstead =
+  <T>(instead: () => T) =>
+  (error: unknown): T => {
+    if (error instanceof CommandFailed) return instead();
+    throw error;
+  };
+
 /** Secrets come as a stand-in, which passes for a reason. */
-function stackConfigOf(stackFlag: readonly string[]): Record<string, unknown> {
-  const { ok, output } = runPulumi(["config", "--json", "--non-interactive", ...stackFlag]);
-  const config = ok ? parseJson(output, "The output of pulumi config", {}) : {};
+async function stackConfigOf(ask: AskPulumi, name: string | undefined): Promise<Record<string, unknown>> {
+  const args = ["config", "--json", "--non-interactive", ...(name === undefined ? [] : [`--stack=${name}`])];
+  const output = await ask(args).catch(orInstead(() => ""));
+  const config = parsePrinted(output.trim() || "{}", "The output of pulumi config");
   const entries = Object.entries(isObject(config) ? config : {});
   return Object.fromEntries(
     entries.map(([key, entry]) => [key, (isObject(entry) ? entry.value : undefined) ?? "[secret]"]),

@@ -31,7 +31,7 @@ const NO_TAGS =
 
 export async function doctor({ stack: name, config: file }: DoctorOptions): Promise<Outcome> {
   const config = configFrom(file);
-  const stack = currentStack(name);
+  const stack = await currentStack(name);
   const { host, exports, stackConfig } = stack;
   const mistakes = [...config.mistakes, ...readStackApprovals(stackConfig).mistakes];
   const answer = await exports.state();

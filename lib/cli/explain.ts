@@ -85,7 +85,7 @@ async function withProviders(
 export async function explain(resourceNames: readonly string[], options: ExplainOptions): Promise<Outcome> {
   const config = validConfigFrom(options.config);
   const only = (options.input ?? []).map(pathOf);
-  const current = currentStack(options.stack);
+  const current = await currentStack(options.stack);
   const valueOf = <T>(answer: Answer<T>, subject: string): T => {
     if ("value" in answer) return answer.value;
     const [cause, remedy] = gapWording(answer.gap, current.host.stackName);

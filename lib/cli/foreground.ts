@@ -1,8 +1,12 @@
 // Runs Pulumi as if the user had started it: it has the terminal, and gets each signal exactly once.
-import { spawn, type ChildProcess } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { isatty } from "node:tty";
-import { checkSize } from "../pulumi/json-file";
+import { realpathSync } from "node:fs";
+import { spawn } from "cross-spawn";
+import which from "which";
+import type { Ended } from "../pulumi/host/child";
+import { checkSize } from "../pulumi/json-limits";
 import { InputError } from "../util/input-error";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -12,6 +16,12 @@ export class Interrupted extends Error {
   constructor(readonly signal: NodeJS.Signals) {
     super(`Interrupted by ${signal}.`);
   }
+}
+
+/** With links followed: the dynamic providers lie beside the real file. */
+export function pulumiExecutable(): string {
+  const found = which.sync("pulumi", { nothrow: true });
+  return found === null ? "pulumi" : realpathSync(found);
 }
 
 export interface Foreground {
@@ -27,7 +37,7 @@ export interface Foreground {
 export async function runInForeground(
   args: readonly string[],
   { env, cwd, captures = false, isQuiet = false }: Foreground = {},
-): Promise<{ ok: boolean; code: number | undefined; output: Buffer }> {
+): Promise<Ended & { ok: boolean }> {
   // A terminal sends Ctrl-C to Pulumi itself, and a second one would make it quit in the middle of a step. With no
   // terminal we cannot tell who else got a signal, so Pulumi has a process group of its own, and hears only from us.
   const sharesTerminal = process.platform === "win32" || [0, 1, 2].some(isatty);
@@ -61,14 +71,14 @@ export async function runInForeground(
   }
 }
 
-async function outputOf({ stdout }: ChildProcess): Promise<Buffer> {
+async function outputOf({ stdout }: ChildProcess): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of (stdout ?? []) as AsyncIterable<Buffer>) {
     checkSize((size += chunk.length), "The output of Pulumi");
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
+  return Buffer.concat(chunks).toString();
 }
 
 /** The shell's input ends when this process does, even if it is killed. */

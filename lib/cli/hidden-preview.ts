@@ -2,8 +2,7 @@
 import { isList, isObject } from "../properties/value";
 import type { DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { hiddenPreviewVariables, packFlags } from "../pulumi/guarded/packs";
-import { parseJson } from "../pulumi/json-file";
-import { documentFromStream, hasCrashed, needsEventStream, STREAMING_VARIABLE } from "../pulumi/preview/event-stream";
+import { jsonPreview } from "../pulumi/preview/json-preview";
 import { runInForeground } from "./foreground";
 import { leavingOut, type Invocation } from "./invocation";
 
@@ -44,7 +43,7 @@ export async function hiddenPreview(
     "--show-replacement-steps",
     ...(operation === "update" ? ["--show-reads"] : []),
   ];
-  const run = (streams: boolean) =>
+  const run = (more: NodeJS.ProcessEnv) =>
     runInForeground([...command, ...args, ...shown, ...flags, `--stack=${deployed.name}`], {
       captures: true,
       isQuiet,
@@ -53,20 +52,13 @@ export async function hiddenPreview(
         ...hiddenPreviewVariables(deployed.identity),
         PULUMI_SKIP_UPDATE_CHECK: "true",
         PULUMI_SKIP_CONFIRMATIONS: undefined,
-        [STREAMING_VARIABLE]: streams ? "true" : undefined,
+        ...more,
       },
     });
 
   if (process.stderr.isTTY) process.stderr.write(`replace-guard is previewing the ${operation}…\n`);
-  const whole = needsEventStream(deployed.state) ? undefined : await run(false);
-  const isWhole = whole && !hasCrashed(whole);
-  const { ok, output } = isWhole ? whole : await run(true);
-  return {
-    ok,
-    isEmpty: output.length === 0,
-    readDocument: () =>
-      isWhole ? parseJson(output, "The output of Pulumi's preview") : documentFromStream(output.toString()),
-  };
+  const { code, output, readDocument } = await jsonPreview<never>(run, deployed.state);
+  return { ok: code === 0, isEmpty: output === "", readDocument };
 }
 
 /** With `--json`, Pulumi puts in the document the errors that it would have printed. */

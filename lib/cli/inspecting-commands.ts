@@ -45,9 +45,9 @@ export function addInspectingCommands(program: Command): void {
     .option("--runs <count>", "how many previews to compare", wholeNumber(2, 100), 6)
     .addOption(formatOption())
     .allowUnknownOption()
-    .action((flags: string[], options: OrderOptions) => {
+    .action(async (flags: string[], options: OrderOptions) => {
       finish(
-        order(
+        await order(
           flags.filter((flag) => flag !== "--"),
           options,
         ),

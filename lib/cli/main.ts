@@ -2,11 +2,11 @@
 import { constants } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import { packageVersion } from "../pulumi/installation";
-import { InputError } from "../util/input-error";
 import { LANGUAGES } from "../wording/code";
 import { addChangingCommands } from "./changing-commands";
 import { check, type CheckOptions } from "./check";
 import { doctor, type DoctorOptions } from "./doctor";
+import { failureText } from "./failure";
 import { Interrupted } from "./foreground";
 import { EXIT, finish } from "./formats";
 import { addInspectingCommands } from "./inspecting-commands";
@@ -41,11 +41,12 @@ takeSettings(program.command("doctor"))
     finish(await doctor(options));
   });
 
+// Each command exits with its own code. One whose input ends at a prompt never gets that far, and has done nothing.
+process.exitCode = EXIT.badInput;
+
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : EXIT.badInput);
   // As a shell reports a command that a signal ended.
   if (error instanceof Interrupted) process.exit(128 + constants.signals[error.signal]);
-  // Any other error's text may quote a value.
-  const message = error instanceof InputError ? error.message : "The input is not laid out as Pulumi writes it.";
-  process.stderr.write(`error: ${message}\n`, () => process.exit(EXIT.badInput));
+  process.stderr.write(`error: ${failureText(error)}\n`, () => process.exit(EXIT.badInput));
 });

@@ -1,24 +1,24 @@
 // `replace-guard preview`, `up` and `destroy`.
 import { configOf } from "../../policies";
-import { packFlags, wantsPlan, withOwnPack } from "../pulumi/guarded/packs";
+import { isOverridden, packFlags, withOwnPack } from "../pulumi/guarded/packs";
 import { handOver } from "../pulumi/host/handed-command";
 import { withHandedPlan } from "../pulumi/preview/handed-plan";
 import { settingsFrom } from "./config-file";
 import { destroy } from "./destroy";
 import { endingOf, type Ending } from "./ending";
-import { runInForeground } from "./foreground";
+import { pulumiExecutable, runInForeground } from "./foreground";
 import { isConfirmedAlready, type Invocation } from "./invocation";
 import { cliMinorIn, openStackIfAny } from "./open-stack";
 import { wouldPrompt } from "./passphrase";
 import { AS_TYPED, planAhead } from "./plan-ahead";
-import { pulumiExecutable } from "./pulumi";
 
 /** The Pulumi command with this pack. The pack judges, and Pulumi prints its findings. */
 async function runWithPack(command: "preview" | "up", invocation: Invocation): Promise<Ending> {
   const settings = settingsFrom(invocation.settingsFile);
   const cliMinor = await cliMinorIn(invocation);
   // At a prompt the program may still be edited, so a plan that was made before it would not do.
-  const plansAhead = command === "up" && isConfirmedAlready(invocation) && wantsPlan(configOf(settings), process.env);
+  const plansAhead =
+    command === "up" && isConfirmedAlready(invocation) && !isOverridden(configOf(settings), process.env);
   // Opening the stack asks for its passphrase.
   if (!plansAhead && wouldPrompt(invocation)) await openStackIfAny(invocation);
   const { offer, flags } = plansAhead ? await planAhead(invocation, cliMinor) : AS_TYPED;

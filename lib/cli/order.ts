@@ -10,15 +10,16 @@ import { formatPath } from "../properties/path";
 import { splitArguments, valuesOf } from "../pulumi/host/cli-flags";
 import { asCsvField } from "../pulumi/host/csv";
 import { findProject } from "../pulumi/host/project";
-import { parseJson, readConfigFile } from "../pulumi/json-file";
+import { readConfigFile } from "../pulumi/json-file";
+import { jsonPreview } from "../pulumi/preview/json-preview";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { languageOf, type Language } from "../wording/code";
 import { render } from "../wording/message";
 import { UNSTABLE_SOURCES } from "../wording/order";
 import { label, names, pathText, quoted } from "../wording/text";
+import { runInForeground } from "./foreground";
 import { note, outcomeOf, type Format, type Outcome } from "./formats";
 import type { SettingsOptions } from "./options";
-import { runPulumi } from "./pulumi";
 
 const POLICY = stableListOrder.name;
 
@@ -27,12 +28,16 @@ export interface OrderOptions extends SettingsOptions {
   readonly format: Format;
 }
 
-function preview(pulumiFlags: readonly string[], seed: number): readonly Goal[] {
-  const { ok, output } = runPulumi(["preview", "--json", "--show-sames", ...pulumiFlags], {
-    PYTHONHASHSEED: `${seed}`,
-  });
-  if (!ok && !output.includes("{")) throw new InputError("pulumi preview failed.");
-  return readSavedPreview(parseJson(output, "The output of pulumi preview")).goals;
+async function preview(pulumiFlags: readonly string[], seed: number): Promise<readonly Goal[]> {
+  const env = { PYTHONHASHSEED: `${seed}`, PULUMI_SKIP_UPDATE_CHECK: "true" };
+  const { code, output, readDocument } = await jsonPreview<never>((more) =>
+    runInForeground(["preview", "--json", "--show-sames", ...pulumiFlags], {
+      env: { ...env, ...more },
+      captures: true,
+    }),
+  );
+  if (code !== 0 && !output.includes("{")) throw new InputError("pulumi preview failed.");
+  return readSavedPreview(readDocument()).goals;
 }
 
 function headline(found: Instability): string {
@@ -76,7 +81,7 @@ function withoutSkipped(found: Instability, isSkipped: (goal: Goal) => boolean):
   return siblings[0] ? [{ ...found, resource: siblings[0], siblings }] : [];
 }
 
-export function order(givenFlags: readonly string[], options: OrderOptions): Outcome {
+export async function order(givenFlags: readonly string[], options: OrderOptions): Promise<Outcome> {
   const { runs, format, config: file, pulumiConfig = [] } = options;
   // To run this command is to ask for the check, so it fails unless the settings give the policy a milder level.
   const config = configOf({ [POLICY]: "mandatory" }, file === undefined ? {} : readConfigFile(file));
@@ -94,10 +99,11 @@ export function order(givenFlags: readonly string[], options: OrderOptions): Out
   if (file !== undefined && given("policy-pack").length === 1)
     flags.push(`--policy-pack-config=${asCsvField(resolve(file))}`);
 
-  const previews = Array.from({ length: runs }, (_, position) => {
-    if (process.stderr.isTTY) process.stderr.write(`Preview ${position + 1} of ${runs}…\n`);
-    return preview(flags, position + 1);
-  });
+  const previews: (readonly Goal[])[] = [];
+  for (let run = 1; run <= runs; run++) {
+    if (process.stderr.isTTY) process.stderr.write(`Preview ${run} of ${runs}…\n`);
+    previews.push(await preview(flags, run));
+  }
   const byUrn = new Map(previews.flat().map((goal) => [goal.urn, goal]));
   const around = { componentsAbove: (goal: Goal) => componentsAbove(goal, ({ parent = "" }) => byUrn.get(parent)) };
   const isSkipped = (goal: Goal) => config.optionsOf(stableListOrder).skip.some((rule) => matches(rule, goal, around));

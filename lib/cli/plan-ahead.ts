@@ -55,7 +55,7 @@ async function previewIfAny(invocation: Invocation, deployed: DeployedStack, cli
     const digest = readDigest(readDocument(), { mayHaveFailed: true });
     return ok || errorsOf(digest).length > 0 ? { ok, digest } : undefined;
   } catch (error) {
-    if (error instanceof InputError || error instanceof SyntaxError) return undefined;
+    if (error instanceof InputError) return undefined;
     throw error;
   }
 }

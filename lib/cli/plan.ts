@@ -2,11 +2,10 @@
 import type { ApprovalStatus } from "../guard/waivers";
 import { isBlocking, type Finding } from "../model/finding";
 import type { Goal } from "../model/resource";
-import { isWhollyProtected, type DeployedStack } from "../pulumi/guarded/deployed-stack";
+import { readStackTags, isWhollyProtected, type DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { findProject } from "../pulumi/host/project";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewWithApprovals } from "../pulumi/preview/review-saved";
-import { stackTagsFor } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import { InputError } from "../util/input-error";
 import { languageOf } from "../wording/code";
@@ -40,7 +39,7 @@ export async function reviewPlan(
       ...choices,
       stack: deployed.name,
       state: deployed.state,
-      stackTags: await stackTagsFor(choices.config, deployed.name, askingIn(invocation, { isQuiet: true })),
+      stackTags: await readStackTags(askingIn(invocation, { isQuiet: true }), deployed, choices.config),
       configFile: valueOf(invocation, "config-file"),
       language: languageOf(findProject(invocation.directory)?.runtime),
     });

@@ -1,5 +1,4 @@
-import { createInterface } from "node:readline";
-import { Writable } from "node:stream";
+import { read } from "read";
 import { Interrupted } from "./foreground";
 import { isOn, type Invocation } from "./invocation";
 
@@ -9,28 +8,14 @@ export const canAsk = (invocation: Invocation): boolean =>
 export const agrees = async (question: string): Promise<boolean> =>
   /^y(es)?$/i.test((await ask(`${question} [y/N] `)).trim());
 
-/** Asks on standard error. The end of the input is an empty answer. */
-export async function ask(question: string, { hidden = false } = {}): Promise<string> {
-  const nowhere = new Writable({
-    write(_chunk, _encoding, done) {
-      done();
-    },
-  });
-  const lines = createInterface({ input: process.stdin, output: hidden ? nowhere : process.stderr, terminal: true });
-  if (hidden) process.stderr.write(question);
+/** Asks on standard error, since standard output may be JSON. */
+export async function ask(prompt: string, { hidden = false } = {}): Promise<string> {
   try {
-    return await new Promise((resolve, reject) => {
-      lines.question(question, resolve);
-      lines.on("close", () => {
-        resolve("");
-      });
-      lines.on("SIGINT", () => {
-        if (!hidden) process.stderr.write("\n");
-        reject(new Interrupted("SIGINT"));
-      });
-    });
-  } finally {
-    lines.close();
+    const answer = await read({ prompt, silent: hidden, output: process.stderr });
     if (hidden) process.stderr.write("\n");
+    return answer;
+  } catch {
+    process.stderr.write("\n");
+    throw new Interrupted("SIGINT");
   }
 }

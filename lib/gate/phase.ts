@@ -6,7 +6,8 @@ import { OFFLINE, type Gap } from "../model/oracle";
 import type { Plan } from "../model/plan";
 import type { Goal, Outcome } from "../model/resource";
 import { State } from "../model/state";
-import { Changes } from "../review/changes";
+import type { Changes } from "../review/changes";
+import { ChangeFinder } from "../review/find-changes";
 import { planOf } from "../review/plan-of";
 import { factsOf } from "../review/planned-changes";
 import { decisionText } from "../wording/debug";
@@ -69,4 +70,4 @@ export abstract class Phase {
 
 /** The changes of a stack that has no past to compare with. */
 export const withoutPast = (settings: RunSettings, goals: readonly Goal[] = []): Changes =>
-  new Changes(factsOf(emptyPlan(new State([])), { ...settings, oracle: OFFLINE }, goals));
+  new ChangeFinder(factsOf(emptyPlan(new State([])), { ...settings, oracle: OFFLINE }, goals));

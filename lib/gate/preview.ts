@@ -2,8 +2,9 @@
 import type { Change } from "../model/change";
 import { emptyPlan } from "../model/engine-plan";
 import type { Finding } from "../model/finding";
+import type { Gap } from "../model/oracle";
 import { inNameOrder, isCloudResource, type Goal, type Prior } from "../model/resource";
-import { Changes } from "../review/changes";
+import { ChangeFinder } from "../review/find-changes";
 import { planOf, type Found } from "../review/plan-of";
 import { changesIn, factsOf } from "../review/planned-changes";
 import { isManaged } from "../review/renames/deletes";
@@ -22,7 +23,11 @@ export class PreviewPhase extends Phase {
   private readonly awaited: Map<string, Prior>;
   private asked?: Promise<Asked>;
 
-  constructor(private readonly run: StackRun) {
+  /** `precedesUpdate`: the same command goes on to an update, which gets a plan of its own. */
+  constructor(
+    private readonly run: StackRun,
+    private readonly command = { precedesUpdate: false },
+  ) {
     super(run);
     const isAwaited = (old: Prior) => old.protect && isManaged(old) && isCloudResource(old) && old.viewOf === undefined;
     this.awaited = new Map(run.state.resources.filter(isAwaited).map((old) => [old.urn, old]));
@@ -47,7 +52,7 @@ export class PreviewPhase extends Phase {
     this.asked = askForPlan(this.run, `${word(goal.name)} is new, and may take the place of a protected resource`);
     const { plan } = await this.asked;
     if (![...this.awaited.keys()].some((urn) => plan.deleted.has(urn))) return [];
-    const changes = new Changes(factsOf(plan, this.run));
+    const changes = new ChangeFinder(factsOf(plan, this.run));
     return this.review(planOf(changes, { goals: [], find: async () => ({ changes: await changesIn(plan, changes) }) }));
   }
 
@@ -62,18 +67,29 @@ export class PreviewPhase extends Phase {
     const asked: Asked = (await this.asked) ?? none;
 
     const { plan, goals, unaccounted } = await visiblePreview(asked.plan, program, run);
-    const changes = new Changes(factsOf(plan, run, goals), realStep(run.flags));
+    const changes = new ChangeFinder(factsOf(plan, run, goals), realStep(run.flags));
     const find = async (): Promise<Found> => {
       const found = (await changesIn(plan, changes)).map((change) => markedIfUnplanned(change, asked.plan));
       if (!asked.gap) return { changes: [...found, ...unaccounted.map(notAskedAbout)] };
       // A run that is refused for want of a plan needs no second finding, and an approval would not let it through.
-      const refused = unreached(asked, changes.facts);
-      const blocks = this.runner.context.levelOf("no-unverified-change") === "mandatory";
+      const gap = this.precisely(asked.gap);
+      const refused = unreached({ ...asked, gap }, changes.facts);
+      const blocks =
+        gap.why !== "left-to-update" && this.runner.context.levelOf("no-unverified-change") === "mandatory";
       const named = new Set(blocks ? refused.map(({ old }) => old) : []);
       return { changes: [...found.filter((change) => !("old" in change && named.has(change.old))), ...refused] };
     };
     const inOrder = inNameOrder(goals);
     return this.review(planOf(changes, { goals: inOrder, stack: inOrder, find }));
+  }
+
+  /**
+   * This preview has run to its end, so the pack's own may have failed only because the two overlap: newer CLIs keep the
+   * program alive, with any lock or port that it holds, until the stack hook is answered.
+   */
+  private precisely(gap: Gap): Gap {
+    if (gap.why !== "failed") return gap;
+    return { kind: "engine", why: this.command.precedesUpdate ? "left-to-update" : "failed-beside-program" };
   }
 }
 

@@ -26,6 +26,8 @@ export interface StackRun extends ReviewRun {
   readonly mayImport: () => Promise<boolean>;
   /** The command is not `up` or `preview`, but one such as `destroy`, which shows a policy none of its steps. */
   readonly hidesSteps?: boolean;
+  /** A caller has previewed already, so the plan costs nothing. */
+  readonly isPlanOnOffer?: boolean;
 }
 
 export interface Asked {
@@ -35,11 +37,14 @@ export interface Asked {
   readonly gap?: Gap;
 }
 
+const needsPlan = ({ config, hidesSteps = false }: StackRun) =>
+  config.guardSettings.askEngine !== "never" || hidesSteps;
+
 /** Whether the settings let the pack ask for a plan, and anything could come of it. */
-export function mayAsk({ config, hidesSteps }: StackRun, { levelOf, override }: PolicyContext): boolean {
+export function mayAsk(run: StackRun, { levelOf, override }: PolicyContext): boolean {
   const reportsLosses = ["no-guarded-replace", "no-guarded-delete"].some((name) => levelOf(name) !== "disabled");
   // In an emergency nothing blocks, so nothing is worth the wait.
-  return reportsLosses && override !== "active" && (config.guardSettings.askEngine !== "never" || hidesSteps === true);
+  return reportsLosses && override !== "active" && (needsPlan(run) || run.isPlanOnOffer === true);
 }
 
 export async function askForPlan(run: StackRun, reason: string): Promise<Asked> {
@@ -51,6 +56,7 @@ export async function askForPlan(run: StackRun, reason: string): Promise<Asked> 
   run.debug?.(`Asked the engine, because ${reason}: ${plan.stoppedBy ? failure : "it gave its plan"}`);
   if (!plan.stoppedBy) return { plan };
   if (plan.stoppedBy === "protected-delete" && !run.flags?.isPartial) return { plan: withUndeclaredDeleted(plan) };
+  if (!needsPlan(run)) return { plan };
   return { plan, gap: { kind: "engine", why: plan.stoppedBy === "error" ? failure : "stopped-at-protect" } };
 }
 

@@ -3,7 +3,8 @@
 import { isUnavoidable, resourcesOf, type Change, type Replace } from "../model/change";
 import { reaches, type EnginePlan } from "../model/engine-plan";
 import type { Goal, Prior } from "../model/resource";
-import { Changes } from "../review/changes";
+import type { Changes } from "../review/changes";
+import { ChangeFinder } from "../review/find-changes";
 import { takenAlong } from "../review/deleted-with-root";
 import { factsOf, type ReviewRun } from "../review/planned-changes";
 import { isOrWillBeGuarded } from "../review/stack-facts";
@@ -24,8 +25,8 @@ export class StepCheck {
     run: ReviewRun,
     private readonly isWaived: (change: Replace) => boolean,
   ) {
-    this.planned = new Changes(factsOf(plan, run));
-    this.real = new Changes(factsOf(plan, run, []), realStep(run.flags));
+    this.planned = new ChangeFinder(factsOf(plan, run));
+    this.real = new ChangeFinder(factsOf(plan, run, []), realStep(run.flags));
     this.relevant = plan.state.withUpstream((old) => this.isGuarded(old));
   }
 

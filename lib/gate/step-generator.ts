@@ -37,7 +37,7 @@ export async function stepFromScratch(
   next: Goal,
   forced: EngineStep | undefined,
 ): Promise<Answer<EngineStep>> {
-  const withRoot = await changes.deletedWithRoot.of(old, next);
+  const withRoot = await changes.deletedWithRoot(old, next);
   if (withRoot?.op === "replace") return { value: { ...NO_STEP, op: "replace", deleteFirst: true } };
   const own = await stepAtItsTurn(changes, old, next, forced);
   // If it is not known whether it has gone with a root, only a replace of its own says enough.

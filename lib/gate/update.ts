@@ -6,7 +6,8 @@ import type { Finding } from "../model/finding";
 import type { Gap } from "../model/oracle";
 import { inNameOrder, type Goal, type Prior } from "../model/resource";
 import { hasSealed, hasUnknown } from "../properties/value";
-import { Changes } from "../review/changes";
+import type { Changes } from "../review/changes";
+import { ChangeFinder } from "../review/find-changes";
 import { planOf, type Found } from "../review/plan-of";
 import { changesIn, factsOf } from "../review/planned-changes";
 import { lazy } from "../util/memo";
@@ -104,7 +105,7 @@ export class UpdatePhase extends Phase {
   async stack(ended: readonly Ended[]): Promise<Finding[]> {
     const { asked, check } = await this.opened();
     const program = finished(check.real.facts.program.goals, ended, "deployedOutputs");
-    const changes = new Changes(factsOf(asked.plan, this.run, program.goals), realStep(this.run.flags));
+    const changes = new ChangeFinder(factsOf(asked.plan, this.run, program.goals), realStep(this.run.flags));
     const find = async () => {
       const losses = await lossesDone(asked.plan, changes, program, this.run);
       // An update that was stopped did not reach every resource, so there an absence shows nothing.

@@ -17,6 +17,8 @@ export type PreviewFailure =
   | "hidden-flags"
   | "passphrase"
   | "failed"
+  | "failed-beside-program"
+  | "left-to-update"
   | "timeout"
   | "too-large";
 

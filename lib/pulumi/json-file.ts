@@ -1,12 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { decode } from "whatwg-encoding";
 import { InputError } from "../util/input-error";
-import { MAX_STATE_MB } from "../model/oracle";
 import { quoted } from "../wording/text";
-
-export function checkSize(bytes: number, what: string): void {
-  if (bytes > MAX_STATE_MB * 2 ** 20) throw new InputError(`${what} is larger than the limit of ${MAX_STATE_MB} MB.`);
-}
+import { checkShape, checkSize } from "./json-limits";
 
 /**
  * The CLI prints some warnings on standard output, before the JSON: one is for an ESC environment that defines no
@@ -17,15 +13,16 @@ export function withoutWarnings(output: string): string {
 }
 
 /** Reads what Pulumi has printed. `what` names the input in errors. */
-export function parseJson(bytes: Buffer, what: string, ifEmpty?: unknown): unknown {
-  const text = textOf(bytes);
-  return text === "" && ifEmpty !== undefined ? ifEmpty : parse(text, what, withoutWarnings(text));
-}
+export const parsePrinted = (text: string, what: string): unknown => parse(text, what, withoutWarnings(text));
+
+/** The same for output that has been saved or piped, perhaps in another encoding. */
+export const parseJson = (bytes: Buffer, what: string): unknown => parsePrinted(textOf(bytes), what);
 
 const textOf = (bytes: Buffer) => decode(bytes, "UTF-8").trim();
 
 /** `json` is the end of `text`. The parser's own message is never shown: it quotes the text. */
 function parse(text: string, what: string, json = text): unknown {
+  checkShape(json, what);
   try {
     return JSON.parse(json);
   } catch (error) {

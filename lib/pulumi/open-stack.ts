@@ -1,6 +1,7 @@
 import { cached } from "../util/memo";
 import { exitWith, findCliProcess } from "./host/cli-process";
-import { hostOf, type StackIdentity, type Host } from "./host/host";
+import { hostOf, type Host } from "./host/host";
+import type { StackIdentity } from "./host/identity";
 import { standsDown } from "./host/stand-down";
 import { Exports } from "./state/exports";
 

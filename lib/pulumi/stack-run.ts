@@ -5,7 +5,7 @@ import { InputError } from "../util/input-error";
 import { lazy } from "../util/memo";
 import type { Host } from "./host/host";
 import { mayImport } from "./host/source-scan";
-import { handedPlan } from "./preview/handed-plan";
+import { handedPlan, isPlanOnOffer } from "./preview/handed-plan";
 import { readSavedPreview } from "./preview/read-plan";
 import { runPreview } from "./preview/run-preview";
 import type { Exports } from "./state/exports";
@@ -17,6 +17,7 @@ export function accessTo(host: Host, exports: Exports, state: State) {
     state,
     flags: commandLine.flags,
     hidesSteps: commandLine.command === "destroy" || commandLine.command === "other",
+    isPlanOnOffer: isPlanOnOffer(host.identity),
     previewInEngine: (reason: string) => enginePlan(host, state, reason),
     currentState: () => exports.currentState(),
     // Where the source cannot be searched, it may hold anything.

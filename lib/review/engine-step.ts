@@ -68,7 +68,7 @@ export async function replacesAmong({ facts, of }: Changes, next: Goal, urns: re
 /** The engine deletes such a dependent ahead of its root, and never diffs it against the program. */
 async function causesOfGoingWithRoot(changes: Changes, old: Prior, next: Goal, step: EngineStep) {
   if (!step.deleteFirst || step.changed.length > 0) return undefined;
-  const asked = await changes.deletedWithRoot.of(old, next);
+  const asked = await changes.deletedWithRoot(old, next);
   if (asked?.op === "replace") return asked.causes;
 
   // With no provider to ask, the inputs that the step names must do.

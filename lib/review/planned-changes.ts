@@ -14,7 +14,8 @@ import { inNameOrder, type Goal, type Prior } from "../model/resource";
 import { isProviderType } from "../model/urn";
 import { unsealWith } from "../properties/leaves";
 import { decisionText } from "../wording/debug";
-import { Changes } from "./changes";
+import type { Changes } from "./changes";
+import { ChangeFinder } from "./find-changes";
 import { unfinishedReplaces } from "./left-over";
 import { planOf, guardedGoals } from "./plan-of";
 import { reveal } from "./provider-step";
@@ -85,7 +86,7 @@ export async function reviewEnginePlan(
   { listsUnchanged, omissions }: Completeness,
   run: ReviewRun,
 ): Promise<{ findings: Finding[]; approvals: ApprovalStatus[] }> {
-  const changes = new Changes(factsOf(plan, run));
+  const changes = new ChangeFinder(factsOf(plan, run));
   const { program, state, isGuarded } = changes.facts;
   const goals = inNameOrder(program.goals);
   const view = planOf(changes, {

@@ -44,6 +44,10 @@ function providerGap(why: ProviderFailure, plugin: string, call = "a call"): Cau
   return texts[why];
 }
 
+const OVERLAPPED =
+  "the pack's own preview failed, although this one did not. Pulumi may keep your program running meanwhile, so a lock or a port that it holds would be in the way";
+const RELEASE = "have the program let go of such things once it has declared its resources";
+
 const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
   "switched-off": [
     'it is not in the program, and with "askEngine": "never" the pack cannot tell whether --target or --exclude keeps it',
@@ -86,6 +90,11 @@ const ENGINE_GAPS: Record<PreviewFailure, CauseAndRemedy> = {
     'run pulumi preview with the same flags to see why. If the program cannot be previewed, set "askEngine": "never" ' +
       "under guard-settings: the pack then checks each step, but sees a delete only once it is done",
   ],
+  "failed-beside-program": [
+    OVERLAPPED,
+    `${RELEASE}. Or judge a saved preview: pulumi preview --json --show-replacement-steps | replace-guard check -`,
+  ],
+  "left-to-update": [`${OVERLAPPED}. The update will ask again, before its program starts`, RELEASE],
   timeout: [
     "the pack's own preview did not finish in time",
     "run again, or give it more seconds with REPLACE_GUARD_PREVIEW_TIMEOUT",

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { load } from "js-yaml";
+import { parse } from "yaml";
 import { withConfigEdit } from "../../lib/cli/approve/config-text";
 
 const KEY = "replace-guard:approve-k3f9a1c07/replace/db/engine+subnet";
@@ -43,7 +43,7 @@ describe("editing a stack's config file", () => {
   for (const [what, text] of Object.entries(files)) {
     it(`is undone exactly by a removal, in a file with ${what}`, () => {
       const added = adding(text)!;
-      assert.equal((load(added) as { config: object }).config[KEY], "CHG-1");
+      assert.equal((parse(added) as { config: object }).config[KEY], "CHG-1");
       assert.equal(removing(added), text);
     });
   }
@@ -54,7 +54,7 @@ describe("editing a stack's config file", () => {
   });
 
   it("keeps any reason as text", () => {
-    const isKept = (reason: string) => (load(adding(COMMENTED, reason)!) as { config: object }).config[KEY] === reason;
+    const isKept = (reason: string) => (parse(adding(COMMENTED, reason)!) as { config: object }).config[KEY] === reason;
     fc.assert(fc.property(fc.string({ unit: "binary" }), isKept), { seed: 1, examples: [["a\nconfig: {}"], ["no"]] });
   });
 

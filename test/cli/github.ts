@@ -6,7 +6,7 @@ import http from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { json } from "node:stream/consumers";
-import { load } from "js-yaml";
+import { parse } from "yaml";
 import { checkout, type TestStack } from "../testbed/stack";
 import { runOn } from "./on-stack";
 
@@ -56,7 +56,7 @@ export class FakeGitHub {
   }
 }
 
-export const action = load(fs.readFileSync(path.join(checkout, "action.yml"), "utf8")) as {
+export const action = parse(fs.readFileSync(path.join(checkout, "action.yml"), "utf8")) as {
   inputs: Record<string, { default?: string }>;
   runs: { steps: { run: string; shell: string; env?: Record<string, string>; "working-directory"?: string }[] };
 };

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { replaceGuard } from "./command";
 import { MAIN } from "./on-stack";
 
 // The real CLI quits in the middle of a step on a second SIGINT. This one says what it hears, and then ends.
@@ -48,5 +49,19 @@ setTimeout(() => {}, 120_000);
 
   it("cancels Pulumi when it is killed", async () => {
     assert.deepEqual(await signalled((pid) => process.kill(pid, "SIGKILL")), [null, "SIGINT\n"]);
+  });
+
+  it("removes the directory that a killed one left, and its own", async () => {
+    const left = () => fs.readdirSync(dir).filter((name) => name.startsWith("replace-guard-run-"));
+    await signalled((pid) => process.kill(pid, "SIGKILL"));
+    assert.equal(left().length, 1);
+    await signalled((pid) => process.kill(pid, "SIGTERM"));
+    assert.deepEqual(left(), []);
+  });
+
+  it("names a temporary directory that does not exist", () => {
+    const { status, stderr } = replaceGuard(["up"], { env: { PATH: dir, TMPDIR: path.join(dir, "missing") } });
+    assert.equal(status, 2);
+    assert.match(stderr, /mkdtemp of .*missing.*: no such file or directory/);
   });
 });

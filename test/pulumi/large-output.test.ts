@@ -1,19 +1,19 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { capture } from "../../lib/pulumi/host/child";
+import { runToEnd } from "../../lib/pulumi/host/child";
 import { shareRepeatedInputs } from "../../lib/pulumi/state/repeated-inputs";
 
 describe("the output of a command", () => {
   // Three bytes each, so some are cut in two where the pipe hands the output over.
   const printEuros = (maxBytes) =>
-    capture(process.execPath, ["-p", "'€'.repeat(100_000)"], { cwd: __dirname, env: process.env }, maxBytes);
+    runToEnd(process.execPath, ["-p", "'€'.repeat(100_000)"], { cwd: __dirname, env: process.env }, { maxBytes });
 
   it("keeps every character whole", async () => {
-    assert.deepEqual(await printEuros(300_001), { output: `${"€".repeat(100_000)}\n` });
+    assert.equal((await printEuros(300_001)).output, `${"€".repeat(100_000)}\n`);
   });
 
   it("is limited in bytes, not in characters", async () => {
-    assert.deepEqual(await printEuros(300_000), { failure: "too-large" });
+    assert.equal(await printEuros(300_000), "too-large");
   });
 });
 

@@ -38,7 +38,7 @@ export function assertStopped(run: Run) {
     run.output,
   );
   assert.deepEqual(
-    run.calls.filter(({ method, preview }) => ["Create", "Delete"].includes(method) && !preview),
+    run.calls.filter(({ method, preview }) => ["Create", "Update", "Delete"].includes(method) && !preview),
     [],
   );
 }

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import yaml from "js-yaml";
+import yaml from "yaml";
 import { FIRST_MINOR_WITH_FILE_PACKS } from "../../lib/pulumi/installation";
 import { type Cli, cacheDir, ensureCli } from "./install";
 import { killIfAlive, processesWith } from "./processes";
@@ -127,7 +127,7 @@ export class TestStack {
       ...env,
     };
     fs.symlinkSync(path.join(checkout, "node_modules"), path.join(this.dir, "node_modules"), "junction");
-    this.write("Pulumi.yaml", yaml.dump(project));
+    this.write("Pulumi.yaml", yaml.stringify(project));
     this.write("package.json", JSON.stringify({ name: this.project }));
     this.script(script);
     this.program([]);

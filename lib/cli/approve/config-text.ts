@@ -1,6 +1,7 @@
-// Edits a stack's config file as text. `pulumi config set` would also drop its blank lines, and re-indent it.
+// Edits a stack's config file in place. `pulumi config set`, like any YAML writer, would also drop its blank lines and
+// re-indent it. So the parser only says where each entry lies, and all other text stays as it is.
 import { isDeepStrictEqual } from "node:util";
-import { load } from "js-yaml";
+import { isMap, isScalar, parse, parseDocument, type Pair, type ParsedNode } from "yaml";
 import { isObject } from "../../properties/value";
 import { literal } from "../../wording/text";
 
@@ -9,41 +10,50 @@ export interface ConfigEdit {
   readonly remove: readonly string[];
 }
 
-const HEADER = /^\ufeff?config:\s*(#.*)?\s*$/;
-const DEFAULT_INDENT = "  ";
+type Entry = Pair<ParsedNode, ParsedNode | null>;
 
-const isFiller = (line: string) => /^\s*(#.*)?\s*$/.test(line);
-const indentOf = (line: string) => /^ */.exec(line)?.[0] ?? "";
-const keyOf = (line: string) => /^ +(["']?)(.+?)\1:(\s|$)/.exec(line)?.[2];
+const entriesOf = (node: ParsedNode | null | undefined): Entry[] => (isMap(node) ? node.items : []);
+const named = (name: string) => (entry: Entry) => isScalar(entry.key) && entry.key.value === name;
+const configIn = (text: string) => entriesOf(parseDocument(text).contents).find(named("config"));
 
-/** Where the lines that belong to the one at `start` end: after the last that is indented further. */
-function endOfBlock(lines: readonly string[], start: number): number {
-  const depth = indentOf(lines[start] ?? "").length;
-  const next = lines.findIndex((line, at) => at > start && !isFiller(line) && indentOf(line).length <= depth);
-  return lines.findLastIndex((line, at) => (next < 0 || at < next) && !isFiller(line)) + 1;
+/** The whole lines that an entry takes. The text must end with a line end. */
+function linesOf(text: string, { key, value }: { key: ParsedNode; value?: ParsedNode | null }) {
+  const last = entriesOf(value).at(-1);
+  const start = text.lastIndexOf("\n", key.range[0]) + 1;
+  const end: number = last ? linesOf(text, last).end : text.indexOf("\n", (value ?? key).range[1] - 1) + 1;
+  return { start, end, indent: text.slice(start, key.range[0]) };
+}
+
+function without(text: string, key: string): string {
+  const config = configIn(text);
+  const entries = entriesOf(config?.value);
+  const entry = entries.find(named(key));
+  if (!config || !entry) return text;
+  const isAllOfConfig = entries.length === 1 && !text.slice(config.key.range[0], entry.key.range[0]).includes("#");
+  const { start, end, indent } = linesOf(text, isAllOfConfig ? config : entry);
+  // On the first line, a byte order mark counts as part of the indent.
+  return text.slice(0, start) + indent.replaceAll(" ", "") + text.slice(end);
+}
+
+function withEntry(text: string, key: string, value: string, newline: string): string {
+  const config = configIn(text);
+  const line = `${key}: ${literal(value)}${newline}`;
+  if (!config) return `${text}config:${newline}  ${line}`;
+  const last = entriesOf(config.value).at(-1);
+  const { end, indent } = last ? linesOf(text, last) : { ...linesOf(text, { key: config.key }), indent: "  " };
+  return text.slice(0, end) + indent + line + text.slice(end);
 }
 
 function edited(text: string, { set, remove }: ConfigEdit): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const isUnfinished = text !== "" && !text.endsWith("\n");
-  const lines = (isUnfinished ? text + newline : text).match(/[^\n]*\n/g) ?? ([] as string[]);
-  if (!lines.some((line) => HEADER.test(line))) lines.push(`config:${newline}`);
-  const header = lines.findIndex((line) => HEADER.test(line));
-  const entries = () => lines.slice(header + 1, endOfBlock(lines, header));
-  const indent = indentOf(entries().find((line) => !isFiller(line)) ?? DEFAULT_INDENT);
-
-  for (const key of [...remove, ...set.keys()]) {
-    const start = header + 1 + entries().findIndex((line) => indentOf(line) === indent && keyOf(line) === key);
-    if (start > header) lines.splice(start, endOfBlock(lines, start) - start);
-  }
-  const added = [...set].map(([key, value]) => `${indent}${key}: ${literal(value)}${newline}`);
-  lines.splice(endOfBlock(lines, header), 0, ...added);
-  if (entries().length === 0 && !lines[header]?.includes("#")) lines.splice(header, 1);
-  return isUnfinished ? lines.join("").replace(/\r?\n$/, "") : lines.join("");
+  let result = [...remove, ...set.keys()].reduce(without, isUnfinished ? text + newline : text);
+  for (const [key, value] of set) result = withEntry(result, key, value, newline);
+  return isUnfinished ? result.replace(/\r?\n$/, "") : result;
 }
 
 function contentOf(text: string) {
-  const document: unknown = load(text) ?? {};
+  const document: unknown = parse(text, { logLevel: "error" }) ?? {};
   const { config, ...rest } = isObject(document) ? document : { config: undefined, document };
   return { rest, config: new Map<string, unknown>(Object.entries(config ?? {})) };
 }

@@ -1,9 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Tags } from "../../guard/selector";
 import { upstreamOf } from "../../model/state";
+import type { Config } from "../../settings/config";
 import { InputError } from "../../util/input-error";
-import { isSelfManaged, type StackIdentity } from "../host/host";
-import { parseJson } from "../json-file";
-import { readDeployment, type Deployment } from "../state/deployment";
+import type { RunPulumi } from "../host/child";
+import { isSelfManaged, type StackIdentity } from "../host/identity";
+import type { Deployment } from "../state/deployment";
+import { exportStack } from "../state/export";
+import { stackTagsFor } from "../state/stack-tags";
 
 export interface DeployedStack extends Deployment {
   readonly identity: StackIdentity;
@@ -12,26 +16,45 @@ export interface DeployedStack extends Deployment {
 }
 
 /** Gives the standard output of a Pulumi command that succeeds. */
-export type AskPulumi = (args: readonly string[]) => Promise<Buffer>;
+export type AskPulumi = (args: readonly string[]) => Promise<string>;
 
-const flagsFor = (named: string | undefined) => [
-  "--non-interactive",
-  ...(named === undefined ? [] : [`--stack=${named}`]),
-];
+const runningBy =
+  (ask: AskPulumi): RunPulumi =>
+  async (args) => ({ code: 0, output: await ask(args) });
+
+const flagsFor = (named: string | undefined) => (named === undefined ? [] : [`--stack=${named}`]);
 
 async function exportOf(ask: AskPulumi, named: string | undefined): Promise<Deployment> {
-  const exported = await ask(["stack", "export", ...flagsFor(named)]);
-  return readDeployment(parseJson(exported, "The output of pulumi stack export"));
+  const exported = await exportStack(runningBy(ask), flagsFor(named));
+  if (typeof exported !== "string") return exported;
+  throw new InputError("The output of pulumi stack export is cut short, or is not a Pulumi state.");
 }
 
-/** The named stack, or the selected one. No secret is decrypted. */
-export async function readDeployedStack(ask: AskPulumi, named: string | undefined): Promise<DeployedStack> {
-  const shown = await ask(["stack", "--show-name", "--fully-qualify-stack-names", ...flagsFor(named)]);
-  const qualified = shown.toString().trim();
+/** The named stack, or the selected one. */
+export async function identifyStack(
+  ask: AskPulumi,
+  named: string | undefined,
+): Promise<Omit<DeployedStack, keyof Deployment>> {
+  const shown = await ask([
+    "stack",
+    "--show-name",
+    "--fully-qualify-stack-names",
+    "--non-interactive",
+    ...flagsFor(named),
+  ]);
+  const qualified = shown.trim();
   const [stack = "", project = "", organization = ""] = qualified.split("/").reverse();
   const identity = { organization, project, stack };
-  return { ...(await exportOf(ask, named)), identity, name: named ?? (isSelfManaged(identity) ? stack : qualified) };
+  return { identity, name: named ?? (isSelfManaged(identity) ? stack : qualified) };
 }
+
+/** No secret is decrypted. */
+export async function readDeployedStack(ask: AskPulumi, named: string | undefined): Promise<DeployedStack> {
+  return { ...(await identifyStack(ask, named)), ...(await exportOf(ask, named)) };
+}
+
+export const readStackTags = (ask: AskPulumi, { name }: DeployedStack, config: Config): Promise<Tags | undefined> =>
+  stackTagsFor(config, name, runningBy(ask));
 
 const MAX_JUDGEMENTS = 3;
 

@@ -1,6 +1,5 @@
 // Adds this pack to a run of Pulumi, beside the packs that the user has named.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isReason } from "../../guard/approvals";
 import type { Finding } from "../../model/finding";
@@ -9,11 +8,12 @@ import { InputError } from "../../util/input-error";
 import { counted, quoted } from "../../wording/text";
 import { variableFor } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
-import type { StackIdentity } from "../host/host";
+import type { StackIdentity } from "../host/identity";
 import { standDownVariable } from "../host/stand-down";
 import { FIRST_MINOR_WITH_FILE_PACKS, isBuildOfThisPack, isThisPack, packFor } from "../installation";
 import { readConfigFile } from "../json-file";
 import { readFindingsLog, startFindingsLog } from "./findings-log";
+import { inRunDirectory } from "./run-directory";
 
 export interface Pack {
   readonly path: string;
@@ -86,9 +86,6 @@ export const hiddenPreviewVariables = (identity: StackIdentity): NodeJS.ProcessE
   PULUMI_DISABLE_CI_DETECTION: "true",
 });
 
-/** The 125 of v3.125.0. */
-export const minorOf = (cliVersion: string): number => Number(/^v?3\.(\d+)/.exec(cliVersion)?.[1] ?? 0);
-
 function packPath(cliMinor: number): string {
   const path = packFor(cliMinor);
   if (path !== undefined) return path;
@@ -97,9 +94,9 @@ function packPath(cliMinor: number): string {
   );
 }
 
-/** Whether the pack will want the plan of an update, so that a caller does well to preview first and hand it over. */
-export function wantsPlan({ guardSettings }: Config, { REPLACE_GUARD_OVERRIDE: override = "" }: NodeJS.ProcessEnv) {
-  return guardSettings.askEngine !== "never" && !(guardSettings.allowOverride && isReason(override));
+/** In an emergency nothing blocks, so a caller need not preview first. */
+export function isOverridden({ guardSettings }: Config, { REPLACE_GUARD_OVERRIDE: override = "" }: NodeJS.ProcessEnv) {
+  return guardSettings.allowOverride && isReason(override);
 }
 
 export interface OwnPack {
@@ -115,18 +112,15 @@ export async function withOwnPack<T>(
   use: (own: OwnPack) => Promise<T>,
 ): Promise<T> {
   const path = packPath(cliMinor);
-  const directory = mkdtempSync(join(tmpdir(), "replace-guard-run-"));
-  try {
+  return inRunDirectory((directory) => {
     // A copy, because settings may come as an object, or in an encoding that Pulumi does not read.
     const config = join(directory, "settings.json");
     writeFileSync(config, JSON.stringify(settings));
     const log = join(directory, "findings.jsonl");
-    return await use({
+    return use({
       pack: { path, config },
       env: { ...WITHOUT_PACK_VARIABLES, ...startFindingsLog(log) },
       findingsSoFar: () => readFindingsLog(log),
     });
-  } finally {
-    rmSync(directory, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,4 +1,6 @@
-import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { spawn } from "cross-spawn";
+import { MAX_STATE_MB } from "../../model/oracle";
 import { collectGarbageSooner, LARGE_DOCUMENT_BYTES } from "../../util/memory";
 import { withoutOptionVariables } from "./cli-flags";
 
@@ -56,7 +58,7 @@ const STANDARD_ERROR = 2;
 export function startChild(command: string, args: readonly string[], launch: Launch, secondsToCleanUp = 0): Child {
   const isWindows = process.platform === "win32";
   const child = isWindows
-    ? spawnOnWindows(command, args, launch)
+    ? spawn(command, args, { ...launch, windowsHide: true })
     : (spawn("/bin/sh", ["-c", KEEPER, "replace-guard", String(secondsToCleanUp), command, ...args], {
         ...launch,
         detached: true,
@@ -82,22 +84,22 @@ export function startChild(command: string, args: readonly string[], launch: Lau
   };
 }
 
-/** The dynamic providers are batch files there, which only a shell can run. Their one argument is an address. */
-function spawnOnWindows(command: string, args: readonly string[], launch: Launch): ChildProcessWithoutNullStreams {
-  const shell = command.endsWith(".cmd");
-  return spawn(shell ? `"${command}"` : command, args, { ...launch, shell, windowsHide: true });
-}
-
 export interface Ended {
   /** Undefined if it was killed or never ran. */
   readonly code: number | undefined;
   readonly output: string;
-  /** The end of its standard error. It may quote property values, so it is never shown. */
-  readonly errorOutput: string;
+  /** The end of its standard error, unless the user saw that. It may quote property values, so it is never shown. */
+  readonly errorOutput?: string;
 }
 
+/** Why a command was stopped before its end. */
+export type Stopped = "timeout" | "too-large";
+
+/** Runs a Pulumi command for its output: in the background, on the terminal, or through an Automation API workspace. */
+export type RunPulumi = (args: readonly string[]) => Promise<Ended | Stopped>;
+
 interface Limits {
-  readonly maxBytes: number;
+  readonly maxBytes?: number;
   readonly timeoutMs?: number;
   /** If the command has to be stopped, it is interrupted, and killed only after this long. */
   readonly secondsToCleanUp?: number;
@@ -116,8 +118,8 @@ export async function runToEnd(
   command: string,
   args: readonly string[],
   launch: Launch,
-  { maxBytes, timeoutMs, secondsToCleanUp = 0 }: Limits,
-): Promise<Ended | "timeout" | "too-large"> {
+  { maxBytes = MAX_STATE_MB * 2 ** 20, timeoutMs, secondsToCleanUp = 0 }: Limits = {},
+): Promise<Ended | Stopped> {
   const child = startChild(command, args, launch, secondsToCleanUp);
   // As text from the start: pieces of bytes, their whole and its text would be three copies of a large export.
   let output = "";
@@ -144,20 +146,6 @@ export async function runToEnd(
   await stop();
   running.delete(stop);
   return typeof outcome === "string" ? outcome : { code: outcome, output, errorOutput };
-}
-
-export type Captured = { readonly output: string } | { readonly failure: "failed" | "timeout" | "too-large" };
-
-/** The output of a command that succeeds. */
-export async function capture(
-  command: string,
-  args: readonly string[],
-  launch: Launch,
-  maxBytes: number,
-): Promise<Captured> {
-  const ended = await runToEnd(command, args, launch, { maxBytes });
-  if (typeof ended === "string") return { failure: ended };
-  return ended.code === 0 ? { output: ended.output } : { failure: "failed" };
 }
 
 const ONE_DAY_MS = 86_400_000;

@@ -58,13 +58,20 @@ export function findCliProcess(table = systemProcesses()): CliProcess | undefine
   return undefined;
 }
 
-/** A CLI that is killed cannot end its pack, and the pack's providers live as long as the pack does. */
+export function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
+/**
+ * A CLI that is killed cannot end its pack, and the pack's providers live as long as the pack does. No system tells a
+ * Node process of an ancestor's end, so it has to look.
+ */
 export function exitWith(pid: number): void {
   setInterval(() => {
-    try {
-      process.kill(pid, 0);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ESRCH") process.exit(1);
-    }
+    if (hasEnded(pid)) process.exit(1);
   }, 1000).unref();
 }

@@ -1,11 +1,15 @@
+import coerce from "semver/functions/coerce";
 import { childEnvironment } from "./child";
 import { ifAllowed, runTool } from "./processes/table";
 
 /** The 125 of v3.125.0. A build that gives no version is taken for a new one. */
-export function minorVersionOf(executable: string, env: NodeJS.ProcessEnv): number {
-  const output = ifAllowed(() => runTool(childEnvironment(env))(executable, "version"));
-  return Number(/^v?3\.(\d+)\./.exec(output ?? "")?.[1] ?? Infinity);
+export function minorOf(cliVersion: string): number {
+  const version = coerce(cliVersion);
+  return version?.major === 3 ? version.minor : Infinity;
 }
+
+export const minorVersionOf = (executable: string, env: NodeJS.ProcessEnv): number =>
+  minorOf(ifAllowed(() => runTool(childEnvironment(env))(executable, "version")) ?? "");
 
 /** The first release that takes `PULUMI_OPTION_*` variables for flags. */
 export const OPTION_VARIABLES_SINCE = 208;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { splitArguments, valuesOf } from "./cli-flags";
-import type { StackIdentity } from "./host";
+import type { StackIdentity } from "./identity";
 import { findProject } from "./project";
 
 const VARIABLE = "REPLACE_GUARD_COMMAND";

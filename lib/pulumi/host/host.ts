@@ -9,15 +9,10 @@ import type { CliProcess } from "./cli-process";
 import { minorVersionOf, OPTION_VARIABLES_SINCE } from "./cli-version";
 import { parseCommandLine, type CommandLine } from "./command-line";
 import { handedCommand } from "./handed-command";
+import { isSelfManaged, type StackIdentity } from "./identity";
 import { environmentWithOwnLogin } from "./login";
 import { findProject, type Project } from "./project";
 import { pulumiHomes } from "./pulumi-home";
-
-export interface StackIdentity {
-  readonly organization: string;
-  readonly project: string;
-  readonly stack: string;
-}
 
 /** Where a run takes place. */
 export interface Host {
@@ -39,9 +34,6 @@ export interface Host {
   /** How to run the CLI so that it picks this run's backend, or why that is not possible. */
   readonly launch: Launch | StateFailure;
 }
-
-/** Backends other than Pulumi Cloud have no organizations, and give this name or none. */
-export const isSelfManaged = ({ organization }: StackIdentity): boolean => ["", "organization"].includes(organization);
 
 export function hostOf(identity: StackIdentity, found: CliProcess | undefined): Host {
   const cli = withHandedCommand(found, identity);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { loadAll } from "js-yaml";
+import { parseAllDocuments } from "yaml";
 
 export type PluginKind = "resource" | "language";
 
@@ -44,8 +44,10 @@ const manifestFile = (directory: string, stem: string) =>
 /** Undefined if the file is not there, or cannot be read. Like the CLI, it reads only the first YAML document. */
 export function readManifest(directory: string, stem: string): (Omit<Manifest, "runtime"> & Runtime) | undefined {
   try {
-    const [document] = loadAll(readFileSync(manifestFile(directory, stem) ?? "", "utf8"), null, { json: true });
-    const { runtime, ...rest } = document as Manifest;
+    const text = readFileSync(manifestFile(directory, stem) ?? "", "utf8");
+    const [document] = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: "error" });
+    if (!document || document.errors.length > 0) return undefined;
+    const { runtime, ...rest } = document.toJS() as Manifest;
     const { name, options } = typeof runtime === "string" ? { name: runtime, options: {} } : (runtime ?? {});
     return { ...rest, runtime: name, runtimeOptions: options ?? {} };
   } catch {

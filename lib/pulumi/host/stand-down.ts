@@ -1,5 +1,6 @@
 import type { CommandLine } from "./command-line";
-import type { Host, StackIdentity } from "./host";
+import type { Host } from "./host";
+import type { StackIdentity } from "./identity";
 
 const VARIABLE = "REPLACE_GUARD_PREVIEWING";
 

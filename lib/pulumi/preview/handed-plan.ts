@@ -7,7 +7,7 @@ import { connect, createServer, type AddressInfo } from "node:net";
 import type { State } from "../../model/state";
 import { collectGarbageSooner, LARGE_DOCUMENT_BYTES } from "../../util/memory";
 import { deadlineMs } from "../host/child";
-import type { StackIdentity } from "../host/host";
+import type { StackIdentity } from "../host/identity";
 
 const VARIABLE = "REPLACE_GUARD_PLAN";
 const LOOPBACK = "127.0.0.1";
@@ -53,6 +53,10 @@ export async function withHandedPlan<T>(
     server.close();
   }
 }
+
+/** In the pack: whether a caller has previewed this stack. */
+export const isPlanOnOffer = (identity: StackIdentity): boolean =>
+  process.env[VARIABLE]?.split(" ")[0] === nameOf(identity);
 
 /**
  * In the pack: the `preview --json` document on offer for this stack in this state. Undefined if there is none, if it

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { PreviewFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
-import { capture, withoutPackVariables, type Launch } from "../host/child";
+import { runToEnd, withoutPackVariables, type Launch } from "../host/child";
 import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
 import { IGNORE_PROTECT_SINCE } from "../host/cli-version";
 import { asCsvField } from "../host/csv";
@@ -10,7 +10,6 @@ import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
 import { standDownVariable } from "../host/stand-down";
 import { isThisPack } from "../installation";
-import { STREAMING_VARIABLE } from "./event-stream";
 
 const OWN_FLAGS = [
   "--json",
@@ -57,8 +56,6 @@ export function canPlanPastProtect({ cliMinor }: Pick<Host, "cliMinor">, { resou
   return [...resources, ...leftOver].some(({ protect }) => protect) && cliMinor() >= IGNORE_PROTECT_SINCE;
 }
 
-const MAX_HELP_BYTES = 2 ** 20;
-
 /**
  * Values go on untouched, so that the engine decides what they mean. A flag that we do not know may shape the plan, so
  * it goes on too, unless the CLI's help shows that `command` does not take it.
@@ -70,8 +67,8 @@ async function planFlags(
   launch: Launch,
 ): Promise<string[]> {
   const hasUnknown = typed.some(({ name }) => !KNOWN_FLAGS.has(name));
-  const help = hasUnknown ? await capture(executable, [command, "--help"], launch, MAX_HELP_BYTES) : undefined;
-  const listed = help && "output" in help ? help.output.split(/[\s,]+/) : undefined;
+  const help = hasUnknown ? await runToEnd(executable, [command, "--help"], launch) : undefined;
+  const listed = typeof help === "object" && help.code === 0 ? help.output.split(/[\s,]+/) : undefined;
   const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${name}`);
   const isPassedOn = (name: string) => KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(spelled(name)) ?? true;
   return typed
@@ -94,7 +91,6 @@ function previewEnvironment({ cliEnvironment, identity }: Host): NodeJS.ProcessE
   const unwanted = new Set([
     ...[...KNOWN_FLAGS].flatMap(([name, { shapesPlan }]) => (shapesPlan ? [] : [variableFor(name)])),
     ...PACK_FLAGS.map(variableFor),
-    STREAMING_VARIABLE,
     // It stands for --yes, which the CLI refuses beside --preview-only.
     "PULUMI_SKIP_CONFIRMATIONS",
   ]);

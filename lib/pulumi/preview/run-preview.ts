@@ -1,10 +1,9 @@
-import { MAX_STATE_MB, type Answer, type PreviewFailure } from "../../model/oracle";
+import type { Answer, PreviewFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
-import { deadlineMs, runToEnd, type Ended } from "../host/child";
+import { deadlineMs, runToEnd, type Stopped } from "../host/child";
 import type { Host } from "../host/host";
 import { inTurn } from "../host/take-turns";
-import { withoutWarnings } from "../json-file";
-import { documentFromStream, hasCrashed, needsEventStream, STREAMING_VARIABLE } from "./event-stream";
+import { jsonPreview } from "./json-preview";
 import { previewCommand, type PreviewCommand } from "./preview-command";
 
 /** A preview runs the whole program, so it gets this many times the time of any other question. */
@@ -37,28 +36,20 @@ async function ask(host: Host, reason: string, state: State): Promise<Previewed 
   return inTurn(host.runId, previewDeadlineMs(), () => preview(host, command, state));
 }
 
-async function preview(host: Host, { args, cwd, env }: PreviewCommand, state: State) {
-  const limits = {
-    maxBytes: MAX_STATE_MB * 2 ** 20,
-    timeoutMs: previewDeadlineMs(),
-    secondsToCleanUp: SECONDS_TO_CLEAN_UP,
-  };
-  const run = (more = {}) => runToEnd(host.executable, args, { cwd, env: { ...env, ...more } }, limits);
-  const whole = needsEventStream(state) ? undefined : await run();
-  if (whole && (typeof whole === "string" || !hasCrashed(whole)))
-    return documentIn(whole, host, (output) => JSON.parse(withoutWarnings(output)));
-  return documentIn(await run({ [STREAMING_VARIABLE]: "true" }), host, documentFromStream);
-}
-
-function documentIn(
-  ended: Ended | PreviewFailure,
+async function preview(
   host: Host,
-  read: (output: string) => unknown,
-): Previewed | PreviewFailure {
+  { args, cwd, env }: PreviewCommand,
+  state: State,
+): Promise<Previewed | PreviewFailure> {
+  const limits = { timeoutMs: previewDeadlineMs(), secondsToCleanUp: SECONDS_TO_CLEAN_UP };
+  const ended = await jsonPreview<Stopped>(
+    (more) => runToEnd(host.executable, args, { cwd, env: { ...env, ...more } }, limits),
+    state,
+  );
   if (typeof ended === "string") return ended;
-  const failure = ended.code === 0 ? undefined : causeIn(ended.errorOutput, host);
+  const failure = ended.code === 0 ? undefined : causeIn(ended.errorOutput ?? "", host);
   try {
-    return { document: read(ended.output), failure };
+    return { document: ended.readDocument(), failure };
   } catch {
     return failure ?? "failed";
   }

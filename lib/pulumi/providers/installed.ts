@@ -1,6 +1,8 @@
 // The plugins that Pulumi has downloaded, under `plugins` in its home.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import coerce from "semver/functions/coerce";
+import compare from "semver/functions/compare";
 import { ifAllowed } from "../host/processes/table";
 import type { PluginKind } from "../host/project";
 
@@ -10,16 +12,11 @@ export interface PluginSpec {
   readonly downloadUrl?: string;
 }
 
-const VERSION = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(-[\w.-]+)?(?:\+[\w.-]+)?$/;
-
-/** Like `semver.ParseTolerant`: v1.2 is 1.2.0. What follows a plus sign never counts. */
-export function plainVersion(text: string): string | undefined {
-  const [, major, minor = "0", patch = "0", prerelease = ""] = VERSION.exec(text.trim()) ?? [];
-  return major && `${major}.${minor}.${patch}${prerelease}`;
-}
+/** As Pulumi reads a version: v1.2 is 1.2.0, and what follows a plus sign never counts. */
+export const plainVersion = (text: string): string | undefined =>
+  /^\s*v?\d/.test(text) ? coerce(text, { includePrerelease: true })?.version : undefined;
 
 const isPrerelease = (version: string) => version.includes("-");
-const compareVersions = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
 
 /** The exact version or, if none is asked for, the newest, with a stable one before any other: `getPluginInfoAndPath`. */
 export function installedDirectory(kind: PluginKind, spec: PluginSpec, pulumiHome: string): string | undefined {
@@ -28,8 +25,7 @@ export function installedDirectory(kind: PluginKind, spec: PluginSpec, pulumiHom
   const prefix = `${kind}-${localName}-v`;
   const wanted = spec.version && plainVersion(spec.version);
   const takesNewer = Boolean(process.env.PULUMI_ENABLE_LEGACY_PLUGIN_SEARCH);
-  const fits = (version: string) =>
-    !wanted || version === wanted || (takesNewer && compareVersions(version, wanted) > 0);
+  const fits = (version: string) => !wanted || version === wanted || (takesNewer && compare(version, wanted) > 0);
 
   const [best] = (ifAllowed(() => readdirSync(plugins, { withFileTypes: true })) ?? [])
     .filter((entry) => entry.isDirectory() && entry.name.startsWith(prefix))
@@ -38,10 +34,7 @@ export function installedDirectory(kind: PluginKind, spec: PluginSpec, pulumiHom
       const isUnfinished = /\.tmp\d+$/.test(name) || existsSync(`${path}.partial`);
       return version && fits(version) && !isUnfinished ? [{ path, version }] : [];
     })
-    .sort(
-      (a, b) =>
-        Number(isPrerelease(a.version)) - Number(isPrerelease(b.version)) || compareVersions(b.version, a.version),
-    );
+    .sort((a, b) => Number(isPrerelease(a.version)) - Number(isPrerelease(b.version)) || compare(b.version, a.version));
   return best && join(best.path, subdirectory);
 }
 

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
+import which from "which";
 import type { Resource } from "../../model/resource";
 import { packageOf } from "../../model/urn";
 import { valueAt } from "../../properties/path";
@@ -79,19 +80,8 @@ function onDisk(kind: PluginKind, spec: PluginSpec, host: Host): PluginLocation 
   return installed === undefined ? undefined : inDirectory(installed, fileName);
 }
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function programIn(directory: string, fileName: string): string | undefined {
-  const extensions = process.platform === "win32" ? [".exe", ".cmd"] : [""];
-  return extensions.map((extension) => join(directory, fileName + extension)).find(isProgram);
-}
+const programIn = (directory: string, fileName: string): string | undefined =>
+  which.sync(join(directory, fileName), { nothrow: true }) ?? undefined;
 
 function inDirectory(directory: string, fileName: string): PluginLocation | undefined {
   const path = programIn(directory, fileName);

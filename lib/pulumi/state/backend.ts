@@ -3,12 +3,13 @@ import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, sep } from "node:path";
 import { InputError } from "../../util/input-error";
-import { MAX_STATE_MB, type StateFailure } from "../../model/oracle";
+import type { StateFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
 import type { Tags } from "../../guard/selector";
 import type { Config } from "../../settings/config";
 import { childEnvironment, runToEnd } from "../host/child";
-import { readDeployment } from "./deployment";
+import { parsePrinted } from "../json-file";
+import { exportStack } from "./export";
 import { stackTagsFor } from "./stack-tags";
 
 const COMMAND_NOT_FOUND = 127;
@@ -19,32 +20,21 @@ const LISTING_TIMEOUT_MS = 30 * 60 * 1000;
 async function run(args: readonly string[], timeoutMs?: number) {
   // The environment has no PULUMI_OPTION_SHOW_SECRETS, so nothing is decrypted.
   const launch = { cwd: process.cwd(), env: childEnvironment() };
-  const limits = { maxBytes: MAX_STATE_MB * 2 ** 20, timeoutMs };
-  const ended = await runToEnd("pulumi", [...args, "--non-interactive"], launch, limits);
+  const ended = await runToEnd("pulumi", args, launch, { timeoutMs });
   if (typeof ended !== "string" && ended.code === COMMAND_NOT_FOUND) throw new InputError("pulumi is not on PATH.");
   return ended;
 }
 
-export async function exportStack(name: string): Promise<State | StateFailure | "not-found"> {
-  const ended = await run(["stack", "export", `--stack=${name}`]);
-  if (typeof ended === "string") return ended;
-  if (ended.code !== 0) return ended.errorOutput.includes("no stack named") ? "not-found" : "failed";
-  try {
-    return readDeployment(JSON.parse(ended.output)).state;
-  } catch {
-    return "unreadable";
-  }
+export async function stateOf(name: string): Promise<State | StateFailure | "not-found"> {
+  const exported = await exportStack(run, [`--stack=${name}`]);
+  return typeof exported === "string" ? exported : exported.state;
 }
 
-export const tagsOfStack = (name: string, config: Config): Promise<Tags | undefined> =>
-  stackTagsFor(config, name, async (args) => {
-    const ended = await run(args);
-    return typeof ended === "string" || ended.code !== 0 ? undefined : ended.output;
-  });
+export const tagsOfStack = (name: string, config: Config): Promise<Tags | undefined> => stackTagsFor(config, name, run);
 
 async function jsonOf(args: readonly string[], timeoutMs?: number): Promise<unknown> {
-  const ended = await run([...args, "--json"], timeoutMs);
-  return typeof ended === "string" || ended.code !== 0 ? undefined : JSON.parse(ended.output);
+  const ended = await run([...args, "--json", "--non-interactive"], timeoutMs);
+  return typeof ended === "string" || ended.code !== 0 ? undefined : parsePrinted(ended.output, "The output of Pulumi");
 }
 
 /** The full name of every stack. */

@@ -1,35 +1,12 @@
 import { lazy } from "../../util/memo";
-import { LARGE_DOCUMENT_BYTES } from "../../util/memory";
-import { MAX_STATE_MB, type Answer, type StateFailure } from "../../model/oracle";
+import type { Answer, StateFailure } from "../../model/oracle";
 import type { Prior } from "../../model/resource";
 import type { State } from "../../model/state";
-import { capture, type Launch } from "../host/child";
-import { isSelfManaged, type Host } from "../host/host";
+import { runToEnd } from "../host/child";
+import type { Host } from "../host/host";
+import { isSelfManaged } from "../host/identity";
 import type { Parameter } from "../providers/plugin";
-import { readDeployment, type Deployment } from "./deployment";
-import { shareRepeatedInputs } from "./repeated-inputs";
-
-interface Exported extends Deployment {
-  /** The extension package of each resource that has one, by URN. */
-  readonly extensions: ReadonlyMap<string, Parameter>;
-}
-
-interface StoredExtensions {
-  readonly deployment: {
-    readonly extensions?: Readonly<Record<string, Parameter>>;
-    readonly resources?: readonly { readonly urn: string; readonly extensionRef?: string }[];
-  } | null;
-}
-
-function extensionsIn({ deployment }: StoredExtensions): Map<string, Parameter> {
-  const { extensions, resources = [] } = deployment ?? {};
-  if (!extensions) return new Map();
-  return new Map(
-    resources.flatMap(({ urn, extensionRef = "" }) =>
-      extensions[extensionRef] ? [[urn, extensions[extensionRef]]] : [],
-    ),
-  );
-}
+import { exportStack, type Exported } from "./export";
 
 /** The stack's state, exported once without secrets, and a second time with them only if somebody needs one. */
 export class Exports {
@@ -75,24 +52,16 @@ export class Exports {
   private async export(flags: readonly string[]): Promise<Exported | StateFailure> {
     const { launch, identity, project } = this.host;
     if (typeof launch === "string") return launch;
-    const qualified = [identity.organization || "organization", identity.project, identity.stack].join("/");
-    const result = await this.exportAs(qualified, flags, launch);
+    const exportAs = async (name: string) => {
+      const run = (args: readonly string[]) => runToEnd(this.host.executable, args, launch);
+      const exported = await exportStack(run, [`--stack=${name}`, ...flags]);
+      return exported === "not-found" ? "failed" : exported;
+    };
+    const result = await exportAs(
+      [identity.organization || "organization", identity.project, identity.stack].join("/"),
+    );
     // The oldest layout of a self-managed backend knows a stack only by its bare name.
     const mayBeLegacy = result === "failed" && isSelfManaged(identity) && project !== undefined;
-    return mayBeLegacy ? this.exportAs(identity.stack, flags, launch) : result;
-  }
-
-  private async exportAs(name: string, flags: readonly string[], launch: Launch): Promise<Exported | StateFailure> {
-    const args = ["stack", "export", `--stack=${name}`, "--non-interactive", ...flags];
-    const result = await capture(this.host.executable, args, launch, MAX_STATE_MB * 2 ** 20);
-    if ("failure" in result) return result.failure;
-    try {
-      const document: unknown = JSON.parse(result.output);
-      const deployment = readDeployment(document);
-      if (result.output.length > LARGE_DOCUMENT_BYTES) deployment.state.resources.forEach(shareRepeatedInputs);
-      return { ...deployment, extensions: extensionsIn(document as StoredExtensions) };
-    } catch {
-      return "unreadable";
-    }
+    return mayBeLegacy ? exportAs(identity.stack) : result;
   }
 }

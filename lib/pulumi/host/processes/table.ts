@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { sync as spawnSync } from "cross-spawn";
 
 /** A process that this one runs under. */
 export interface Ancestor {
@@ -31,15 +31,12 @@ export type RunTool = (command: string, ...args: string[]) => string;
 
 export const runTool =
   (env: NodeJS.ProcessEnv): RunTool =>
-  (command, ...args) =>
-    execFileSync(command, args, {
-      encoding: "utf8",
-      env,
-      maxBuffer: 2 ** 23,
-      stdio: ["ignore", "pipe", "ignore"],
-      timeout: 30_000,
-      windowsHide: true,
-    }).trim();
+  (command, ...args) => {
+    const limits = { maxBuffer: 2 ** 23, timeout: 30_000 };
+    const { status, stdout } = spawnSync(command, args, { ...limits, env, encoding: "utf8", windowsHide: true });
+    if (status !== 0) throw new Error(`${command} failed.`);
+    return stdout.trim();
+  };
 
 /** Undefined where the system refuses. */
 export function ifAllowed<T>(look: () => T): T | undefined {
