@@ -8,6 +8,7 @@ const LAYERS = [
   ["lib/cli", "lib/automation", "lib/testing"],
   ["lib/analyzer"],
   ["lib/gate"],
+  ["lib/source"],
   ["lib/pulumi"],
   ["lib/review"],
   ["policies"],
@@ -21,7 +22,7 @@ const LAYERS = [
 ];
 
 /** Only these may touch the outside world. */
-const WITH_IO = ["lib/cli", "lib/automation", "lib/testing", "lib/analyzer", "lib/pulumi"];
+const WITH_IO = ["lib/cli", "lib/automation", "lib/testing", "lib/analyzer", "lib/source", "lib/pulumi"];
 const IO = ["@pulumi/*", "@grpc/*", "node:fs*", "node:child_process", "node:net", "node:http*"];
 
 const directionOfImports = LAYERS.flatMap((folders, row) =>
