@@ -97,9 +97,17 @@ async function compareWithPlan({ facts }: Changes, old: Prior, next: Goal, plann
   return isDeployed ? "same" : "secrets-may-differ";
 }
 
-/** A preview takes an unknown trigger for a changed one. The engine's events do not even say which option replaces. */
-const hangsOnOption = (step: EngineStep | undefined): boolean =>
-  step?.op === "replace" && (step.option ? step.isTriggerUnknown === true : engineReason(step) === "unnamed");
+/**
+ * Whether the plan replaces it by an option that may not apply in the real run. A preview takes an unknown trigger for a
+ * changed one. And a plan made from the engine's events lists no options, so it cannot say what a resource follows.
+ */
+function hangsOnOption(step: EngineStep | undefined): boolean {
+  if (step?.op !== "replace") return false;
+  if (step.option) return step.isTriggerUnknown === true;
+  const reason = engineReason(step);
+  if (reason === "replaceWith") return step.replaceWith.length === 0;
+  return reason === "deletedWith" ? step.deletedWith === undefined : reason === "unnamed";
+}
 
 /** If that option turns out not to apply, the engine asks the provider about the edits, and it may delete first. */
 const mayNeedDiffAfterAll = (old: Prior, next: Goal): boolean =>

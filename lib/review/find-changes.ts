@@ -52,9 +52,16 @@ export class ChangeFinder implements Changes {
       return replaceOf(old, next, [{ kind: "forced", by: "component" }]);
     const step = next.step ? { value: next.step } : await this.findStep?.(this, old, next);
     if (!step) return { op: "same", old, next };
-    return "gap" in step
-      ? { op: "unverified", old, next, gap: step.gap }
-      : explainEngineStep(this, old, next, step.value);
+    if ("gap" in step) return { op: "unverified", old, next, gap: step.gap };
+    const change = await explainEngineStep(this, old, next, step.value);
+    const doubt = change.op === "replace" && !change.sure ? await this.unverifiedDependency(next) : undefined;
+    return doubt ? { op: "unverified", old, next, gap: doubt.gap } : change;
+  }
+
+  /** An unknown value is likely to stay the same only if its source is not replaced, and of this one nobody knows. */
+  private async unverifiedDependency(next: Goal) {
+    const dependencies = this.facts.program.reachedBefore(next, next.outcome?.dependencies ?? []);
+    return (await Promise.all(dependencies.map(this.of))).find((change) => change.op === "unverified");
   }
 
   /** An error over one resource leaves that one unverified, and the others' changes stand. */

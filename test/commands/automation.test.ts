@@ -158,12 +158,6 @@ describe("replace-guard/automation", () => {
     assert.match(run.message, /The program is broken/);
   });
 
-  it("does not preview a program that the settings say cannot be previewed", async () => {
-    stack.program(program({ ledger: { type: LEDGER, inputs: { size: 2 } } }));
-    const run = await guarded("guardedUp", { options: { settings: { "guard-settings": { askEngine: "never" } } } });
-    assert.deepEqual([run.error, run.changes, run.programRuns], [undefined, ["Update ledger"], ["update"]]);
-  });
-
   it("passes an unchanged stack that uses an extension package", async function () {
     if (stack.cli.minor < FIRST_MINOR_WITH_EXTENSIONS) this.skip();
     fs.appendFileSync(path.join(stack.dir, "index.js"), ROUTE_FROM_AN_EXTENSION);

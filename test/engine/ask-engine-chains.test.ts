@@ -165,10 +165,13 @@ describe("a database that drops its dependency on a delete-first root", () => {
   const program = (vpc: string, lateInUpdate?: "subnet" | "db") => `
     const pulumi = require("@pulumi/pulumi");
     const late = ${lateInUpdate ? `pulumi.runtime.isDryRun() ? "subnet" : "${lateInUpdate}"` : "undefined"};
-    const gate = (name) => new Promise((resolve) => setTimeout(resolve, late === name ? 2500 : 0, []));
-    const declare = (type, name, inputs) => new pulumi.CustomResource(type, name, inputs, { version: "1.0.0", dependsOn: gate(name) });
+    let release;
+    const firstIsRegistered = new Promise((resolve) => (release = () => resolve([])));
+    const declare = (type, name, inputs) =>
+      new pulumi.CustomResource(type, name, inputs, { version: "1.0.0", dependsOn: late === name ? firstIsRegistered : [] });
     const subnet = declare("${DELETE_FIRST_SUBNETS}", "subnet", { vpc: "${vpc}", zone: "z" });
-    declare("${DB}", "db", { subnet: late ? "z" : subnet.zone });`;
+    const db = declare("${DB}", "db", { subnet: late ? "z" : subnet.zone });
+    (late === "db" ? subnet : db).urn.apply(release);`;
   const types = { [DB]: { forceNew: ["subnet"] }, [DELETE_FIRST_SUBNETS]: { forceNew: ["vpc"], deleteFirst: true } };
   let stack: TestStack, deployed: string;
   before(async () => {

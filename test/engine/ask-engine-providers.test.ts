@@ -80,8 +80,8 @@ describe("a Terraform module", () => {
     assertQuiet(await edited({ orders: { inputs: { size: 2 } } }).up());
   });
 
-  it("is stopped before it replaces or deletes a guarded type, when the engine is always asked", async () => {
-    const run = await edited({ orders: { inputs: { engine: "postgres", noLogs: true } } }).up({});
+  it("is stopped before it replaces or deletes a guarded type", async () => {
+    const run = await edited({ orders: { inputs: { engine: "postgres", noLogs: true } } }).up();
     assertStopped(run);
     findingOn(run, `module.orders.${INSTANCE}`, REPLACE);
     findingOn(run, `module.orders.${LOGS}`, DELETE);

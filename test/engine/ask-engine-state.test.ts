@@ -42,14 +42,14 @@ describe("a database that changes without an edit to its inputs", () => {
       assert.deepEqual((await importing().up({ pack: false })).destroyed, ["db", "ledger"]);
     });
 
-    it("is stopped before the first step when the engine is always asked, which names the option", async () => {
+    it("is stopped before the first step, and the option is named", async () => {
       const run = await importing().up();
       assertStopped(run);
       for (const name of ["db", "ledger"]) assert.match(findingOn(run, name, REPLACE), /Cause: .*import/);
       assert.deepEqual(run.replaced, []);
     });
 
-    it("is stopped in a preview by default, where the outputs differ", async () => {
+    it("is stopped in a preview", async () => {
       const run = await importing().preview();
       assertStopped(run);
       assert.match(findingOn(run, "db", REPLACE), /Cause: .*import/);

@@ -54,7 +54,9 @@ describe("replaces and deletes in a preview", () => {
     });
     it("only ever reads from a provider", () => {
       const methods = new Set(packCalls(run).map(({ method }) => method));
-      assert.deepEqual([...methods].sort(), ["Configure", "Diff", "DiffConfig", "Handshake", "Start"]);
+      // Only some CLIs leave a provider's own diff out of the plan.
+      methods.delete("DiffConfig");
+      assert.deepEqual([...methods].sort(), ["Configure", "Diff", "Handshake", "Start"]);
     });
   });
 
@@ -106,7 +108,7 @@ describe("replaces and deletes in a preview", () => {
     it("mentions apply when a resource vanishes from the preview", () => {
       assert.deepEqual(run.deleted, ["applied"]);
       // This one uses no value of that apply, so only its stack trace tells, which older CLIs do not store.
-      const expected = stack.cli.minor >= 195 ? /inside an apply/ : /no longer in the program/;
+      const expected = stack.cli.minor >= 195 ? /inside such an apply/ : /no longer in the program/;
       assert.match(findingOn(run, "applied", "no-guarded-delete"), expected);
     });
     it("takes replaces from the schema when Diff answers unknown", () => {

@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { replaceGuardOn } from "../cli/on-stack";
 import { assertPassed, findingOn } from "../testbed/expect";
 import { secret } from "../testbed/stack";
-import { DB, DELETE, REPLACE, TOPIC, asking, assertQuiet, deployedStack } from "./ask-engine-stack";
+import { DB, DELETE, REPLACE, TOPIC, assertQuiet, deployedStack } from "./ask-engine-stack";
 
 const FIRST_MINOR_WITH_TRIGGERS = 208;
-const config = asking("always");
 const triggeredBy = (text) => ({ options: { replacementTrigger: secret(text) } });
 
 describe("a stack with a secret replacementTrigger", () => {
@@ -20,27 +19,27 @@ describe("a stack with a secret replacementTrigger", () => {
   );
 
   it("lets the trigger replace what is not guarded", async () => {
-    const run = await edited({ worker: triggeredBy("second-Secret") }).up({ config });
+    const run = await edited({ worker: triggeredBy("second-Secret") }).up();
     assertQuiet(run);
     assert.deepEqual(run.destroyed, ["worker"]);
   });
 
   it("stops a removal, with no preview", async () => {
-    const run = await edited({ db: null }).up({ config });
+    const run = await edited({ db: null }).up();
     findingOn(run, "db", DELETE);
     assert.deepEqual(run.destroyed, []);
   });
 
   it("stops the trigger from replacing a database, until replace-guard approve has approved it", async () => {
     const stack = edited({ db: triggeredBy("second-Secret") });
-    const blocked = await stack.up({ config });
+    const blocked = await stack.up();
     findingOn(blocked, "db", REPLACE);
     assert.deepEqual(blocked.destroyed, []);
 
     const approval = await replaceGuardOn(stack, ["approve", "--reason", "CHG-1", "--yes"]);
     assert.equal(approval.code, 0, approval.output);
     assert.doesNotMatch(blocked.output + approval.output, /-Secret|panic/);
-    const approved = await stack.up({ config });
+    const approved = await stack.up();
     assertPassed(approved);
     assert.deepEqual(approved.destroyed, ["db"]);
   });
@@ -65,7 +64,7 @@ describe("a program that gains a secret replacementTrigger", () => {
 
   it("passes, and leaves no process of the preview that crashed", async () => {
     const stack = edited({ worker });
-    assertQuiet(await stack.up({ config }));
+    assertQuiet(await stack.up());
     assert.deepEqual(await stack.leftovers(), []);
   });
 
@@ -73,6 +72,6 @@ describe("a program that gains a secret replacementTrigger", () => {
     const stack = edited({ worker, db: null });
     const approval = await replaceGuardOn(stack, ["approve", "--reason", "CHG-1", "--yes"]);
     assert.equal(approval.code, 0, approval.output);
-    assert.deepEqual((await stack.up({ config })).destroyed, ["db"]);
+    assert.deepEqual((await stack.up()).destroyed, ["db"]);
   });
 });

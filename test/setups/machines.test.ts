@@ -79,8 +79,7 @@ describe("a stack whose ESC environment sets a token and a backend", () => {
   const setInPack = (variables) => `Object.assign(process.env, ${JSON.stringify(variables)});`;
 
   async function assertOwnLoginIsUsed(prelude) {
-    const config = { "guard-settings": { askEngine: "always" } };
-    const run = await stack.program(program("b")).up({ pack: packAfter(stack, prelude), config });
+    const run = await stack.program(program("b")).up({ pack: packAfter(stack, prelude) });
     assertStopped(run);
     findingOn(run, "db", REPLACE);
     assert.match(run.output, /running a preview of its own/);

@@ -52,8 +52,7 @@ describe("finding the stack", () => {
   it("takes the directory and flags that replace-guard hands over, and asks the engine with them", async () => {
     const args = ["--replace", stack.urn("db")];
     const env = handOver({ executable: stack.cli.command, cwd: stack.dir, args: ["up", "--skip-preview", ...args] });
-    const config = { "guard-settings": { askEngine: "always" } };
-    const run = await stack.program([database("a")]).up({ pack: packAfter(stack, hidden), env, args, config });
+    const run = await stack.program([database("a")]).up({ pack: packAfter(stack, hidden), env, args });
     assertStopped(run);
     assert.match(findingOn(run, "db", REPLACE), /--replace/);
     assert.equal(run.programRuns.filter((phase) => phase === "preview").length, 1);
