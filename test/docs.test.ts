@@ -76,10 +76,9 @@ describe("the docs' pages", () => {
   for (const { name, level, options } of POLICIES) {
     it(`cover ${name} and its settings`, () => {
       assert.ok(pages.includes(path.join("docs/policies", `${name}.md`)));
-      const settings = read("docs/settings.md");
       const row = new RegExp(`^\\| \\[\`${name}\`\\]\\S+ +\\| ${level} `, "m");
-      assert.ok(row.test(settings), `docs/settings.md needs a row for ${name}, with the default ${level}.`);
-      for (const key of Object.keys(options)) assert.ok(settings.includes(`\`${key}\``), key);
+      assert.ok(row.test(read("README.md")), `README.md needs a row for ${name}, with the default ${level}.`);
+      for (const key of Object.keys(options)) assert.ok(read("docs/settings.md").includes(`\`${key}\``), key);
     });
   }
 

@@ -1,7 +1,7 @@
 // Providers whose previews mislead: they forget outputs, have no preview at all, or hide resources inside a module.
 import assert from "node:assert/strict";
 import { assertStopped, findingOn } from "../testbed/expect";
-import { secret } from "../testbed/stack";
+import { ref, secret } from "../testbed/stack";
 import { DB, DELETE, REPLACE, UNVERIFIED, assertQuiet, deployedStack } from "./ask-engine-stack";
 
 const FIRST_MINOR_WITH_VIEWS = 176;
