@@ -36,17 +36,17 @@ function clusterMaker(dice, { isUniform, differs }, run) {
 export function generate(seed: number, clusterCount: number, minor: number) {
   const dice = random(seed);
   const circumstance = circumstanceOf(seed);
-  const { flags = [], providerOdds = 0.05, noPlan, differs, retries } = circumstance;
+  const { flags = [], providerOdds = 0.05, noPlan, differs, retries, atPrompt } = circumstance;
   const run = {
     minor,
     providerOdds,
     isPartial: flags.includes("--target") || flags.includes("--exclude"),
     refreshes: flags.includes("--refresh"),
     editsInputsOnly: differs === "inputs",
-    // A taint is written into the state's file.
-    canTaint: minor >= FIRST_MINOR_WITH_TRIGGERS && noPlan !== "backend",
-    // The engine refuses --replace for a resource that a colleague has yet to deploy.
-    canFlag: circumstance.atPrompt !== "state",
+    // A taint is written into the state's file. Before a prompt, it would meet a `protect` that only the edit lifts.
+    canTaint: minor >= FIRST_MINOR_WITH_TRIGGERS && noPlan !== "backend" && atPrompt !== "program",
+    // So would --replace, which the engine also refuses for a resource that a colleague has yet to deploy.
+    canFlag: !atPrompt,
     // The engine can refuse a removal when a former dependent is not a target.
     allowsRemovals: !flags.includes("--target"),
     newProviders: new Map(),
