@@ -1,10 +1,10 @@
-// Writes config/settings.schema.json from the policies' own declarations: npx tsx scripts/settings-schema.ts
-import { writeFileSync } from "node:fs";
+// Writes the files in config/ from the policies' own declarations: npx tsx scripts/settings-schema.ts
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { POLICIES } from "../policies";
 import type { Policy } from "../lib/findings/policy";
-import { LEVELS } from "../lib/model/level";
+import { LEVELS, mildest, type Level } from "../lib/model/level";
 import { editorSchemaOf, type Option } from "../lib/settings/fields";
 import { GUARD_SETTINGS } from "../lib/settings/guard-settings";
 import { RETIRED } from "../lib/settings/retired";
@@ -73,9 +73,21 @@ export function settingsSchema(): object {
   };
 }
 
-async function write() {
-  const style = await resolveConfig(SCHEMA_FILE);
-  writeFileSync(SCHEMA_FILE, await format(JSON.stringify(settingsSchema()), { ...style, filepath: SCHEMA_FILE }));
+/** The shipped configs. Each gives every policy its default level, but none stricter than this. */
+const STRICTEST: Readonly<Record<string, Level>> = { observe: "advisory", enforce: "mandatory", strict: "mandatory" };
+
+async function writeJson(file: string, content: object) {
+  writeFileSync(file, await format(JSON.stringify(content), { ...(await resolveConfig(file)), filepath: file }));
 }
 
-if (require.main === module) void write();
+async function writeAll() {
+  await writeJson(SCHEMA_FILE, settingsSchema());
+  for (const [config, strictest] of Object.entries(STRICTEST)) {
+    const file = join(__dirname, `../config/${config}.json`);
+    const levels = POLICIES.map(({ name, level }) => [name, { enforcementLevel: mildest(level, strictest) }] as const);
+    // The entries that the file has keep their order.
+    await writeJson(file, { ...(JSON.parse(readFileSync(file, "utf8")) as object), ...Object.fromEntries(levels) });
+  }
+}
+
+if (require.main === module) void writeAll();

@@ -1,4 +1,4 @@
-// Table helpers for the rename, cosmetic, dynamic and protect policies.
+// Tables of cases for the test of a policy: `valid` ones give no finding, and `invalid` ones exactly those listed.
 import assert from "node:assert/strict";
 import { checkChange, type Scenario } from "../../lib/testing";
 
