@@ -9,7 +9,7 @@ import { isManaged } from "../review/renames/deletes";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";
 import { isDefault } from "./real-step";
 
-export interface VisiblePreview {
+interface VisiblePreview {
   /** The plan, with the deletes of the visible run. */
   readonly plan: EnginePlan;
   /** Those of the visible run, and those that only the plan shows, such as the resources inside a Terraform module. */

@@ -33,12 +33,12 @@ export type Cause =
 
 export type ProviderShift = "config" | "reconfigured" | "switch" | "unknown";
 
-export interface Create {
+interface Create {
   readonly op: "create";
   readonly next: Goal;
 }
 
-export interface Same {
+interface Same {
   readonly op: "same";
   readonly old: Prior;
   readonly next: Goal;

@@ -3,7 +3,7 @@ import { valueAt, type Path } from "../properties/path";
 import { isList, isOpaque, isUnknown, own, unwrap } from "../properties/value";
 import type { Resource } from "./resource";
 
-export interface PhysicalName {
+interface PhysicalName {
   readonly path: Path;
   readonly value: string;
 }

@@ -5,7 +5,7 @@ import type { Goal, Prior } from "./resource";
 import { packageOf } from "./urn";
 
 /** How the inputs and outputs that a policy is shown of a resource compare with those in state. */
-export interface ShownOutputs {
+interface ShownOutputs {
   readonly inputs: Comparison;
   /** Undefined outside a preview's stack hook. */
   readonly outputs?: Comparison;

@@ -1,5 +1,13 @@
 import { cached, lazy } from "../util/memo";
+import type { Edge } from "./change";
 import type { Prior } from "./resource";
+
+/** The options of `old` that name another resource, whose replace can reach it. The URN is undefined if one is not set. */
+export const edgesOf = ({ provider, deletedWith, replaceWith }: Prior): [Edge, string | undefined][] => [
+  ["provider", provider],
+  ["deletedWith", deletedWith],
+  ...replaceWith.map((urn): [Edge, string] => ["replaceWith", urn]),
+];
 
 /** The resources through which a replace can reach `old`. */
 export function upstreamOf(old: Prior): string[] {

@@ -1,4 +1,4 @@
-export interface Urn {
+interface Urn {
   readonly stack: string;
   readonly project: string;
   /** The types of all ancestors below the stack, joined by `$`. */

@@ -7,7 +7,7 @@ export type InputType =
   | { readonly kind: "list" | "map"; readonly of: InputType }
   | { readonly kind: "object"; readonly token: string };
 
-export interface ObjectType {
+interface ObjectType {
   readonly fields: Readonly<Record<string, InputType>>;
   readonly required: readonly string[];
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "../util/digest";
 
-/** One JSON file under Pulumi's home. It carries its own checksum, and any trouble with it is only a miss. */
+/** One JSON file under Pulumi's home. It carries its own checksum, and any trouble with it counts as an empty cache. */
 export class CacheFile<T> {
   private readonly path: string;
 
@@ -11,23 +11,17 @@ export class CacheFile<T> {
     this.path = join(pulumiHome, "replace-guard", kind, `${digest(...key).slice(0, 32)}.json`);
   }
 
-  read(maxAgeMs = Infinity): T | undefined {
+  read(): T | undefined {
     try {
       const [checksum, body = ""] = readFileSync(this.path, "utf8").split("\n");
-      const isFresh = Date.now() - statSync(this.path).mtimeMs < maxAgeMs;
-      return isFresh && checksum === digest(body) ? (JSON.parse(body) as T) : undefined;
+      return checksum === digest(body) ? (JSON.parse(body) as T) : undefined;
     } catch {
       return undefined;
     }
   }
 
-  /** Undefined removes the file. */
-  write(content: T | undefined): void {
+  write(content: T): void {
     try {
-      if (content === undefined) {
-        rmSync(this.path, { force: true });
-        return;
-      }
       const body = JSON.stringify(content);
       mkdirSync(dirname(this.path), { recursive: true });
       this.replaceWith(`${digest(body)}\n${body}`);

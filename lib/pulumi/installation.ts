@@ -28,7 +28,7 @@ const packageDirectory = lazy(() =>
 
 export const packageVersion = lazy(() => embeddedVersion ?? manifestIn(packageDirectory() ?? "").version ?? "");
 
-export interface PackForms {
+interface PackForms {
   /** The executable file. Undefined on Windows, which cannot start a script as a program, and before it is built. */
   readonly file?: string;
   /** The package's directory. Undefined where the one file was copied out of it. */

@@ -22,8 +22,6 @@ export function openStack({ organization, project, stack }: StackIdentity): Open
   });
 }
 
-export { standsDown };
-
 export function identityFromEnvironment(): StackIdentity {
   const { env } = process;
   return {

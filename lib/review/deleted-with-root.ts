@@ -1,17 +1,10 @@
 // Before a delete-first replace, the engine deletes each dependent that would be replaced too. It goes by state alone,
 // and has not yet read what the program wants of them: see `calculateDependentReplacements`. So if a subnet is deleted
 // first, the database in it is gone before any policy is shown the database.
-import {
-  byOldUrn,
-  isDeleteFirst,
-  type Cause,
-  type Decide,
-  type Edge,
-  type Replace,
-  type Unverified,
-} from "../model/change";
+import { byOldUrn, isDeleteFirst, type Cause, type Decide, type Replace, type Unverified } from "../model/change";
 import { SINCE } from "../model/oracle";
 import type { Goal, Prior } from "../model/resource";
+import { edgesOf } from "../model/state";
 import { mapBag, own, UNKNOWN } from "../properties/value";
 import { cached } from "../util/memo";
 import { askProvider, reveal } from "./provider-step";
@@ -92,12 +85,7 @@ async function outcomeOf(facts: StackFacts, stored: Prior, gone: ReadonlyMap<str
 
 /** An option, and not an input, by which `old` goes with one of those that are `gone`. */
 async function edgeFrom(gone: ReadonlyMap<string, Replace>, old: Prior, { oracle }: StackFacts) {
-  const edges: [Edge, string | undefined][] = [
-    ["provider", old.provider],
-    ["deletedWith", old.deletedWith],
-    ...old.replaceWith.map((urn): [Edge, string] => ["replaceWith", urn]),
-  ];
-  for (const [edge, urn = ""] of edges) {
+  for (const [edge, urn = ""] of edgesOf(old)) {
     const source = gone.get(urn);
     // The engine follows `replaceWith` from the root only.
     if (!source || (edge === "replaceWith" && source.deletedWithRoot)) continue;

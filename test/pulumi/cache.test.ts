@@ -136,15 +136,6 @@ describe("the cache", () => {
     assert.deepEqual(files(), [file]);
   });
 
-  it("forgets what is too old, or removed", () => {
-    const file = new CacheFile(home, "schemas", ["key"]);
-    file.write("kept");
-    fs.utimesSync(files()[0], 0, 0);
-    assert.deepEqual([file.read(), file.read(1000)], ["kept", undefined]);
-    file.write(undefined);
-    assert.equal(file.read(), undefined);
-  });
-
   it("shows a reader only whole contents while other processes write", async function () {
     this.timeout(120_000);
     const size = 200_000;

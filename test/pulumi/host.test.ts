@@ -3,7 +3,7 @@ import path from "node:path";
 import { handOver } from "../../lib/pulumi/host/handed-command";
 import { hostOf } from "../../lib/pulumi/host/host";
 import { findProject } from "../../lib/pulumi/host/project";
-import { standDownVariable, standsDown } from "../../lib/pulumi/host/stand-down";
+import { ownPreviewVariables, standsDown } from "../../lib/pulumi/host/stand-down";
 import { useScratch } from "./scratch";
 
 const DEV = { organization: "organization", project: "shop", stack: "dev" };
@@ -53,7 +53,7 @@ describe("where a run takes place", () => {
   });
 
   it("stands down in its own preview, but not for another stack or in an update", () => {
-    process.env = standDownVariable(DEV);
+    process.env = ownPreviewVariables(DEV);
     assert.equal(standsDown(hostOf(DEV, cli("preview"))), true);
     assert.equal(standsDown(hostOf({ ...DEV, stack: "tenant" }, cli("preview"))), false);
     assert.equal(standsDown(hostOf(DEV, cli("up"))), false);

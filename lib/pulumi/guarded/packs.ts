@@ -9,7 +9,7 @@ import { counted, quoted } from "../../wording/text";
 import { variableFor } from "../host/cli-flags";
 import { asCsvField } from "../host/csv";
 import type { StackIdentity } from "../host/identity";
-import { standDownVariable } from "../host/stand-down";
+import { ownPreviewVariables } from "../host/stand-down";
 import { FIRST_MINOR_WITH_FILE_PACKS, isBuildOfThisPack, isThisPack, packFor } from "../installation";
 import { readConfigFile } from "../json-file";
 import { readFindingsLog, startFindingsLog } from "./findings-log";
@@ -81,9 +81,7 @@ export const WITHOUT_PACK_VARIABLES: NodeJS.ProcessEnv = Object.fromEntries(
 /** For a preview whose plan we judge or hand over. A copy of the pack that Pulumi Cloud requires sits it out. */
 export const hiddenPreviewVariables = (identity: StackIdentity): NodeJS.ProcessEnv => ({
   ...WITHOUT_PACK_VARIABLES,
-  ...standDownVariable(identity),
-  // Pulumi Cloud would report it on the pull request.
-  PULUMI_DISABLE_CI_DETECTION: "true",
+  ...ownPreviewVariables(identity),
 });
 
 function packPath(cliMinor: number): string {
@@ -99,7 +97,7 @@ export function isOverridden({ guardSettings }: Config, { REPLACE_GUARD_OVERRIDE
   return guardSettings.allowOverride && isReason(override);
 }
 
-export interface OwnPack {
+interface OwnPack {
   readonly pack: Pack;
   /** Variables for the CLI, which its packs inherit. */
   readonly env: NodeJS.ProcessEnv;

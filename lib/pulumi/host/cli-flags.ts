@@ -1,15 +1,15 @@
 import { readAsCsv } from "./csv";
 
 /** `optional` and `boolean` flags take a value only after `=`. A `list` is repeatable, and `csv` also splits at commas. */
-export type FlagKind = "boolean" | "optional" | "string" | "list" | "csv";
+type FlagKind = "boolean" | "optional" | "string" | "list" | "csv";
 
-export interface FlagSpec {
+interface FlagSpec {
   readonly kind: FlagKind;
   /** Whether a preview must be given it too, to come to the same plan. */
   readonly shapesPlan: boolean;
 }
 
-export type FlagTable = ReadonlyMap<string, FlagSpec>;
+type FlagTable = ReadonlyMap<string, FlagSpec>;
 
 const table = (shapesPlan: boolean, names: Partial<Record<FlagKind, string>>) =>
   Object.entries(names).flatMap(([kind, list]) =>
@@ -85,7 +85,7 @@ export interface TypedFlag {
   readonly value?: string;
 }
 
-export interface Arguments {
+interface Arguments {
   readonly flags: readonly TypedFlag[];
   readonly positionals: readonly string[];
 }

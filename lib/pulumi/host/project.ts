@@ -4,7 +4,7 @@ import { parseAllDocuments } from "yaml";
 
 export type PluginKind = "resource" | "language";
 
-export interface LocalPlugin {
+interface LocalPlugin {
   readonly kind: PluginKind;
   readonly name: string;
   readonly path: string;

@@ -6,8 +6,13 @@ const VARIABLE = "REPLACE_GUARD_PREVIEWING";
 
 const nameOf = ({ organization, project, stack }: StackIdentity) => [organization, project, stack].join("/");
 
-/** Marks the pack's own preview. It names the stack, because a program may deploy other stacks, which inherit it. */
-export const standDownVariable = (identity: StackIdentity): NodeJS.ProcessEnv => ({ [VARIABLE]: nameOf(identity) });
+/** The variables of a preview that replace-guard runs for its plan. Any copy of the pack that starts in it does nothing. */
+export const ownPreviewVariables = (identity: StackIdentity): NodeJS.ProcessEnv => ({
+  // It names the stack, because a program may deploy other stacks, which inherit it.
+  [VARIABLE]: nameOf(identity),
+  // Pulumi Cloud would report this preview on the pull request. The program still sees the CI system's own variables.
+  PULUMI_DISABLE_CI_DETECTION: "true",
+});
 
 /** Whether the pack has nothing to do: the command deletes nothing, or it is a preview that the pack itself runs. */
 export function standsDown({ commandLine, identity }: Host): boolean {

@@ -13,7 +13,7 @@ const STREAMING_VARIABLE = "PULUMI_ENABLE_STREAMING_JSON_PREVIEW";
 
 const GO_PANIC = 2;
 
-export interface JsonPreview extends Ended {
+interface JsonPreview extends Ended {
   /** Throws an InputError if Pulumi printed no plan. */
   readonly readDocument: () => unknown;
 }

@@ -8,7 +8,7 @@ import { IGNORE_PROTECT_SINCE } from "../host/cli-version";
 import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
 import type { Host } from "../host/host";
-import { standDownVariable } from "../host/stand-down";
+import { ownPreviewVariables } from "../host/stand-down";
 import { isThisPack } from "../installation";
 
 const OWN_FLAGS = [
@@ -95,10 +95,5 @@ function previewEnvironment({ cliEnvironment, identity }: Host): NodeJS.ProcessE
     "PULUMI_SKIP_CONFIRMATIONS",
   ]);
   const kept = Object.entries(withoutPackVariables(cliEnvironment)).filter(([name]) => !unwanted.has(name));
-  return {
-    ...Object.fromEntries(kept),
-    ...standDownVariable(identity),
-    // Pulumi Cloud would report this preview on the pull request. The program still sees the CI system's own variables.
-    PULUMI_DISABLE_CI_DETECTION: "true",
-  };
+  return { ...Object.fromEntries(kept), ...ownPreviewVariables(identity) };
 }

@@ -2,7 +2,7 @@ import { cached } from "../../util/memo";
 import type { Answer } from "../../model/oracle";
 import { inputTypesOf, type InputTypes } from "../../properties/input-types";
 import type { Provider } from "./provider";
-import { cacheFileOf } from "./schemas";
+import { cacheFileOf, fromSchema } from "./schemas";
 
 /** Change it with the layout of InputTypes. */
 const FORMAT = "inputs 1";
@@ -16,20 +16,8 @@ export class InputSchemas {
   of(provider: Provider): Promise<Answer<InputTypes>> {
     const { name, version, parameter } = provider.request;
     const key = JSON.stringify([FORMAT, name, version, parameter]);
-    return cached(this.loaded, key, async (): Promise<Answer<InputTypes>> => {
-      const file = cacheFileOf<InputTypes>(provider, key, this.pulumiHome);
-      try {
-        const kept = file?.read();
-        if (kept) return { value: kept };
-        const answer = await provider.schema();
-        if ("gap" in answer) return answer;
-        const types = inputTypesOf(answer.value);
-        file?.write(types);
-        return { value: types };
-      } catch {
-        // What it sent is not JSON, or not a schema.
-        return { gap: { kind: "provider", why: "refused", plugin: name, call: "GetSchema" } };
-      }
-    });
+    return cached(this.loaded, key, async () =>
+      fromSchema(provider, cacheFileOf<InputTypes>(provider, key, this.pulumiHome), inputTypesOf),
+    );
   }
 }

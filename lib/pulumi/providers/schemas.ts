@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { cached } from "../../util/memo";
 import type { Answer } from "../../model/oracle";
-import { compactSchema, partFor, type PackageSchema } from "../../properties/shape";
+import { compactSchema, partFor, type PackageSchema, type SchemaDocument } from "../../properties/shape";
 import { CacheFile } from "../cache";
 import type { Provider } from "./provider";
 
@@ -33,20 +33,23 @@ export class Schemas {
 }
 
 /** A provider's compact schema, from disk if it was fetched before. `key` names plugin, version and parameter. */
-export async function loadSchema(provider: Provider, key: string, pulumiHome: string): Promise<Answer<PackageSchema>> {
-  const file = cacheFileOf(provider, key, pulumiHome);
+export const loadSchema = (provider: Provider, key: string, pulumiHome: string): Promise<Answer<PackageSchema>> =>
+  fromSchema(provider, cacheFileOf(provider, key, pulumiHome), compactSchema);
+
+/** What `extract` makes of a provider's schema. The provider is asked only if `file` does not hold that already. */
+export async function fromSchema<T>(
+  provider: Provider,
+  file: CacheFile<T> | undefined,
+  extract: (schema: SchemaDocument) => T,
+): Promise<Answer<T>> {
   const kept = file?.read();
   if (kept) return { value: kept };
-
-  const answer = await fetchSchema(provider);
-  if ("value" in answer) file?.write(answer.value);
-  return answer;
-}
-
-async function fetchSchema(provider: Provider): Promise<Answer<PackageSchema>> {
   try {
     const answer = await provider.schema();
-    return "gap" in answer ? answer : { value: compactSchema(answer.value) };
+    if ("gap" in answer) return answer;
+    const value = extract(answer.value);
+    file?.write(value);
+    return { value };
   } catch {
     // What it sent is not JSON, or not a schema.
     return { gap: { kind: "provider", why: "refused", plugin: provider.request.name, call: "GetSchema" } };

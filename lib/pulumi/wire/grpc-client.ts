@@ -15,7 +15,7 @@ export interface CallFailure {
   readonly details: string;
 }
 
-export type CallResult = { readonly response: Buffer } | { readonly failure: CallFailure };
+type CallResult = { readonly response: Buffer } | { readonly failure: CallFailure };
 
 const asIs = (bytes: Buffer) => bytes;
 

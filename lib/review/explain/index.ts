@@ -1,8 +1,7 @@
-import type { Edge } from "../../model/change";
 import type { Explanation, Link } from "../../model/explanation";
 import type { Answer } from "../../model/oracle";
 import { asGoal, type Prior } from "../../model/resource";
-import type { State } from "../../model/state";
+import { edgesOf, type State } from "../../model/state";
 import { isProviderType } from "../../model/urn";
 import type { InputTypes } from "../../properties/input-types";
 import { formatPath, type Path } from "../../properties/path";
@@ -57,12 +56,7 @@ async function guardedDownstream(stack: ExplainedStack, root: Prior): Promise<Ex
   const sources = new Map([root, ...reached].map((old) => [old.urn, old]));
   const found = [];
   for (const resource of reached.filter(stack.isGuarded)) {
-    const edges: [Edge, string | undefined][] = [
-      ["provider", resource.provider],
-      ["deletedWith", resource.deletedWith],
-      ...resource.replaceWith.map((urn): [Edge, string] => ["replaceWith", urn]),
-    ];
-    const links: Link[] = edges.flatMap(([edge, urn = ""]) => {
+    const links: Link[] = edgesOf(resource).flatMap(([edge, urn = ""]) => {
       const source = sources.get(urn);
       return source ? [{ source, edge }] : [];
     });

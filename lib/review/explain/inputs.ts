@@ -23,7 +23,7 @@ export interface Input {
 }
 
 /** Some schemas have millions of paths. The shallow ones come first, and what lies past these counts is not entered. */
-export const MAX_INPUTS = { unset: 500, set: 2000 };
+const MAX_INPUTS = { unset: 500, set: 2000 };
 
 export const MAX_MEMBERS_TRIED = 3;
 export const NEW_KEY = "example";

@@ -19,7 +19,7 @@ import { MAX_MEMBERS_TRIED, NEW_KEY, type Input } from "./inputs";
 /** Makes one edit in a resource's inputs, or in its outputs. */
 export type TrialEdit = (properties: Bag) => Bag;
 
-export interface TrialEdits {
+interface TrialEdits {
   /** Each gives the input another value. */
   readonly known: readonly TrialEdit[];
   /** Gives it a value that is not known yet, which a provider must take for any value at all. */
