@@ -23,7 +23,7 @@ export function sdkPolicies(options: object, { alone }: { alone: boolean }): Res
     const alarm: ResourceValidation = async (_args, report) => {
       if (hasJoined() && !isServed()) throw missingPolicy(policy.name);
       if (hasJoined() || policy !== noUnverifiedChange) return;
-      for (const { level, message } of await session.unheard()) if (level === "mandatory") report(message);
+      for (const { level, message } of await session.findingsIfNotJoined()) if (level === "mandatory") report(message);
     };
     return {
       ...(declarationOf(policy, defaults) as ResourceValidationPolicy),

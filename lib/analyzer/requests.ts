@@ -71,13 +71,13 @@ export function endedFrom(request: Uint8Array): Ended[] {
 }
 
 /** By their numbers on the wire. The last is `remediate`, which blocks where there is no remediation. */
-const LEVELS: readonly Level[] = ["advisory", "mandatory", "disabled", "mandatory"];
+const LEVEL_BY_NUMBER: readonly Level[] = ["advisory", "mandatory", "disabled", "mandatory"];
 
 export function policyConfigsFrom(request: Uint8Array): Map<string, PolicyConfig> {
   const entries = configureMessage.decode(request).policies.map(({ key, value }) => {
     return [
       key,
-      { level: LEVELS[value?.level ?? 0] ?? "mandatory", properties: decodeStruct(value?.properties) },
+      { level: LEVEL_BY_NUMBER[value?.level ?? 0] ?? "mandatory", properties: decodeStruct(value?.properties) },
     ] as const;
   });
   // The engine has applied `all` to each policy, and passes it on as well.
@@ -91,7 +91,7 @@ export interface CliRun extends StackIdentity {
   readonly tags?: Readonly<Record<string, string>>;
 }
 
-export function stackRunFrom(request: Uint8Array): CliRun {
+export function cliRunFrom(request: Uint8Array): CliRun {
   const { stack, project, organization, dryRun, config, tags } = configureStackMessage.decode(request);
   return {
     stack,
@@ -104,7 +104,7 @@ export function stackRunFrom(request: Uint8Array): CliRun {
 }
 
 /** All that an older CLI tells, and what a newer one tells before its first request. */
-export function stackRunFromEnvironment(): CliRun {
+export function cliRunFromEnvironment(): CliRun {
   const { env } = process;
   const identity = identityFromEnvironment();
   return {

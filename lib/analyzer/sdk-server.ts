@@ -53,13 +53,13 @@ export function joinSdkServer(session: Session, { alone }: { alone: boolean }): 
   function answerTo(name: string, askSdk: Answer | undefined): Answer | undefined {
     const ours = (session.methods as Partial<Record<string, Answer>>)[name];
     const mended = MENDED[name];
-    if (askSdk && name === "GetAnalyzerInfo") return async (request) => noted(await askSdk(request));
+    if (askSdk && name === "GetAnalyzerInfo") return async (request) => rememberPack(await askSdk(request));
     if (!ours || !askSdk || (alone && mended)) return ours;
     // Two protobuf messages, one after the other, read as one that has the findings of both.
     return async (request) => Buffer.concat([await askSdk(mended?.(request) ?? request), await ours(request)]);
   }
 
-  function noted(info: Uint8Array): Uint8Array {
+  function rememberPack(info: Uint8Array): Uint8Array {
     const { name, version, policies } = infoMessage.decode(info);
     const names = policies.map((policy) => policy.name);
     // The settings of all policies are kept under this one.

@@ -11,7 +11,7 @@ import { isApplicable, isEnabled, PACK } from "./declarations";
 import { resourceMessage, type ResourceMessage } from "./messages";
 import type { OpenPhase } from "./open-phase";
 import { Outbox } from "./outbox";
-import { endedFrom, goalFrom, policyConfigsFrom, stackRunFrom, stackRunFromEnvironment } from "./requests";
+import { endedFrom, goalFrom, policyConfigsFrom, cliRunFrom, cliRunFromEnvironment } from "./requests";
 import { verdictOf, type ServedPack } from "./verdict";
 
 const EMPTY = Buffer.alloc(0);
@@ -20,7 +20,7 @@ export class Session {
   configs?: ReadonlyMap<string, PolicyConfig>;
   /** A company's pack has a name and policies of its own. */
   pack: ServedPack = { name: PACK.name, policies: [] };
-  private run = stackRunFromEnvironment();
+  private run = cliRunFromEnvironment();
   private remediated?: ResourceMessage;
   private readonly outbox = new Outbox(
     () => `${this.run.dryRun ? "Preview" : "Update"} of ${this.run.project}/${this.run.stack}`,
@@ -35,7 +35,7 @@ export class Session {
   /** The methods of Pulumi's Analyzer service that belong to a run, in the order in which the engine calls them. */
   readonly methods = {
     ConfigureStack: (request: Buffer) => {
-      this.run = stackRunFrom(request);
+      this.run = cliRunFrom(request);
       return EMPTY;
     },
     Configure: async (request: Buffer) => {
@@ -66,7 +66,7 @@ export class Session {
   };
 
   /** What to report if the engine's requests never reach `methods`. */
-  unheard(): Promise<Finding[]> {
+  findingsIfNotJoined(): Promise<Finding[]> {
     return this.report(false, ({ phase }) => phase.failed({ kind: "pack", why: "not-hooked" }));
   }
 

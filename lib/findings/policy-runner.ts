@@ -118,6 +118,7 @@ export class PolicyRunner {
     }
   }
 
+  /** Whether a report is given now. Each is given once in a run, except a block that must stop each step. */
   private isDue({ policy, draft, level, waiver }: Rated, { stopsAtBlock = false }: Enforcement): boolean {
     const topic =
       draft.key ??

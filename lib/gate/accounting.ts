@@ -1,5 +1,5 @@
-// No hook comes before a delete, and none shows a changed `replacementTrigger`. So a program that does not do the same
-// in its two runs can destroy a guarded resource unseen. The state at the end of the update shows that it did.
+// No policy hook comes before a delete, and none shows a changed `replacementTrigger`. So a program that declares a
+// database in the plan's run and not in the update destroys it unseen. The state at the end shows that it did.
 import type { Aftermath, Change } from "../model/change";
 import { hasVanished, reaches, type EnginePlan } from "../model/engine-plan";
 import { asGoal, type Goal, type Prior } from "../model/resource";
@@ -22,11 +22,11 @@ export async function lossesDone(
   const { facts } = changes;
   const { program } = facts;
   const isGuarded = (old: Prior) => isOrWillBeGuarded(facts, old);
-  const open = plan.state.resources.filter(
+  const keptByPlan = plan.state.resources.filter(
     (old) => isManaged(old) && !old.isBeingImported && !hasVanished(plan, old) && !plan.deleted.has(old.urn),
   );
   // An export that fails, like one that lags behind the update, proves nothing. Then only the stack hook is left.
-  const now = (open.some(isGuarded) ? await run.currentState() : undefined) ?? plan.state;
+  const now = (keptByPlan.some(isGuarded) ? await run.currentState() : undefined) ?? plan.state;
   const survives = survivorsIn(now);
   const aftermath = (old: Prior, isConfirmed: boolean): Aftermath => ({
     isConfirmed,
@@ -34,7 +34,7 @@ export async function lossesDone(
     mayHaveVanished: !reaches(plan, old) && (run.flags?.refresh === true || old.refreshBeforeUpdate),
   });
 
-  /** Where the export still has it, only the program's silence can show that it is gone. */
+  /** An export that lags still lists what was deleted. Then the only sign is that the program never registered it. */
   const seemsDeleted = async (old: Prior) =>
     !plan.read.has(old.urn) &&
     old.viewOf === undefined &&
@@ -45,7 +45,7 @@ export async function lossesDone(
 
   const replaced: Change[] = [];
   const gone = new Map<Prior, Aftermath>();
-  for (const old of open) {
+  for (const old of keptByPlan) {
     const goal = program.successorOf(old);
     const entry = now.get(goal?.urn ?? old.urn);
     const isLost = !survives(old, entry);

@@ -4,6 +4,7 @@ import type { Goal, Prior } from "../model/resource";
 import type { ReviewRun } from "../review/planned-changes";
 import type { Ended } from "./phase";
 
+/** The program once the stack hook has been called. */
 export interface FinishedProgram {
   readonly goals: readonly Goal[];
   /** URNs in the stack hook that had no `Analyze`: left out by `--target`, or refreshed and then perhaps deleted. */

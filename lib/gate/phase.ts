@@ -48,7 +48,7 @@ export abstract class Phase {
     return this.review({ ...planOf(withoutPast(this.settings), { goals: [] }), gap });
   }
 
-  /** Both hooks in the engine's order, for goals that are all known beforehand. */
+  /** For the test harness: calls both hooks as the engine would. */
   async replay(goals: readonly Goal[]): Promise<Finding[]> {
     const findings: Finding[][] = [];
     for (const goal of goals) {

@@ -1,5 +1,5 @@
 // The plan comes from a preview, and from another run of the program. One rule says how far it holds for the real run:
-// a resource's planned step stands if its inputs, and the fate of all upstream of it, are what the plan had. Otherwise
+// a resource's planned step stands if its inputs, and the steps of all upstream of it, are what the plan had. Otherwise
 // the step is worked out again.
 //
 // So a database whose subnet id was unknown in the plan is diffed again, and one that the plan saw whole is not.
@@ -34,7 +34,7 @@ export function realStep(flags: Flags = NO_FLAGS): FindStep {
     const comparison = await compareWithPlan(changes, old, next, planned);
     if (comparison === "same") return { value: planned.step };
     const asked = await stepFromDiff(changes, old, next);
-    // The plan's own run knew those secrets, so its step is the best word if the provider gives none.
+    // The plan masks its secrets, but was made with them. So its step stands if the provider does not answer.
     if (comparison === "secrets-may-differ" && "gap" in asked) return { value: planned.step };
     return keepingPlannedReplace(changes, old, next, asked);
   };
@@ -49,7 +49,7 @@ function forcedStep(old: Prior, next: Goal, flags: Flags): EngineStep | undefine
 }
 
 /** A default provider's config is the stack's, so it is the same in both runs. Older CLIs list no step for one. */
-export const isDefault = ({ type, urn }: Goal): boolean => isProviderType(type) && isDefaultProvider(urn);
+export const isDefaultProviderGoal = ({ type, urn }: Goal): boolean => isProviderType(type) && isDefaultProvider(urn);
 
 /** The changes through which a replace can reach `old`. What has left the program may still pass one on. */
 function upstreamChanges({ facts, of }: Changes, old: Prior, next: Goal): Promise<Change[]> {
@@ -62,7 +62,7 @@ function upstreamChanges({ facts, of }: Changes, old: Prior, next: Goal): Promis
     if (goal && program.precedes(goal, next)) goals.add(goal);
     else for (const above of state.upstream(source)) sources.add(above);
   }
-  return Promise.all([...goals].filter((goal) => !(next.planned && isDefault(goal))).map(of));
+  return Promise.all([...goals].filter((goal) => !(next.planned && isDefaultProviderGoal(goal))).map(of));
 }
 
 function wentAsPlanned(change: Change): boolean {

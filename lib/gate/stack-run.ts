@@ -30,8 +30,9 @@ export interface StackRun extends ReviewRun {
   readonly isPlanOnOffer?: boolean;
 }
 
+/** What came of asking the engine for its plan. */
 export interface Asked {
-  /** Over the exported state. It is empty if there is none. */
+  /** Its old resources come from the export. It has no steps if the engine gave none, or was not asked. */
   readonly plan: EnginePlan;
   /** Why a plan that was wanted is not whole. */
   readonly gap?: Gap;

@@ -9,7 +9,7 @@ import { takenAlong } from "../review/deleted-with-root";
 import { factsOf, type ReviewRun } from "../review/planned-changes";
 import { isOrWillBeGuarded } from "../review/stack-facts";
 import { uniqueBy } from "../util/collections";
-import { isDefault, realStep } from "./real-step";
+import { isDefaultProviderGoal, realStep } from "./real-step";
 
 export class StepCheck {
   /** What the plan says, and what the real run turns out to do. */
@@ -17,7 +17,7 @@ export class StepCheck {
   readonly real: Changes;
   /** The URNs in state of the guarded resources, and of all whose replace can reach one. */
   readonly relevant: ReadonlySet<string>;
-  /** What an earlier root's step has shown to be replaced, or even to be deleted already. */
+  /** By URN, the dependents that were found to be replaced at the step of their root, ahead of their own. */
   private readonly seenAhead = new Map<string, Replace>();
 
   constructor(
@@ -44,7 +44,8 @@ export class StepCheck {
     const old = program.priorOf(goal);
     if (!old || !(this.relevant.has(old.urn) || isGuarded(goal))) return [];
     // Blocking what is already deleted would only keep it from coming back.
-    if (this.seenAhead.get(old.urn)?.deletedWithRoot || (isDefault(goal) && !this.plan.stoppedBy)) return [];
+    if (this.seenAhead.get(old.urn)?.deletedWithRoot || (isDefaultProviderGoal(goal) && !this.plan.stoppedBy))
+      return [];
 
     const change = await this.real.of(goal);
     if (change.op === "unverified") {
@@ -55,31 +56,36 @@ export class StepCheck {
     return [change, ...(await this.dependentsOf(change))];
   }
 
-  /** The update must stop here if it is to stop cleanly: a replace cannot be taken back by reverting the code. */
+  /** The guarded dependents that a root takes with it. Stopping at their own steps would leave the root replaced. */
   private async dependentsOf(root: Replace): Promise<Change[]> {
     const downstream = this.downstream(root.old);
     if (!downstream.some((old) => this.isGuarded(old))) return [];
-    const found = [...(await this.nowSure(root, downstream)), ...(await this.unplannedWithRoot(root, downstream))];
+    const found = [
+      ...(await this.replacesNowSure(root, downstream)),
+      ...(await this.unplannedWithRoot(root, downstream)),
+    ];
     for (const change of found) if (change.op === "replace") this.seenAhead.set(change.old.urn, change);
     return uniqueBy(found, ({ old }) => old.urn)
-      .flatMap((change) => (change.op === "replace" ? this.orDeleted(change, root) : [change]))
+      .flatMap((change) => (change.op === "replace" ? this.withPossibleDelete(change, root) : [change]))
       .filter((change) => resourcesOf(change).some(this.planned.facts.isGuarded));
   }
 
   /** The replaces that the plan could not be sure of, and that follow now that the root's has come true. */
-  private async nowSure(root: Replace, downstream: readonly Prior[]): Promise<Replace[]> {
+  private async replacesNowSure(root: Replace, downstream: readonly Prior[]): Promise<Replace[]> {
     const { program } = this.planned.facts;
     const goal = program.successorOf(root.old);
     // Looking ahead again from each link of a chain would cost the square of its length.
-    if (!goal || !root.sure || this.seenAhead.has(root.old.urn) || (await this.isJudged(root.old))) return [];
+    if (!goal || !root.sure || this.seenAhead.has(root.old.urn) || (await this.wasReportedFromPlan(root.old)))
+      return [];
     const changes = this.planned.supposing(goal, root);
     const found = await Promise.all(downstream.flatMap((old) => program.successorOf(old) ?? []).map(changes.of));
     return found.filter((change): change is Replace => change.op === "replace" && change.sure);
   }
 
   /**
-   * The plan knows what goes with a delete-first root only if it deleted that root first too. Even then it spares a
-   * dependent that has dropped its dependency and was registered ahead of the root, and this run may have another order.
+   * The dependents that are deleted along with a delete-first root, and that the plan does not show so. It misses all of
+   * them if it did not delete the root first. It also misses one that no longer depends on the root and was registered
+   * ahead of it, since this run may register the two in the other order.
    */
   private async unplannedWithRoot(root: Replace, downstream: readonly Prior[]) {
     if (!root.deleteFirst) return [];
@@ -87,7 +93,7 @@ export class StepCheck {
     const isAsPlanned = (old: Prior) => reaches(this.plan, old) && !this.dropsDependency(old, chain);
     if (root.next.planned?.step.deleteFirst && downstream.every(isAsPlanned)) return [];
     const found = await takenAlong(this.real.facts, root, downstream);
-    const judged = await Promise.all(found.map(({ old }) => this.isJudged(old)));
+    const judged = await Promise.all(found.map(({ old }) => this.wasReportedFromPlan(old)));
     for (const change of found) if (change.op === "replace") this.seenAhead.set(change.old.urn, change);
     return found.filter((_, position) => !judged[position]);
   }
@@ -101,17 +107,17 @@ export class StepCheck {
   }
 
   /** Whether the review of the plan has dealt with the loss of `old` already. */
-  private async isJudged(old: Prior): Promise<boolean> {
+  private async wasReportedFromPlan(old: Prior): Promise<boolean> {
     const goal = this.planned.facts.program.successorOf(old);
     const change = goal && (await this.planned.of(goal));
     return change ? change.op === "replace" && isUnavoidable(change) : this.plan.deleted.has(old.urn);
   }
 
-  /** With no plan to show that the program still declares it, it may never be made again. So its delete needs a waiver too. */
-  private orDeleted(change: Replace, root: Replace): Change[] {
+  /** With no plan, the program may have dropped this dependent. Then it is deleted for good, which needs its own waiver. */
+  private withPossibleDelete(change: Replace, root: Replace): Change[] {
     const { old } = change;
-    const isOpen = !reaches(this.plan, old) && !old.retainOnDelete && this.isWaived(change);
-    return isOpen ? [change, { op: "delete", old, withRoot: root }] : [change];
+    const mayNotReturn = !reaches(this.plan, old) && !old.retainOnDelete && this.isWaived(change);
+    return mayNotReturn ? [change, { op: "delete", old, withRoot: root }] : [change];
   }
 
   private isGuarded(old: Prior): boolean {

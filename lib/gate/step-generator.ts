@@ -39,12 +39,13 @@ export async function stepFromScratch(
 ): Promise<Answer<EngineStep>> {
   const withRoot = await changes.deletedWithRoot(old, next);
   if (withRoot?.op === "replace") return { value: { ...NO_STEP, op: "replace", deleteFirst: true } };
-  const own = await stepAtItsTurn(changes, old, next, forced);
+  const own = await ownStep(changes, old, next, forced);
   // If it is not known whether it has gone with a root, only a replace of its own says enough.
   return withRoot && !("value" in own && own.value.op === "replace") ? { gap: withRoot.gap } : own;
 }
 
-async function stepAtItsTurn(changes: Changes, old: Prior, next: Goal, forced: EngineStep | undefined) {
+/** The step of a resource that no delete-first root has taken along. */
+async function ownStep(changes: Changes, old: Prior, next: Goal, forced: EngineStep | undefined) {
   const unlessVanished = async (step: EngineStep): Promise<Answer<EngineStep>> => {
     const current = await changes.facts.refreshed(old);
     return "gap" in current ? current : { value: current.value ? step : CREATE };
@@ -70,6 +71,6 @@ export async function stepFromDiff({ facts }: Changes, stored: Prior, next: Goal
   if ("gap" in answer) return answer;
   const { op, changed, forcing } = answer.value;
   const deleteFirst = op === "replace" && (next.deleteBeforeReplace ?? answer.value.deleteFirst);
-  // A step with nothing changed would pass for one that the engine brought on itself.
+  // `engineReason` takes a replace with no changed path for one that the provider did not ask for.
   return { value: { ...options, op, changed: changed.length > 0 ? changed : forcing, forcing, deleteFirst } };
 }

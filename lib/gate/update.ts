@@ -59,12 +59,12 @@ export class UpdatePhase extends Phase {
   /** A provider takes seconds to start. It is needed where the plan has no step, or made one on unknown values. */
   private startProviders({ planned: { facts }, relevant }: StepCheck): void {
     const { state, program, oracle } = facts;
-    const isOpen = (old: Prior) => {
+    const mayBeAskedAbout = (old: Prior) => {
       const goal = program.successorOf(old);
       return goal ? hasUnknown(goal.inputs) : program.goals.length === 0 && !old.external;
     };
-    const open = state.resources.filter((old) => relevant.has(old.urn) && isOpen(old));
-    for (const urn of new Set(open.map(({ provider }) => provider))) oracle.expect?.(state.get(urn));
+    const inDoubt = state.resources.filter((old) => relevant.has(old.urn) && mayBeAskedAbout(old));
+    for (const urn of new Set(inDoubt.map(({ provider }) => provider))) oracle.expect?.(state.get(urn));
   }
 
   async resource(sent: Goal): Promise<Finding[]> {

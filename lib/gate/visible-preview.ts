@@ -7,7 +7,7 @@ import { hasUnknownIdentity } from "../model/shown-outputs";
 import type { ReviewRun } from "../review/planned-changes";
 import { isManaged } from "../review/renames/deletes";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";
-import { isDefault } from "./real-step";
+import { isDefaultProviderGoal } from "./real-step";
 
 interface VisiblePreview {
   /** The plan, with the deletes of the visible run. */
@@ -56,7 +56,11 @@ function inOrderOfPlan({ goals, state, deleted }: EnginePlan, visible: readonly 
     return state.get(oldUrnOf(planned)) && !deleted.has(oldUrnOf(planned)) ? [planned] : [];
   });
   const others = [...unmatched.values()];
-  return [...others.filter(isDefault), ...matched, ...others.filter((goal) => !isDefault(goal))];
+  return [
+    ...others.filter(isDefaultProviderGoal),
+    ...matched,
+    ...others.filter((goal) => !isDefaultProviderGoal(goal)),
+  ];
 }
 
 /** Marks a change that the visible run shows, and that the engine's own plan does not account for. */

@@ -3,7 +3,10 @@ import type { Path } from "../properties/path";
 import type { Gap } from "./oracle";
 import type { Goal, Prior } from "./resource";
 
-/** Why a provider sees a difference at a path where the program changed nothing. */
+/**
+ * Why a provider sees a difference at a path where the program changed nothing. `missing-output`: a dynamic provider
+ * did not return the input. `filled`: the cloud set what the program leaves out. `changed`: it rewrote what was sent.
+ */
 export type Mismatch = "missing-output" | "drift" | "upgrade" | "import" | "filled" | "changed" | "unexplained";
 
 /** An option of a resource through which the replace of another reaches it. */
@@ -11,6 +14,7 @@ export type Edge = "provider" | "replaceWith" | "deletedWith";
 
 export type Cause =
   | { readonly kind: "input"; readonly path: Path; readonly edit: EditKind }
+  /** `held`: how the value that the cloud holds differs from the program's. */
   | { readonly kind: "unchanged"; readonly path: Path; readonly why: Mismatch; readonly held?: EditKind }
   /** An input comes from `source`. Without one it comes from a read, or from nothing that the engine names. */
   | {
@@ -23,7 +27,7 @@ export type Cause =
     }
   | { readonly kind: "edge"; readonly edge: Edge; readonly source: Replace }
   | { readonly kind: "provider"; readonly name: string; readonly why: ProviderShift; readonly paths: readonly Path[] }
-  /** `option`: the engine's plan names no cause. */
+  /** `flag` is `--replace`. `component`: it becomes one. `option`: the engine's plan names no cause. */
   | {
       readonly kind: "forced";
       readonly by: "taint" | "flag" | "component" | "import" | "trigger" | "option";
@@ -31,6 +35,10 @@ export type Cause =
       readonly unknown?: boolean;
     };
 
+/**
+ * What happens to a resource's provider. `config`: it is another one, with config that forces a replace. `reconfigured`:
+ * the same one is replaced. `switch`: an older CLI replaces on any change of provider. `unknown`: its config is unknown.
+ */
 export type ProviderShift = "config" | "reconfigured" | "switch" | "unknown";
 
 interface Create {
@@ -63,7 +71,7 @@ export interface Replace {
   readonly deleteFirst: boolean;
   /** The engine deletes it along with a delete-first resource upstream, before it reads what the program wants of it. */
   readonly deletedWithRoot?: boolean;
-  /** Worked out from state at the step of that root: the program has not yet said what it wants. */
+  /** It was found at the step of that root, before the program registered it. So `next` is a copy of `old`. */
   readonly foreseen?: boolean;
   /** An earlier update has made the new resource. All that is left to do is to delete `old`. */
   readonly unfinished?: boolean;
@@ -129,6 +137,7 @@ export interface Unverified {
 
 /** A change that hands new values to its dependents. */
 export type Moved = Update | Replace;
+/** A change that an input of another resource can come from. */
 export type Source = Create | Moved;
 export type Change = Source | Same | Delete | Unverified;
 

@@ -11,7 +11,7 @@ export interface EnginePlan {
   readonly deleted: ReadonlySet<string>;
   /** The URNs that the program now only reads, with `get()`. */
   readonly read: ReadonlySet<string>;
-  /** The URNs whose fate a step decides. */
+  /** The URNs that have a step, and whose outcome is so known even if the plan stopped early. */
   readonly listed: ReadonlySet<string>;
   /** By URN, what a refresh in the same run made of the resources in `state`. Undefined for one that it found gone. */
   readonly refreshed: ReadonlyMap<string, Prior | undefined>;

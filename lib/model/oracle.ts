@@ -6,6 +6,7 @@ export const MAX_STATE_MB = 256;
 
 export type StateFailure = "no-directory" | "wrong-project" | "failed" | "timeout" | "unreadable" | "too-large";
 export type ProviderFailure = "missing" | "no-directory" | "no-port" | "crashed" | "timeout" | "refused";
+/** Why there is no whole plan. `hidden-flags`: the system does not show the command line, so none can be asked for. */
 export type PreviewFailure =
   | "switched-off"
   | "stopped-at-protect"
@@ -28,6 +29,7 @@ export type Gap =
   | { readonly kind: "secrets"; readonly why: "passphrase" | "failed"; readonly paths?: readonly Path[] }
   | { readonly kind: "provider"; readonly why: ProviderFailure; readonly plugin: string; readonly call?: string }
   | { readonly kind: "engine"; readonly why: PreviewFailure }
+  /** `unseen-flags`: the settings ask for no plan, and the command line, which may hold `--replace`, is not known. */
   | { readonly kind: "pack"; readonly why: "too-deep" | "runs-differ" | "unseen-flags" | "not-hooked" | "error" };
 
 export type Answer<T> = { readonly value: T } | { readonly gap: Gap };
@@ -40,7 +42,7 @@ export interface ProviderDiff {
   readonly deleteFirst: boolean;
 }
 
-/** All that a plan asks of the world: live, replayed or faked. No method rejects. */
+/** Answers what a review cannot read from a plan: live, or faked in tests. No method rejects. */
 export interface Oracle {
   /** `Diff`, or `DiffConfig` when `next` is itself the provider. */
   diff(old: Prior, next: Resource, provider: Resource | undefined): Promise<Answer<ProviderDiff>>;
@@ -52,7 +54,7 @@ export interface Oracle {
   schema(type: string, provider: Resource | undefined): Promise<Answer<ResourceSchema | undefined>>;
   /** Whether the CLI is 3.`minor` or later. */
   engineAtLeast(minor: number): Promise<boolean>;
-  /** Says that a question for this provider is coming. */
+  /** Starts this provider ahead of a question for it. */
   expect?(provider: Resource | undefined): void;
 }
 

@@ -5,7 +5,10 @@ import type { GuardReason } from "./guard-reason";
 import type { Gap } from "./oracle";
 import type { Goal, Prior, Resource } from "./resource";
 
-/** What a policy sees. It never learns the mode: a view that is not the whole stack simply lacks some changes. */
+/**
+ * What a policy sees, as opposed to the `EnginePlan` that it is made from. It looks the same in a preview and in an
+ * update, but at one step of an update it holds only that step's resource and changes.
+ */
 export interface Plan {
   /** The resources to judge now. */
   readonly goals: readonly Goal[];

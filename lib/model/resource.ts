@@ -83,6 +83,7 @@ export interface Outcome {
 export interface EngineStep {
   readonly op: "create" | "same" | "update" | "replace";
   readonly changed: readonly Path[];
+  /** The paths that force the replace, or the engine's own reason: see `engineReason`. */
   readonly forcing: readonly Path[];
   readonly deleteFirst: boolean;
   /** The option whose new value forces the replace. */

@@ -9,7 +9,7 @@ interface ShownOutputs {
   readonly inputs: Comparison;
   /** Undefined outside a preview's stack hook. */
   readonly outputs?: Comparison;
-  /** `absent` means nothing: providers without preview support give it for every step. */
+  /** Whether the id, ARN or uid is as in state. `absent` proves nothing: some providers preview no output at all. */
   readonly identity: "kept" | "lost" | "absent";
   /** The identity is known, and is another one. */
   readonly hasNewIdentity?: boolean;
@@ -22,40 +22,44 @@ const IDENTITIES: readonly Path[] = [["id"], ["arn"], ["metadata", "uid"]];
 /** Outputs that come from the provider's config, and so are known for a new resource too. */
 const FROM_CONFIG = new Set(["region", "project", "tagsAll", "effectiveLabels", "pulumiLabels"]);
 
-type Fate = "absent" | "lost" | "kept" | "sealed";
-const FATES: Record<Comparison, Fate> = { equal: "kept", different: "lost", undecidable: "sealed" };
+type OutputState = "absent" | "lost" | "kept" | "sealed";
+const STATE_BY_COMPARISON: Record<Comparison, OutputState> = {
+  equal: "kept",
+  different: "lost",
+  undecidable: "sealed",
+};
 
 export function shownOutputsOf(old: Prior, next: Goal, outputs = next.plannedOutputs?.()): ShownOutputs {
   const inputs = compareInputs(old.inputs, next.inputs);
   if (!outputs) return { inputs, identity: "absent", computed: "none" };
 
-  const fate = (path: Path): Fate => {
+  const stateOf = (path: Path): OutputState => {
     const now = valueAt(outputs, path) ?? null;
-    return now === null ? "absent" : FATES[compareOutputs(valueAt(old.outputs, path), now)];
+    return now === null ? "absent" : STATE_BY_COMPARISON[compareOutputs(valueAt(old.outputs, path), now)];
   };
   const isComputed = (path: Path) =>
     !isBlank(valueAt(old.outputs, path)) && isBlank(valueAt(old.inputs, path)) && isBlank(valueAt(next.inputs, path));
-  const fatesOf = (paths: readonly Path[]) => paths.filter(isComputed).map(fate);
+  const statesOf = (paths: readonly Path[]) => paths.filter(isComputed).map(stateOf);
 
   const keys = Object.keys(old.outputs).filter((key) => !isInternalKey(key) && !FROM_CONFIG.has(key));
   // A Terraform provider that is bridged at run time has its id under a name such as `databaseId`.
   const renamedIds = keys.filter((key) => key.endsWith("Id") && old.outputs[key] === old.id);
   const identityPaths = [...IDENTITIES, ...renamedIds.map((key) => [key])].filter(isComputed);
-  const identities = new Set(identityPaths.map(fate));
+  const identities = new Set(identityPaths.map(stateOf));
   return {
     inputs,
     outputs: compareOutputs(old.outputs, outputs),
     identity: identities.has("lost") ? "lost" : identities.has("kept") ? "kept" : "absent",
-    hasNewIdentity: identityPaths.some((path) => fate(path) === "lost" && !hasUnknown(valueAt(outputs, path))),
-    computed: summarise(new Set([...fatesOf(keys.map((key) => [key])), ...identities])),
+    hasNewIdentity: identityPaths.some((path) => stateOf(path) === "lost" && !hasUnknown(valueAt(outputs, path))),
+    computed: summarise(new Set([...statesOf(keys.map((key) => [key])), ...identities])),
   };
 }
 
-/** A secret that is still there counts only where nothing else tells: providers also store unset ones. */
-function summarise(fates: ReadonlySet<Fate>): ShownOutputs["computed"] {
-  const gone = fates.has("lost") ? "lost" : fates.has("absent") ? "absent" : undefined;
-  if (fates.has("kept")) return gone ? "mixed" : "kept";
-  return gone ?? (fates.has("sealed") ? "kept" : "none");
+/** An encrypted output counts as kept only if there is no other: providers also encrypt outputs that have no value. */
+function summarise(states: ReadonlySet<OutputState>): ShownOutputs["computed"] {
+  const gone = states.has("lost") ? "lost" : states.has("absent") ? "absent" : undefined;
+  if (states.has("kept")) return gone ? "mixed" : "kept";
+  return gone ?? (states.has("sealed") ? "kept" : "none");
 }
 
 /** Zero values are a provider's defaults, and come back in the preview of a new resource too. */

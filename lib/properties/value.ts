@@ -4,12 +4,14 @@ export interface Bag {
   readonly [key: string]: Value;
 }
 
+/** The key under which Pulumi marks an object as a secret, an asset or an archive. */
 export const SIGNATURE = "4dabf18193072939515e22adb298388d";
 export const SECRET = "1b47061264138c4ac30d75fd1eb44270";
 export const ASSET = "c44067f5952c0a294b673a41bacd8c17";
 export const ARCHIVE = "0def7320c3a5731c473e5ecbe6d01bc7";
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
+/** Pulumi has one marker for each type of unknown value. */
 const UNKNOWNS = new Set<Value | undefined>([
   UNKNOWN,
   "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
@@ -44,6 +46,7 @@ export const isSecret = (value: Value | undefined): boolean => signatureOf(value
 export const isUnknown = (value: Value | undefined): boolean =>
   typeof value === "string" && value.length === UNKNOWN.length && UNKNOWNS.has(value);
 
+/** Whether its content cannot be read. */
 export const isOpaque = (value: Value | undefined): boolean => value === SEALED || value === TOO_DEEP;
 
 /** Keys come from users, so `constructor` and `__proto__` must not reach the prototype. */
@@ -85,6 +88,7 @@ export function withoutSecrets(value: Value): Value {
   return mapChildren(unwrap(value) ?? null, withoutSecrets);
 }
 
+/** Every text in a value that is not empty, those inside secrets included. */
 export function strings(value: Value | undefined): string[] {
   const inner = unwrap(value);
   if (typeof inner === "string") return inner === "" ? [] : [inner];

@@ -28,7 +28,7 @@ function count(tally: Tally, resources: number): void {
   if (resources > 0) tally.stacks++;
 }
 
-const isManaged = (old: Prior) => isCloudResource(old) && !old.external;
+const isManagedInCloud = (old: Prior) => isCloudResource(old) && !old.external;
 
 const isSelector = (value: unknown): value is SelectorFields =>
   isObject(value) && SELECTOR_KEYS.some((key) => key in value);
@@ -88,9 +88,9 @@ export class FleetAudit {
       allowed: (["replace", "delete"] as const).filter((action) => allowed[action].has(old)),
     });
 
-    const managed = state.resources.filter(isManaged);
+    const managed = state.resources.filter(isManagedInCloud);
     const guarded = inNameOrder(managed.filter(isGuarded)).map(audited);
-    const waitingToBeDeleted = inNameOrder(state.leftOver.filter(isManaged)).map(audited);
+    const waitingToBeDeleted = inNameOrder(state.leftOver.filter(isManagedInCloud)).map(audited);
     const counts = {
       resources: managed.length,
       guarded: guarded.length,

@@ -9,12 +9,14 @@ import { isCosmeticCause, isOrderCause, pathOf, type Cause, type Mismatch } from
 import type { Goal, Prior } from "../model/resource";
 import { isDynamicType } from "../model/urn";
 
+/** The versions of one resource that a difference can lie between. */
 export interface Sides {
   /** As the last update left it. */
   readonly stored: Prior;
   /** As the provider compared it: the same, unless this run refreshes. */
   readonly current: Prior;
   readonly next: Goal;
+  /** Its provider has another version. */
   readonly upgraded: boolean;
 }
 

@@ -7,8 +7,8 @@ import type { StackFacts } from "./stack-facts";
 export interface Changes {
   readonly facts: StackFacts;
   readonly of: Decide;
-  /** The replace of `old` by a delete-first root that the engine reaches before `reader`. Undefined if it stays. */
-  deletedWithRoot(old: Prior, reader: Goal): Promise<Replace | Unverified | undefined>;
+  /** The replace of `old` by a delete-first root that the engine reaches before `current`. Undefined if it stays. */
+  deletedWithRoot(old: Prior, current: Goal): Promise<Replace | Unverified | undefined>;
   /** The replace that the provider of `goal` is bound for, although the plan does not have it. */
   comingReplaceOfProvider(goal: Goal): Promise<Replace | undefined>;
   /** The changes as they would be if `goal` had this one. */

@@ -12,43 +12,44 @@ import type { StackFacts } from "./stack-facts";
 import { replaceOf } from "./upstream";
 
 /** Undefined if the resource stays. */
-type Outcome = Replace | Unverified | undefined;
+type WithRoot = Replace | Unverified | undefined;
 
-/** Answers from below: whether one resource has gone with a root. */
+/** Asked at a dependent: whether the engine has already deleted it, along with a root upstream. */
 export class DeletedWithRoot {
-  private readonly found = new Map<string, Promise<Outcome>>();
+  private readonly found = new Map<string, Promise<WithRoot>>();
 
   constructor(
     private readonly facts: StackFacts,
     private readonly decide: Decide,
   ) {}
 
-  /** The replace of `old` by a root that the engine reaches before `reader`. */
-  of(old: Prior, reader: Goal): Promise<Outcome> {
+  /** The replace of `old` by a root that the engine reaches before `current`. */
+  of(old: Prior, current: Goal): Promise<WithRoot> {
     const { state, program } = this.facts;
-    return cached(this.found, `${old.urn}\0${reader.urn}`, async (): Promise<Outcome> => {
+    return cached(this.found, `${old.urn}\0${current.urn}`, async (): Promise<WithRoot> => {
+      // Starting from a fresh task keeps a long chain from overflowing the stack.
       await Promise.resolve();
       const upstream = await Promise.all(
         state.upstream(old).map(async (source) => {
           const goal = program.successorOf(source);
-          return goal && program.precedes(goal, reader) ? this.decide(goal) : this.of(source, reader);
+          return goal && program.precedes(goal, current) ? this.decide(goal) : this.of(source, current);
         }),
       );
       const roots = upstream.filter((change): change is Replace => change !== undefined && isDeleteFirst(change));
       const doubt = upstream.find((source) => source?.op === "unverified");
       return (
-        (await outcomeOf(this.facts, old, byOldUrn(roots))) ?? (doubt && { op: "unverified", old, gap: doubt.gap })
+        (await goesWithAny(this.facts, old, byOldUrn(roots))) ?? (doubt && { op: "unverified", old, gap: doubt.gap })
       );
     });
   }
 }
 
-/** Answers from above: which of `downstream`, which the engine has not reached yet, go with `root`. */
+/** Asked at a root: which of `downstream`, which the engine has not reached yet, it will delete too. */
 export async function takenAlong(facts: StackFacts, root: Replace, downstream: readonly Prior[]) {
   const gone = byOldUrn([root]);
   const found: (Replace | Unverified)[] = [];
   for (const old of downstream) {
-    const change = await outcomeOf(facts, old, gone);
+    const change = await goesWithAny(facts, old, gone);
     if (change?.op === "replace") gone.set(old.urn, change);
     if (change) found.push(change.op === "replace" ? { ...change, foreseen: true } : change);
   }
@@ -56,7 +57,7 @@ export async function takenAlong(facts: StackFacts, root: Replace, downstream: r
 }
 
 /** `gone` holds the resources that are deleted first, by URN. */
-async function outcomeOf(facts: StackFacts, stored: Prior, gone: ReadonlyMap<string, Replace>): Promise<Outcome> {
+async function goesWithAny(facts: StackFacts, stored: Prior, gone: ReadonlyMap<string, Replace>): Promise<WithRoot> {
   if (!stored.custom || stored.external || stored.pendingReplacement) return undefined;
   const edge = await edgeFrom(gone, stored, facts);
   const sourceOf = (key: string) =>

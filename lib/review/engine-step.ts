@@ -49,9 +49,9 @@ const optionCause = ({ option, isTriggerUnknown }: EngineStep): Cause => ({
 
 /** Secrets are decrypted only where the new ones are in clear too. The engine's plan masks them. */
 async function sidesOf(facts: StackFacts, stored: Prior, next: Goal): Promise<Sides> {
-  const isWorthIt = !hasSealed(next.inputs) && (facts.isGuarded(stored) || !next.step);
+  const needsSecrets = !hasSealed(next.inputs) && (facts.isGuarded(stored) || !next.step);
   const [revealed, read] = await Promise.all([
-    isWorthIt ? reveal(facts.oracle, stored) : undefined,
+    needsSecrets ? reveal(facts.oracle, stored) : undefined,
     facts.refreshed(stored),
   ]);
   const old = revealed && "value" in revealed ? revealed.value : stored;
@@ -126,7 +126,7 @@ async function replaceOverInputs(changes: Changes, old: Prior, next: Goal, step:
   const provider = facts.program.providerOf(next);
   const answer = await askProvider(facts.oracle, { ...sides.current, replaceOnChanges: [] }, next, provider);
   if ("gap" in answer) {
-    // With no provider to try an entry on, only drift is known to yield to one.
+    // `ignoreChanges` cannot be tried on the provider. It is known to cure drift, but no other mismatch.
     const isUntried = causes.some((cause) => cause.kind === "unchanged" && cause.why !== "drift");
     return { ...change, keptBy: isUntried ? undefined : ignorable };
   }

@@ -30,8 +30,8 @@ export class ChangeFinder implements Changes {
         .catch((error: unknown) => this.failed(next, error)),
     );
 
-  deletedWithRoot(old: Prior, reader: Goal) {
-    return this.withRoot.of(old, reader);
+  deletedWithRoot(old: Prior, current: Goal) {
+    return this.withRoot.of(old, current);
   }
 
   async comingReplaceOfProvider({ provider }: Goal): Promise<Replace | undefined> {

@@ -14,7 +14,7 @@ import type { StackFacts } from "./stack-facts";
 
 const isGuardedChange = ({ isGuarded }: StackFacts, change: Change): boolean => resourcesOf(change).some(isGuarded);
 
-/** The goals that have a past, and are guarded in it or in the program. */
+/** The goals that are in state already, and are guarded there or in the program. */
 export function guardedGoals({ program, isGuarded }: StackFacts, goals: readonly Goal[]): Goal[] {
   return goals.filter((goal) => {
     const old = program.priorOf(goal);

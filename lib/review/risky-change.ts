@@ -4,7 +4,7 @@ import { keepsIdentity } from "../model/same-object";
 import { isVisiblyChanged, shownOutputsOf } from "../model/shown-outputs";
 import { isOrWillBeGuarded, type StackFacts } from "./stack-facts";
 
-/** Whether an unguarded resource may get a replace that is worth a warning. With no plan, only a `routine` one is worth a `Diff`. */
+/** Whether an unguarded resource may get a replace that is worth a warning. With no plan, only the catalogue's risky types count. */
 export function mayBeRiskyReplace(facts: StackFacts, next: Goal): boolean {
   const old = facts.program.priorOf(next);
   if (!old || isOrWillBeGuarded(facts, old)) return false;

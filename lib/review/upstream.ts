@@ -87,7 +87,7 @@ export function replaceOf(
   { deleteFirst = false, deletedWithRoot = false } = {},
 ): Replace {
   const sure = causes.length === 0 || causes.some(isSureCause);
-  // What follows a source through an input shows at its own step whether the source was replaced. These do not.
+  // A new input shows at a dependent's own step that its source was replaced. An option or a delete-first root does not.
   const followsUnseen = (cause: Cause) =>
     (cause.kind === "edge" || (cause.kind === "upstream" && deletedWithRoot)) &&
     cause.source?.op === "replace" &&

@@ -173,7 +173,10 @@ export function withoutPackVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv 
   return { ...Object.fromEntries(inherited), PULUMI_SKIP_UPDATE_CHECK: "true" };
 }
 
-/** For an export or a provider. `PULUMI_OPTION_*` applies to every command, so it would change the export. */
+/**
+ * For an export or a provider. `PULUMI_OPTION_*` applies to every command, so it would change the export.
+ * `REPLACE_GUARD_CHILD` lets a provider tell the pack's calls from the engine's.
+ */
 export function childEnvironment(env = process.env): NodeJS.ProcessEnv {
   return { ...withoutOptionVariables(withoutPackVariables(env)), REPLACE_GUARD_CHILD: "1" };
 }

@@ -5,19 +5,19 @@ import { findProject } from "./project";
 
 const VARIABLE = "REPLACE_GUARD_COMMAND";
 
-interface Command {
+interface HandedCommand {
   readonly executable: string;
   readonly cwd: string;
   readonly args: readonly string[];
 }
 
 /** Variables for a Pulumi CLI that we start in `cwd`, which tell its pack what the system may hide. */
-export function handOver({ executable, cwd, args }: Command): NodeJS.ProcessEnv {
+export function handOver({ executable, cwd, args }: HandedCommand): NodeJS.ProcessEnv {
   return { [VARIABLE]: JSON.stringify({ executable, cwd, args }) };
 }
 
 /** Undefined also if the command is for another stack: a program that deploys stacks passes the variable on to them. */
-export function handedCommand({ project, stack }: StackIdentity): Command | undefined {
+export function handedCommand({ project, stack }: StackIdentity): HandedCommand | undefined {
   const command = commandIn(process.env[VARIABLE] ?? "");
   if (!command) return undefined;
   const given = (flag: string) => valuesOf(flag, splitArguments(command.args).flags, process.env).at(-1);
@@ -26,7 +26,7 @@ export function handedCommand({ project, stack }: StackIdentity): Command | unde
   return isForThisStack ? { ...command, cwd } : undefined;
 }
 
-function commandIn(text: string): Command | undefined {
+function commandIn(text: string): HandedCommand | undefined {
   try {
     const { executable, cwd, args } = JSON.parse(text) as Record<string, unknown>;
     const isWhole = typeof executable === "string" && typeof cwd === "string" && Array.isArray(args);

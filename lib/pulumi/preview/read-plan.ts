@@ -12,7 +12,7 @@ import { isStoredResource, priorFrom, type StoredResource } from "../state/deplo
 /** What `pulumi preview --json` recorded. */
 export interface SavedPreview extends EnginePlan {
   readonly stackConfig: Readonly<Record<string, unknown>>;
-  /** Unchanged resources are left out. */
+  /** It was saved without `--show-sames`, so unchanged resources are left out. */
   readonly partial: boolean;
   /** A policy pack or `protect` failed it. */
   readonly failed: boolean;
@@ -29,13 +29,13 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
   const { config = {}, changeSummary } = digest;
   const stoppedBy = whatStopped(digest);
   const steps = withImportsAsReplaces(digest.steps.filter((step) => !deletesOldCopy(step)));
-  const showsParts = steps.some(({ op }) => op === "create-replacement");
+  const showsReplacementSteps = steps.some(({ op }) => op === "create-replacement");
   const deletedFirst = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? [urn] : [])));
   // Steps run in parallel, so what goes with a delete-first root may be listed before it.
   const hasDeleteFirstRoot = steps.some(isDeleteFirstRoot);
   // The engine marks a resource as pending when it plans to delete it first. One that was pending before is gone.
   const isGone = ({ pendingReplacement, urn }: Prior) =>
-    pendingReplacement && (showsParts ? !deletedFirst.has(urn) : !hasDeleteFirstRoot);
+    pendingReplacement && (showsReplacementSteps ? !deletedFirst.has(urn) : !hasDeleteFirstRoot);
 
   const unrefreshed = new Map(steps.flatMap(({ op, urn, oldState }) => (op === "refresh" ? [[urn, oldState]] : [])));
   // What a refresh finds gone has no old side in any later step, so it keeps this entry.
@@ -47,8 +47,8 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
   const goals: PlannedGoal[] = [];
   const deleted = new Set<string>();
   // If the program did not finish, what has gone with a delete-first root may yet have been declared again.
-  const isOpen = ({ op }: Step) => op === "delete-replaced" && stoppedBy === "error";
-  const decided = logicalSteps(steps).filter((step) => !isOpen(step));
+  const isUndecided = ({ op }: Step) => op === "delete-replaced" && stoppedBy === "error";
+  const decided = logicalSteps(steps).filter((step) => !isUndecided(step));
   const reached = [...decided, ...steps.filter(({ op }) => op.startsWith("read"))];
   for (const step of decided) {
     const { op, oldState, newState } = step;
@@ -85,7 +85,7 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     stackConfig: config,
     partial: (changeSummary?.same ?? 0) > steps.filter(({ op }) => op === "same").length,
     failed: errorsOf(digest).length > 0,
-    mayHideDeletes: hasDeleteFirstRoot && !showsParts,
+    mayHideDeletes: hasDeleteFirstRoot && !showsReplacementSteps,
     hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };

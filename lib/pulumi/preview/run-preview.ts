@@ -12,7 +12,7 @@ const PREVIEW_PATIENCE = 10;
 /** How long a preview that is interrupted has to end its program, before all of it is killed. */
 const SECONDS_TO_CLEAN_UP = 10;
 
-export interface Previewed {
+export interface PreviewOutput {
   /** What `--json` printed. A preview that fails may still print the steps that it reached. */
   readonly document: unknown;
   /** Why it failed, where more is known than that it did. */
@@ -23,12 +23,12 @@ export interface Previewed {
  * Previews this run's update or destroy, with this run's flags.
  * `reason` ends the sentence that tells the user why the run waits.
  */
-export async function runPreview(host: Host, reason: string, state: State): Promise<Answer<Previewed>> {
+export async function runPreview(host: Host, reason: string, state: State): Promise<Answer<PreviewOutput>> {
   const answer = await ask(host, reason, state).catch((): PreviewFailure => "failed");
   return typeof answer === "string" ? { gap: { kind: "engine", why: answer } } : { value: answer };
 }
 
-async function ask(host: Host, reason: string, state: State): Promise<Previewed | PreviewFailure> {
+async function ask(host: Host, reason: string, state: State): Promise<PreviewOutput | PreviewFailure> {
   const command = await previewCommand(host, state);
   if (typeof command === "string") return command;
   process.stdout.write(`replace-guard is running a preview of its own, because ${reason}.\n`);
@@ -40,7 +40,7 @@ async function preview(
   host: Host,
   { args, cwd, env }: PreviewCommand,
   state: State,
-): Promise<Previewed | PreviewFailure> {
+): Promise<PreviewOutput | PreviewFailure> {
   const limits = { timeoutMs: previewDeadlineMs(), secondsToCleanUp: SECONDS_TO_CLEAN_UP };
   const ended = await jsonPreview<Stopped>(
     (more) => runToEnd(host.executable, args, { cwd, env: { ...env, ...more } }, limits),

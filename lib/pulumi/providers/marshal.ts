@@ -15,7 +15,7 @@ import {
 } from "../../properties/value";
 import { encodeStruct } from "../wire/struct";
 
-export const configOf = (inputs: Bag) => filterBag(inputs, (key) => key !== "__internal");
+export const providerConfigOf = (inputs: Bag) => filterBag(inputs, (key) => key !== "__internal");
 
 export function diffRequest(
   old: Prior,

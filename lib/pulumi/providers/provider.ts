@@ -11,7 +11,7 @@ import type { Host } from "../host/host";
 import { decodeStruct, encodeStruct } from "../wire/struct";
 import { Connection } from "./connection";
 import { launchPlugin } from "./launch";
-import { configOf, diffRequest, forProvider, secretLike } from "./marshal";
+import { providerConfigOf, diffRequest, forProvider, secretLike } from "./marshal";
 import { METHODS } from "./messages";
 import { findPlugin, pluginRequestOf, type Parameter, type PluginRequest } from "./plugin";
 import { providerDiffFrom } from "./diff-response";
@@ -74,7 +74,7 @@ export class Provider {
     const started = await this.started();
     if ("gap" in started) return started;
     const answer = await started.value.connection.call(METHODS.diffConfig, () =>
-      diffRequest(old, next, (bag) => forProvider(configOf(bag), false)),
+      diffRequest(old, next, (bag) => forProvider(providerConfigOf(bag), false)),
     );
     return "gap" in answer ? answer : { value: providerDiffFrom(answer.value) };
   }
@@ -125,7 +125,7 @@ export class Provider {
     if (this.location()?.kind === "attached") return { value: { connection, acceptsSecrets: false } };
 
     const { urn, name, type, inputs } = this.resource;
-    const config = configOf(inputs);
+    const config = providerConfigOf(inputs);
     const variables = Object.entries(withoutSecrets(config) as Bag)
       .filter(([key]) => key !== "version")
       .map(([key, value]) => ({

@@ -56,7 +56,7 @@ export function priorFrom(stored: StoredResource): Prior {
     urn: stored.urn,
     type: stored.type,
     name: parseUrn(stored.urn).name,
-    // A view has no id of its own, and an approval needs one to be spent by.
+    // A view has no id of its own. An approval is tied to the id, so that it does not cover the next replace too.
     id: stored.id || (stored.viewOf && typeof stored.inputs?.id === "string" ? stored.inputs.id : ""),
     parent: stored.parent,
     custom: stored.custom ?? false,

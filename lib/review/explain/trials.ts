@@ -29,7 +29,7 @@ export function valueOf<T>(answer: Answer<T>): T {
   return answer.value;
 }
 
-const covering = (entries: readonly string[], test: (entry: Path) => boolean) =>
+const entriesWhere = (entries: readonly string[], test: (entry: Path) => boolean) =>
   entries.filter((entry) => {
     const path = parsePath(entry);
     return path !== undefined && test(path);
@@ -125,7 +125,7 @@ export class Trials {
     const attempt = `${way} ${path[0] ?? ""}`;
     if (this.crashing.has(attempt)) return undefined;
     const { old } = this;
-    const lifted = covering(old.ignoreChanges, (entry) => overlaps(entry, path));
+    const lifted = entriesWhere(old.ignoreChanges, (entry) => overlaps(entry, path));
     const ignoreChanges = old.ignoreChanges.filter((entry) => !lifted.includes(entry));
     const before = valueOf(await this.unedited(ignoreChanges));
     const editedState = () => {
@@ -155,7 +155,7 @@ export class Trials {
   /** SDKs copy the schema's `replaceOnChanges` into the option, and those hold for every resource of the type. */
   private async isOwnOption(path: Path): Promise<boolean> {
     const schema = valueOf(await this.providers.oracle().schema(this.old.type, this.provider));
-    return covering(schema?.replaceOnChanges ?? [], (entry) => overlaps(entry, path)).length === 0;
+    return entriesWhere(schema?.replaceOnChanges ?? [], (entry) => overlaps(entry, path)).length === 0;
   }
 }
 
