@@ -72,9 +72,10 @@ export const dynamicOutputsCoverInputs = definePolicy({
       .map((goal) => ({ goal, paths: omittedPaths(plan, goal) }))
       .filter(({ paths }) => paths.length > 0);
     const fixes = new Set(omissions.length > 0 ? (await plan.changes()).filter(mayBeFix).map(({ next }) => next) : []);
-    // A fix is judged only once the outputs that it gives are known.
+    // An update judges a fix only at its end, once the outputs that it gives are known.
+    const isDue = (goal: Goal) => !plan.hasStepsToCome && (goal.deployedOutputs ?? goal.plannedOutputs) !== undefined;
     return omissions
-      .filter(({ goal }) => (goal.deployedOutputs ?? goal.plannedOutputs) !== undefined || !fixes.has(goal))
+      .filter(({ goal }) => isDue(goal) || !fixes.has(goal))
       .map(({ goal, paths }) => ({
         id: "omitted" as const,
         data: { goal, old: plan.priorOf(goal), paths },

@@ -37,6 +37,6 @@ function movesIt(cause: Cause): boolean {
 
 export function hitsSameObject({ old, next, causes, deleteFirst }: Replace): boolean {
   // An import makes nothing, and a retained resource is not deleted.
-  const isImport = causes.some((cause) => cause.kind === "forced" && cause.by === "import");
+  const isImport = old.isBeingImported || causes.some((cause) => cause.kind === "forced" && cause.by === "import");
   return !deleteFirst && !old.retainOnDelete && !isImport && keepsIdentity(old, next) && !causes.some(movesIt);
 }
