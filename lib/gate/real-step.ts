@@ -8,7 +8,7 @@ import { asksToReplace, NO_FLAGS, type Flags } from "../model/flags";
 import type { Answer } from "../model/oracle";
 import { engineReason, NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../model/resource";
 import { isShownUnchanged, shownOutputsOf } from "../model/shown-outputs";
-import { isDefaultProvider, isProviderType } from "../model/urn";
+import { isProviderType } from "../model/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
 import { unsealWith } from "../properties/leaves";
 import { overlaps, valueAt, type Path } from "../properties/path";
@@ -48,8 +48,12 @@ function forcedStep(old: Prior, next: Goal, flags: Flags): EngineStep | undefine
   return step.op === "replace" && (byOption || engineReason(step) === "id") ? step : undefined;
 }
 
-/** A default provider's config is the stack's, so it is the same in both runs. Older CLIs list no step for one. */
-export const isDefaultProviderGoal = ({ type, urn }: Goal): boolean => isProviderType(type) && isDefaultProvider(urn);
+/**
+ * Whether it is a default provider. Its config is the stack's, and so the same in both runs. The engine names one
+ * "default", with its version or its download URL after that. A program may call its own "default-eu".
+ */
+export const isDefaultProviderGoal = ({ type, name }: Goal): boolean =>
+  isProviderType(type) && /^default($|_\d|_.*\/)/.test(name);
 
 /** The changes through which a replace can reach `old`. What has left the program may still pass one on. */
 function upstreamChanges({ facts, of }: Changes, old: Prior, next: Goal): Promise<Change[]> {

@@ -116,6 +116,9 @@ describe("replace-guard check, beside the pack", () => {
       ...[HOSTILE, "chained", "edited", "nested", "rekeyed"].map((name) => `mandatory no-guarded-replace ${name}`),
     ]);
     assertSameMessages(preview);
+    const { message } = findings.find(({ name }) => name === "doubtful");
+    assert.match(message, /An update that runs with the pack checks them; one without it does not/);
+    assert.doesNotMatch(message, /checked again in the update/);
     assert.ok(!JSON.stringify(findings).includes("-Secret"));
   });
 

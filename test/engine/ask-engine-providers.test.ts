@@ -81,9 +81,11 @@ describe("a Terraform module", () => {
   });
 
   it("is stopped before it replaces or deletes a guarded type", async () => {
-    const run = await edited({ orders: { inputs: { engine: "postgres", noLogs: true } } }).up();
-    assertStopped(run);
-    findingOn(run, `module.orders.${INSTANCE}`, REPLACE);
-    findingOn(run, `module.orders.${LOGS}`, DELETE);
+    const stack = edited({ orders: { inputs: { engine: "postgres", noLogs: true } } });
+    for (const run of [await stack.preview(), await stack.up()]) {
+      assertStopped(run);
+      findingOn(run, `module.orders.${INSTANCE}`, REPLACE);
+      findingOn(run, `module.orders.${LOGS}`, DELETE);
+    }
   });
 });

@@ -16,6 +16,7 @@ describe("with no settings", () => {
     { name: "db", type: DB, inputs: { engine: "mysql", size: 1 } },
     { name: "owner", type: TOPIC },
     { name: "kept", type: DB, inputs: { engine: "a" }, options: { deletedWith: "owner", retainOnDelete: true } },
+    { name: "follower", type: DB, inputs: { engine: "b" }, options: { deletedWith: "owner" } },
   ]);
   const idOf = (stack) => stack.store.all().find(({ name }) => name === "db").id;
 
@@ -38,12 +39,19 @@ describe("with no settings", () => {
   });
 
   it("a retained database is not let go along with the resource that it is deleted with", async () => {
-    const run = await edited({ owner: null, kept: null }).up();
+    const run = await edited({ owner: null, kept: null, follower: null }).up();
     assertStopped(run);
+    assert.doesNotMatch(findingOn(run, "follower", DELETE), /nothing changed but retainOnDelete/);
     const message = findingOn(run, "kept", DELETE);
     assert.match(message, /goes with owner/);
     assert.doesNotMatch(message, /left behind|nothing changed but retainOnDelete/);
     assertQuiet(await edited({ kept: null }).up());
+  });
+
+  it("a rule for the name that a database is given in the same update does not let its replace through", async () => {
+    const db = { name: "scratch-db", inputs: { engine: "postgres" }, options: { aliases: [{ name: "db" }] } };
+    const config = { "guard-settings": { allow: [{ name: "scratch-*", reason: "Scratch" }] } };
+    assertStopped(await edited({ db }).up({ config }));
   });
 
   it("Pulumi's exception for the database's URN holds in an update", async function () {
@@ -132,6 +140,24 @@ describe("a value that the preview does not know", () => {
   });
 });
 
+describe("an input that the plan only updates, since it does not know the value", () => {
+  const { edited, script } = deployedStack(
+    [
+      { name: "network", type: NETWORK, inputs: { size: 1 } },
+      { name: "db", type: DB, inputs: { host: ref("network", "endpoint") } },
+    ],
+    { types },
+  );
+
+  it("is not verified if the provider then gives the pack no answer", async () => {
+    const moving = { [NETWORK]: { ...types[NETWORK], fill: { endpoint: "elsewhere" } } };
+    const stack = edited({ network: { inputs: { size: 2 } } });
+    const run = await stack.script({ types: { ...script.types, ...moving }, fault: "crash-in-diff" }).up();
+    findingOn(run, "db", UNVERIFIED);
+    assert.ok(!run.steps.some(({ name }) => name === "db"), run.output);
+  });
+});
+
 describe("a replacementTrigger that the preview does not know", () => {
   const options = { replacementTrigger: ref("network", "endpoint") };
   const { edited } = deployedStack(
@@ -203,6 +229,13 @@ describe("a program that differs between its runs", () => {
     );
   });
 
+  it("is stopped before the first step when a trigger is new in both", async function () {
+    if (stack.cli.minor < 208) this.skip();
+    const run = await stack.program(program('declare({}, { replacementTrigger: "2" });')).up();
+    assertStopped(run);
+    assert.match(findingOn(run, "db", REPLACE), /replacementTrigger/);
+  });
+
   it("fails the run when a trigger differs only in the update, although the id stays", async function () {
     if (stack.cli.minor < 208) this.skip();
     const run = await stack.program(program('declare({}, { replacementTrigger: isPreview ? "1" : "2" });')).up();
@@ -210,9 +243,12 @@ describe("a program that differs between its runs", () => {
     assert.match(findingOn(run, "db", REPLACE), /was replaced[^]*replacementTrigger/);
   });
 
-  it("passes if it throws in a preview after it has declared all that is guarded", async () => {
-    const late = 'declare().urn.apply(() => { if (isPreview) throw new Error("no"); });';
-    assertQuiet(await stack.program(program(late)).up());
+  it("passes if it throws or lacks an asset in a preview, after it has declared all that is guarded", async () => {
+    const throwing = 'declare().urn.apply(() => { if (isPreview) throw new Error("no"); });';
+    const lacking = `
+      const code = new pulumi.asset.FileAsset(isPreview ? "not-built.js" : "index.js");
+      new pulumi.CustomResource("${TOPIC}", "function", { code }, { version: "1.0.0", dependsOn: declare() });`;
+    for (const late of [throwing, lacking]) assertQuiet(await stack.program(program(late)).up());
   });
 
   it("is refused if it throws in a preview before that, and deploys with the setting that the finding names", async () => {

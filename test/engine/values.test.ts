@@ -48,7 +48,7 @@ describe("secrets and other values", () => {
       assert.deepEqual([run.findings, packCalls(run)], [[], []]);
       assert.match(
         fs.readFileSync(path.join(packs[i], "started"), "utf8"),
-        /^\S+ stack export --stack=\S+ --non-interactive\n$/,
+        /^[^\n]* stack export --non-interactive --stack=\S+\n$/,
       );
     }
   });
@@ -68,16 +68,13 @@ describe("secrets and other values", () => {
     assert.deepEqual(filesHolding("by-secret", stack.tmp), [env.GITHUB_STEP_SUMMARY]);
   });
 
-  it("without the passphrase, decides what it can and names the rest in one finding", async () => {
+  it("without the passphrase, guesses nothing and names them all in one finding", async () => {
     const run = await stack
       .program(program(2))
       .preview({ pack: packAfter(stack, "delete process.env.PULUMI_CONFIG_PASSPHRASE;") });
-    findingOn(run, "by-plain", REPLACE);
-    const [unverified, ...others] = run.findings.filter(({ policy }) => policy === "no-unverified-change");
-    assert.deepEqual(others, []);
-    assert.match(
-      unverified.message,
-      /^(by-secret and inside|inside and by-secret) could not be checked[^]*PULUMI_CONFIG_PASSPHRASE/,
-    );
+    const [{ policy, message }, ...others] = run.findings;
+    assert.deepEqual([policy, others], ["no-unverified-change", []]);
+    const [, named] = /^(.*) could not be checked[^]*PULUMI_CONFIG_PASSPHRASE/.exec(message)!;
+    assert.deepEqual(named.split(/, | and /).sort(), ["by-plain", "by-secret", "harmless", "inside"]);
   });
 });

@@ -47,6 +47,18 @@ describe("an update whose plan was made on unknown values", () => {
     assert.deepEqual(run.blocked, ["db"]);
   });
 
+  for (const name of ["eu", "default-eu", "default_eu"]) {
+    it(`stops a provider named ${name} whose config forces a replace only in the update`, async () => {
+      const program = (key) => [{ type: PROVIDER, name, inputs: { key } }, database({}, { provider: name })];
+      const engine = planning(
+        step("same", PROVIDER, name, { key: "a" }, { key: "a" }),
+        step("same", DB, "db", {}, {}, {}, { provider: `${urn(PROVIDER, name)}::${name}-id` }),
+      );
+      const run = await runPhase("update", { before: program("a"), after: program("b"), engine });
+      assert.deepEqual(run.blocked, ["db"]);
+    });
+  }
+
   for (const [when, stored] of [
     ["state holds too", { replaceOnChanges: ["tags.gen"] }],
     ["is new", {}],
