@@ -8,6 +8,7 @@ import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
 import { optionName, type Language } from "../lib/wording/code";
 import { lossOf } from "../lib/wording/loss";
 import { headlineOf, type Message } from "../lib/wording/message";
+import { pastProtect } from "../lib/wording/protect-option";
 import { command, listed, pathText, word } from "../lib/wording/text";
 import { twinNote } from "../lib/wording/twins";
 
@@ -88,11 +89,7 @@ export const noGuardedReplace = definePolicy({
           ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
           : []),
         ...twinNote(twins, change, context.language),
-        ...(change.old.protect && !dropsProtect(change)
-          ? [
-              "It is protected, so Pulumi itself refuses this too. To replace it, approve it, and first deploy it with nothing changed but its protect option removed.",
-            ]
-          : []),
+        ...(change.old.protect && !dropsProtect(change) ? [pastProtect(change.old, context.stack, "up")] : []),
       ],
       fixes: waysToKeep(change, context),
       otherwise: [...ifNotEdited(change), ...(twins.length > 0 ? [] : retainNote(change, context.language))],

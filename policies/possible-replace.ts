@@ -30,6 +30,10 @@ export const possibleReplace = definePolicy({
       cause: causeOf(change, language),
       loss: { what: lossOf(change, language), when: "possible" },
       notes: [outlook(change, isSavedPreview)],
+      obstacles:
+        change.old.protect && change.next.protect
+          ? ["It is protected, so a plain pulumi preview fails over this. To deploy, run replace-guard up --yes."]
+          : [],
     }),
   },
   async check(plan) {

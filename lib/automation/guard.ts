@@ -1,14 +1,17 @@
 import type { EngineEvent, Stack } from "@pulumi/pulumi/automation";
 import { configOf } from "../../policies";
 import { isBlocking, type Finding } from "../model/finding";
+import type { Prior } from "../model/resource";
 import { readStackTags, readDeployedStack, type DeployedStack } from "../pulumi/guarded/deployed-stack";
+import { toLiftOrRefuse } from "../pulumi/guarded/lift-protect";
 import { settingsAmong, sortPacks, type Pack } from "../pulumi/guarded/packs";
-import { valuesOf } from "../pulumi/host/cli-flags";
+import { isTrue, valuesOf } from "../pulumi/host/cli-flags";
 import { findProject } from "../pulumi/host/project";
 import { readConfigFile } from "../pulumi/json-file";
 import { documentFromEvents } from "../pulumi/preview/events";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
-import { reviewSaved } from "../pulumi/preview/review-saved";
+import { reviewWithApprovals } from "../pulumi/preview/review-saved";
+import type { Review } from "../review/planned-changes";
 import type { Config } from "../settings/config";
 import type { ReplaceGuardOptions } from "../settings/options";
 import { InputError } from "../util/input-error";
@@ -79,6 +82,8 @@ export interface Judged<Result> {
   readonly findings: readonly Finding[];
   /** The plan, as `pulumi preview --json` prints it. */
   readonly document: object;
+  /** The resources whose generated protection is in the way of the plan, and may be lifted. */
+  readonly toLift: readonly Prior[];
 }
 
 /** Runs a preview and judges its events. It resolves only if the preview succeeded, is whole, and nothing blocks. */
@@ -93,24 +98,26 @@ export async function judgePreview<Result>(
     result = await preview((event) => events.push(event));
   } catch (error) {
     // A preview that failed on `protect` or on a policy has findings that say more than Pulumi's error does.
-    const findings = await review(guard, documentFromEvents(events), isDestroy).catch(() => []);
+    const { findings } = await review(guard, documentFromEvents(events), isDestroy).catch(() => ({ findings: [] }));
     throw isBlocking(findings) ? new BlockedError(findings, { cause: error }) : error;
   }
-  if (mayHaveNoPlan && events.length === 0) return { result, findings: [], document: {} };
+  if (mayHaveNoPlan && events.length === 0) return { result, findings: [], document: {}, toLift: [] };
   if (!events.some(({ summaryEvent }) => summaryEvent))
     throw new InputError("The engine's events end before its summary, so the plan is not whole. Try again.");
   const document = documentFromEvents(events);
-  const findings = await review(guard, document, isDestroy);
+  const { findings, protectedSteps } = await review(guard, document, isDestroy);
   if (isBlocking(findings)) throw new BlockedError(findings);
-  return { result, findings, document };
+  const ignoresProtect = isTrue(valuesOf("ignore-protect", [], environmentOf(guard.stack)).at(-1) ?? "");
+  const toLift = ignoresProtect ? [] : toLiftOrRefuse(protectedSteps, guard.deployed.name);
+  return { result, findings, document, toLift };
 }
 
 async function review(
   { stack, deployed, config, configFile, isInline }: Guard,
   document: object,
   isDestroy: boolean,
-): Promise<Finding[]> {
-  return reviewSaved(
+): Promise<Review> {
+  return reviewWithApprovals(
     { ...readSavedPreview(document), isDestroy },
     {
       config,

@@ -9,8 +9,9 @@ import type {
   UpResult,
 } from "@pulumi/pulumi/automation";
 import { isBlocking, type Finding } from "../model/finding";
-import { isWhollyProtected, judgeUntilCurrent } from "../pulumi/guarded/deployed-stack";
+import { isWhollyProtected, judgeUntilCurrent, type DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { withoutRepeats } from "../pulumi/guarded/findings-log";
+import { canLiftProtect, IGNORE_PROTECT, onceLifted, withProtectLifted } from "../pulumi/guarded/lift-protect";
 import {
   hiddenPreviewVariables,
   isOverridden,
@@ -35,6 +36,10 @@ export type Guarded<Result> = Result & { readonly findings: readonly Finding[] }
 /** The caller's listeners follow the operation that was asked for, and not the preview before it. */
 const UNHEARD = { onOutput: undefined, onError: undefined, onEvent: undefined };
 
+/** The generated protection must not fail a plan that it would be lifted for. */
+const protectFlags = ({ workspace }: Stack, deployed: DeployedStack) =>
+  canLiftProtect(deployed, minorOf(workspace.pulumiVersion)) ? [IGNORE_PROTECT] : [];
+
 function preview(
   guard: Guard,
   options: PreviewOptions,
@@ -55,17 +60,17 @@ function preview(
 /** The plan for the pack. A plan that is blocked rejects, so that no update starts. */
 async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
   const { stack, config, deployed } = guard;
-  if (isOverridden(config, environmentOf(stack))) return { offer: undefined, findings: [] };
-  const { document, findings } = await preview(
+  if (isOverridden(config, environmentOf(stack))) return { offer: undefined, findings: [], toLift: [] };
+  const { document, findings, toLift } = await preview(
     guard,
     // To a preview, `plan` is the file to write.
     { ...options, ...UNHEARD, plan: undefined },
     {
       env: hiddenPreviewVariables(deployed.identity),
-      flags: canPlanPastProtect({ cliMinor: () => cliMinor }, deployed.state) ? ["--ignore-protect"] : [],
+      flags: canPlanPastProtect({ cliMinor: () => cliMinor }, deployed.state) ? [IGNORE_PROTECT] : [],
     },
   );
-  return { offer: offerOf(document, deployed), findings };
+  return { offer: offerOf(document, onceLifted(deployed, toLift)), findings, toLift };
 }
 
 /** `stack.preview`, which rejects with a `BlockedError` if the plan loses a guarded resource. */
@@ -73,7 +78,8 @@ export async function guardedPreview(
   stack: Stack,
   options: PreviewOptions & GuardOptions = {},
 ): Promise<Guarded<PreviewResult>> {
-  const { result, findings } = await preview(await openGuard(stack, options), options);
+  const guard = await openGuard(stack, options);
+  const { result, findings } = await preview(guard, options, { flags: protectFlags(stack, guard.deployed) });
   return { ...result, findings };
 }
 
@@ -83,16 +89,21 @@ export async function guardedUp(stack: Stack, options: UpOptions & GuardOptions 
   const cliMinor = minorOf(stack.workspace.pulumiVersion);
   const previewed = await planAhead(guard, options, cliMinor);
   options.signal?.throwIfAborted();
+  const lift = { stack: guard.deployed.name, resources: previewed.toLift };
+  const tell = (text: string) => process.stderr.write(`replace-guard: ${text}\n`);
 
   return withOwnPack({ settings: guard.settings, cliMinor }, async ({ pack, env, findingsSoFar }) => {
     try {
       const result = await withHandedPlan(previewed.offer, (plan) =>
-        withVariables(stack, { ...env, ...plan }).up({ ...options, ...packOptions([...guard.otherPacks, pack]) }),
+        withProtectLifted(lift, askingThrough(stack), tell, () =>
+          withVariables(stack, { ...env, ...plan }).up({ ...options, ...packOptions([...guard.otherPacks, pack]) }),
+        ),
       );
       return { ...result, findings: withoutRepeats([...findingsSoFar(), ...previewed.findings]) };
     } catch (error) {
       const findings = findingsSoFar();
-      throw isBlocking(findings) ? new BlockedError(findings, { cause: error }) : error;
+      // Our own error says what is left unprotected, which no block may hide.
+      throw isBlocking(findings) && !(error instanceof InputError) ? new BlockedError(findings, { cause: error }) : error;
     }
   });
 }
@@ -105,12 +116,16 @@ export async function guardedDestroy(
   const guard = await openGuard(stack, options);
   if (!(stack as Partial<Stack>).previewDestroy)
     throw new InputError("This version of @pulumi/pulumi cannot preview a destroy. Upgrade it.");
-  const { findings } = await judgeUntilCurrent(askingThrough(stack), guard.deployed, (deployed) =>
-    judgePreview({ ...guard, deployed }, (onEvent) => stack.previewDestroy({ ...options, ...UNHEARD, onEvent }), {
-      isDestroy: true,
-      mayHaveNoPlan: options.excludeProtected === true && isWhollyProtected(deployed),
-    }),
-  );
+  const { findings, toLift } = await judgeUntilCurrent(askingThrough(stack), guard.deployed, (deployed) => {
+    // The CLI refuses --ignore-protect beside --exclude-protected.
+    const previewing = withVariables(stack, {}, options.excludeProtected ? [] : protectFlags(stack, deployed));
+    return judgePreview(
+      { ...guard, deployed },
+      (onEvent) => previewing.previewDestroy({ ...options, ...UNHEARD, onEvent }),
+      { isDestroy: true, mayHaveNoPlan: options.excludeProtected === true && isWhollyProtected(deployed) },
+    );
+  });
   options.signal?.throwIfAborted();
-  return { ...(await stack.destroy(options)), findings };
+  const destroying = withVariables(stack, {}, toLift.length > 0 ? [IGNORE_PROTECT] : []);
+  return { ...(await destroying.destroy(options)), findings };
 }

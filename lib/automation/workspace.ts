@@ -33,12 +33,15 @@ export function askingThrough(stack: Stack): AskPulumi {
 const overriding = <T extends object>(original: T, key: keyof T, value: unknown) =>
   Object.create(original, { [key]: { value } }) as T;
 
-/** The same stack, whose CLI gets more variables. The caller's workspace may serve other stacks, so it is not changed. */
-export function withVariables(stack: Stack, added: NodeJS.ProcessEnv, previewFlags: readonly string[] = []): Stack {
+/**
+ * The same stack, whose CLI gets more variables, and more flags for a preview or a destroy. The caller's workspace may
+ * serve other stacks, so it is not changed.
+ */
+export function withVariables(stack: Stack, added: NodeJS.ProcessEnv, flags: readonly string[] = []): Stack {
   const { workspace } = stack;
   const runner = runnerOf(stack);
   const run: Runner["run"] = (given, cwd, env, ...rest) => {
-    const args = given[0] === "preview" ? [...given, ...previewFlags] : given;
+    const args = given[0] === "preview" || given[0] === "destroy" ? [...given, ...flags] : given;
     const command = handOver({ executable: runner.command, cwd, args });
     return runner.run(args, cwd, { ...env, ...added, ...command }, ...rest);
   };

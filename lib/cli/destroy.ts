@@ -2,6 +2,7 @@
 // and not Pulumi's, because the stack may change while it waits and must be judged again afterwards.
 import { isBlocking } from "../model/finding";
 import { judgeUntilCurrent, type DeployedStack } from "../pulumi/guarded/deployed-stack";
+import { IGNORE_PROTECT, toLiftOrRefuse } from "../pulumi/guarded/lift-protect";
 import { InputError } from "../util/input-error";
 import { asText } from "../wording/report";
 import { configFrom } from "./config-file";
@@ -17,9 +18,11 @@ export async function destroy(invocation: Invocation): Promise<Ending> {
   const choices = { config: configFrom(invocation.settingsFile), override: process.env.REPLACE_GUARD_OVERRIDE };
   const print = printerFor(invocation);
   const judge = async (deployed: DeployedStack) => {
-    const { findings } = await reviewPlan("destroy", invocation, deployed, choices);
+    const { findings, protectedSteps } = await reviewPlan("destroy", invocation, deployed, choices);
     await print(asText(findings));
-    return findings;
+    const mayLift = !isBlocking(findings) && !isOn(invocation, "ignore-protect");
+    const lifts = mayLift && toLiftOrRefuse(protectedSteps, deployed.name).length > 0;
+    return { findings, flags: lifts ? [IGNORE_PROTECT] : [] };
   };
   const deployed = await openStack(invocation);
   // The stack is named, in case another is selected in the meantime.
@@ -27,22 +30,22 @@ export async function destroy(invocation: Invocation): Promise<Ending> {
 
   const isOnlyAPreview = isOn(invocation, "preview-only");
   if (isOnlyAPreview || !isConfirmedAlready(invocation)) {
-    const findings = await judge(deployed);
+    const { findings, flags } = await judge(deployed);
     if (isBlocking(findings)) return endingOf(false, findings);
     if (!isOnlyAPreview && !canAsk(invocation))
       throw new InputError("Nothing was destroyed, because there is no terminal to ask on. If you mean it, add --yes.");
 
     const { args, env } = leavingOut(invocation, GOING_AHEAD);
-    const { ok } = await runInForeground(["destroy", ...args, "--preview-only", stack], {
+    const { ok } = await runInForeground(["destroy", ...args, ...flags, "--preview-only", stack], {
       env: { ...env, PULUMI_SKIP_CONFIRMATIONS: undefined },
     });
     if (!ok || isOnlyAPreview) return endingOf(ok, findings);
     if (!(await agrees("Do you want to perform this destroy?"))) throw new InputError("Nothing was destroyed.");
   }
 
-  const findings = await judgeUntilCurrent(askingIn(invocation), deployed, judge);
+  const { findings, flags } = await judgeUntilCurrent(askingIn(invocation), deployed, judge);
   if (isBlocking(findings)) return endingOf(false, findings);
-  const { ok } = await runInForeground(["destroy", ...invocation.args, "--yes", "--skip-preview", stack]);
+  const { ok } = await runInForeground(["destroy", ...invocation.args, ...flags, "--yes", "--skip-preview", stack]);
   return endingOf(ok, findings);
 }
 

@@ -71,6 +71,17 @@ export async function runInForeground(
   }
 }
 
+/** Keeps a signal from ending this process between two runs of Pulumi, for work that must be seen through. */
+export async function outlastingSignals<T>(work: () => Promise<T>): Promise<T> {
+  const ignore = () => undefined;
+  for (const signal of SIGNALS) process.on(signal, ignore);
+  try {
+    return await work();
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, ignore);
+  }
+}
+
 async function outputOf({ stdout }: ChildProcess): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;

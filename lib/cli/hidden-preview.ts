@@ -11,7 +11,7 @@ export type Operation = "update" | "destroy";
 /** These make a preview more than a preview: `--remove` removes the stack even then. */
 export const GOING_AHEAD = ["yes", "skip-preview", "remove"];
 const DISPLAY = ["json", "output", "diff", "show-full-output", "show-secrets", "event-log", "preview-only"];
-const ONLY_FOR_THE_REAL_RUN = [
+export const ONLY_FOR_THE_REAL_RUN = [
   ...["attach-debugger", "continue-on-error", "expect-no-changes", "plan", "secrets-provider", "strict"],
   ...["copilot", "neo", "neo-task-on-failure"],
 ];

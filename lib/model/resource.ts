@@ -49,6 +49,8 @@ export interface Prior extends Resource {
   /** Its stack trace, which newer CLIs store, shows that the program declared it inside an `apply`. */
   readonly madeInApply?: boolean;
   readonly hasSecretTrigger?: boolean;
+  /** In its last update it had `protect` from the generated file alone. */
+  readonly hasProtectMark?: boolean;
   readonly hasInitErrors: boolean;
 }
 

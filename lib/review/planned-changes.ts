@@ -8,6 +8,7 @@ import type { Change } from "../model/change";
 import { reaches, type EnginePlan } from "../model/engine-plan";
 import type { Finding } from "../model/finding";
 import type { Flags } from "../model/flags";
+import type { ProtectedSteps } from "../model/generated-protect";
 import type { Answer, Gap, Oracle } from "../model/oracle";
 import { Program } from "../model/program";
 import { inNameOrder, type Goal, type Prior } from "../model/resource";
@@ -18,6 +19,7 @@ import type { Changes } from "./changes";
 import { ChangeFinder } from "./find-changes";
 import { unfinishedReplaces } from "./left-over";
 import { planOf, guardedGoals } from "./plan-of";
+import { protectedStepsOf } from "./protected-steps";
 import { reveal } from "./provider-step";
 import { describeDeletes } from "./renames/deletes";
 import type { StackFacts } from "./stack-facts";
@@ -80,12 +82,18 @@ interface Completeness {
   readonly omissions: readonly Gap[];
 }
 
+export interface Review {
+  readonly findings: Finding[];
+  readonly approvals: ApprovalStatus[];
+  readonly protectedSteps: ProtectedSteps;
+}
+
 /** Runs the policies on a plan alone, with no update under way. */
 export async function reviewEnginePlan(
   plan: EnginePlan,
   { listsUnchanged, omissions }: Completeness,
   run: ReviewRun,
-): Promise<{ findings: Finding[]; approvals: ApprovalStatus[] }> {
+): Promise<Review> {
   const changes = new ChangeFinder(factsOf(plan, run));
   const { program, state, isGuarded } = changes.facts;
   const goals = inNameOrder(program.goals);
@@ -98,5 +106,10 @@ export async function reviewEnginePlan(
   const runner = new PolicyRunner(POLICIES, run);
   const findings = await runner.runPolicies(view);
   if (run.debug) for (const change of await view.changes()) run.debug(decisionText(change));
-  return { findings, approvals: runner.context.waivers.statuses([...state.resources, ...state.leftOver], isGuarded) };
+  const { waivers } = runner.context;
+  return {
+    findings,
+    approvals: waivers.statuses([...state.resources, ...state.leftOver], isGuarded),
+    protectedSteps: protectedStepsOf(plan, program, await view.guardedChanges(), (loss) => !!waivers.for(loss, view)),
+  };
 }

@@ -6,8 +6,9 @@ import { aftermathWording } from "../../lib/wording/aftermath";
 import { getName, optionName, optionOn, type Language } from "../../lib/wording/code";
 import { lossOf } from "../../lib/wording/loss";
 import type { Message } from "../../lib/wording/message";
+import { pastProtect } from "../../lib/wording/protect-option";
 import { renameKey, renameWording, tieWording } from "../../lib/wording/rename";
-import { command, names, shellWord, targetedUp, word } from "../../lib/wording/text";
+import { names, targetedUp, word } from "../../lib/wording/text";
 import { howToRetain, twinNote } from "../../lib/wording/twins";
 import { applySourceFinder } from "./apply-sources";
 
@@ -85,13 +86,8 @@ const withRootWording = ({ next }: Replace): Explanation => ({
   ],
 });
 
-function protectLines({ old }: Delete, { stack }: PolicyContext): string[] {
-  const urn = shellWord(old.urn);
-  const how = urn ? `: ${command("state unprotect", stack, urn)}` : " pulumi state unprotect on it.";
-  return old.protect
-    ? [`It is protected, so Pulumi itself refuses this too. To delete it, approve it and also run${how}`]
-    : [];
-}
+const protectLines = ({ old, withStack }: Delete, { stack }: PolicyContext): string[] =>
+  old.protect ? [pastProtect(old, stack, withStack ? "destroy" : "up")] : [];
 
 function explained(loss: Loss, context: PolicyContext): Explanation {
   const { language } = context;

@@ -24,7 +24,7 @@ const runningBy =
 
 const flagsFor = (named: string | undefined) => (named === undefined ? [] : [`--stack=${named}`]);
 
-async function exportOf(ask: AskPulumi, named: string | undefined): Promise<Deployment> {
+export async function exportOf(ask: AskPulumi, named: string | undefined): Promise<Deployment> {
   const exported = await exportStack(runningBy(ask), flagsFor(named));
   if (typeof exported !== "string") return exported;
   throw new InputError("The output of pulumi stack export is cut short, or is not a Pulumi state.");

@@ -16,7 +16,7 @@ export interface Step {
 }
 
 /** The document that `pulumi preview --json` writes. */
-interface Digest {
+export interface Digest {
   readonly steps: readonly Step[];
   readonly config?: Readonly<Record<string, unknown>>;
   readonly diagnostics: readonly { readonly severity?: string; readonly message?: string; readonly urn?: string }[];

@@ -1,11 +1,10 @@
 import type { RunSettings } from "../../findings/policy-runner";
-import type { ApprovalStatus } from "../../guard/waivers";
 import { withExportedState } from "../../model/engine-plan";
 import { isBlocking, type Finding } from "../../model/finding";
 import { OFFLINE, type Gap, type Oracle } from "../../model/oracle";
 import type { State } from "../../model/state";
 import { packageOf, parseUrn } from "../../model/urn";
-import { reviewEnginePlan } from "../../review/planned-changes";
+import { reviewEnginePlan, type Review } from "../../review/planned-changes";
 import { InputError } from "../../util/input-error";
 import { debugLog } from "../debug";
 import type { SavedPreview } from "./read-plan";
@@ -26,10 +25,10 @@ export async function reviewSaved(preview: SavedPreview, choices: Choices): Prom
 export async function reviewWithApprovals(
   preview: SavedPreview,
   { stack, state, oracle = OFFLINE, ...choices }: Choices,
-): Promise<{ findings: Finding[]; approvals: ApprovalStatus[] }> {
+): Promise<Review> {
   const plan = state ? withExportedState(preview, state) : preview;
   const omissions: Gap[] = preview.mayHideDeletes ? [{ kind: "engine", why: "no-replacement-steps" }] : [];
-  const { findings, approvals } = await reviewEnginePlan(
+  const review = await reviewEnginePlan(
     plan,
     { listsUnchanged: !preview.partial, omissions },
     {
@@ -46,10 +45,10 @@ export async function reviewWithApprovals(
       },
     },
   );
-  if (preview.failed && !isBlocking(findings)) {
+  if (preview.failed && !isBlocking(review.findings)) {
     throw new InputError(
       "This preview failed, and these policies are not the reason. Run it without --json to see why.",
     );
   }
-  return { findings, approvals };
+  return review;
 }

@@ -1,4 +1,5 @@
 import { InputError } from "../../util/input-error";
+import { PROTECT_MARK } from "../../model/generated-protect";
 import type { Prior } from "../../model/resource";
 import { State } from "../../model/state";
 import { parseUrn } from "../../model/urn";
@@ -31,6 +32,7 @@ export interface StoredResource {
   readonly viewOf?: string;
   readonly replacementTrigger?: Value;
   readonly aliases?: readonly string[];
+  readonly additionalSecretOutputs?: readonly string[];
   readonly initErrors?: readonly string[];
   readonly dependencies?: readonly string[];
   readonly replaceWith?: readonly string[];
@@ -65,6 +67,7 @@ export function priorFrom(stored: StoredResource): Prior {
     inputs: fromStored(stored.inputs ?? {}) as Bag,
     outputs: fromStored(stored.outputs ?? {}) as Bag,
     protect: stored.protect ?? false,
+    hasProtectMark: stored.additionalSecretOutputs?.includes(PROTECT_MARK),
     taint: stored.taint ?? false,
     external: stored.external ?? false,
     imported: Boolean(stored.importID),
