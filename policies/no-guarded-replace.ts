@@ -96,11 +96,11 @@ export const noGuardedReplace = definePolicy({
     }),
     "unknown-trigger": ({ change }: Loss, context) => triggerWording(change, context),
     imported: ({ change }: Loss, context) => importWording(change, context),
-    "was-replaced": ({ change, done }: { change: Replace; done: Aftermath }, { language }) => ({
+    "was-replaced": ({ change, done }: { change: Replace; done: Aftermath }, { language, stack }) => ({
       headline: headlineOf(change, done.isConfirmed ? "was replaced." : "seems to have been replaced."),
       cause: `none of its inputs forced that, so an option that policies are not shown did, such as ${optionName("replacementTrigger", language)} or ${optionName("import", language)}`,
       loss: { what: lossOf(change, language), when: "past" },
-      ...aftermathWording(done, language),
+      ...aftermathWording(done, { language, stack }),
     }),
     unfinished: ({ change }: Loss, { stack, language }) => ({
       headline: {

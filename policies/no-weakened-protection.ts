@@ -6,6 +6,7 @@ import { filterBag } from "../lib/properties/value";
 import { skipOption } from "../lib/settings/selectors";
 import { optionName, optionOn } from "../lib/wording/code";
 import type { Fix } from "../lib/wording/message";
+import { howToProtect } from "../lib/wording/protect-option";
 import { weakeningClauses } from "../lib/wording/protection";
 import { listed, pathText } from "../lib/wording/text";
 
@@ -34,13 +35,15 @@ export const noWeakenedProtection = definePolicy({
   needsChange: true,
   options: { skip: skipOption },
   messages: {
-    weakened({ old, next, found, losesProtect, staysGuarded }: Weakened, { language }) {
+    weakened({ old, next, found, losesProtect, staysGuarded }: Weakened, { language, stack }) {
       const ofProtect = losesProtect ? [`removes its ${optionName("protect", language)} option`] : [];
       const fixes: Fix[] = [];
       if (found.length > 0)
         fixes.push({ aim: "avoid", text: `undo the change to ${listed(found.map(({ path }) => pathText(path)))}.` });
+      // The command protects only what the settings guard.
+      const byHand = `add to its options, or to a parent's: ${optionOn("protect", language)}`;
       if (losesProtect)
-        fixes.push({ aim: "avoid", text: `add to its options, or to a parent's: ${optionOn("protect", language)}` });
+        fixes.push({ aim: "avoid", text: staysGuarded ? howToProtect(language, stack, "its options") : byHand });
       return {
         headline: { subject: next, deployedAs: old, says: "will be less well protected." },
         cause: `this update ${listed([...ofProtect, ...weakeningClauses(found)])}`,

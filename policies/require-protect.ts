@@ -1,7 +1,8 @@
 import { skipOption } from "../lib/settings/selectors";
 import type { Goal } from "../lib/model/resource";
 import { definePolicy } from "../lib/findings/policy";
-import { optionName, optionOn } from "../lib/wording/code";
+import { optionName } from "../lib/wording/code";
+import { howToProtect } from "../lib/wording/protect-option";
 import { counted, names } from "../lib/wording/text";
 
 const MAX_NAMED = 200;
@@ -10,13 +11,13 @@ export const requireProtect = definePolicy({
   name: "require-protect",
   displayName: "Require protect",
   description: "Guarded resources should have protect: it is the only defence where no policy runs in time.",
-  remediation: "Set the protect option on the resources that the finding lists.",
+  remediation: "Run replace-guard protect, or set the protect option on the resources that the finding lists.",
   severity: "medium",
   level: "disabled",
   needsChange: false,
   options: { skip: skipOption },
   messages: {
-    unprotected: (goals: readonly Goal[], { language }) => ({
+    unprotected: (goals: readonly Goal[], { language, stack }) => ({
       headline: `Found ${counted(goals.length, "guarded resource")} without ${optionName("protect", language)}: ${names(goals, MAX_NAMED)}.`,
       explanation: [
         "Guarded resources are those that are costly to lose, such as databases. " +
@@ -24,16 +25,18 @@ export const requireProtect = definePolicy({
           "That option stops both.",
       ],
       fixes: [
-        { aim: "repair", text: `add to the options of each, or of a parent: ${optionOn("protect", language)}` },
+        { aim: "repair", text: howToProtect(language, stack, "the options of each") },
         {
           aim: "none",
-          text: "Pulumi then also fails any preview that cannot rule out a replace, as when an input is not known yet.",
+          text: "Pulumi then also fails any preview that cannot rule out a replace, as when an input is not known yet. replace-guard up --yes still deploys that.",
         },
       ],
     }),
   },
   check(plan) {
-    const unprotected = (plan.stack ?? []).filter((goal) => !goal.protect && plan.isGuarded(goal));
+    // No option reaches a resource inside a Terraform module.
+    const lacking = (plan.stack ?? []).filter((goal) => !goal.protect && goal.viewOf === undefined);
+    const unprotected = lacking.filter((goal) => plan.isGuarded(goal));
     return unprotected.length > 0 ? [{ id: "unprotected", data: unprotected }] : [];
   },
 });

@@ -103,7 +103,9 @@ export async function guardedUp(stack: Stack, options: UpOptions & GuardOptions 
     } catch (error) {
       const findings = findingsSoFar();
       // Our own error says what is left unprotected, which no block may hide.
-      throw isBlocking(findings) && !(error instanceof InputError) ? new BlockedError(findings, { cause: error }) : error;
+      throw isBlocking(findings) && !(error instanceof InputError)
+        ? new BlockedError(findings, { cause: error })
+        : error;
     }
   });
 }

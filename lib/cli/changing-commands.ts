@@ -4,6 +4,7 @@ import { finish } from "./formats";
 import { runAction } from "./github/action";
 import { readInvocation } from "./invocation";
 import { OPERATIONS } from "./operations";
+import { protect } from "./protect";
 
 const DESCRIPTIONS: Record<keyof typeof OPERATIONS, string> = {
   preview: "pulumi preview with this pack, judged by the engine's own plan",
@@ -22,6 +23,12 @@ Pulumi's flags go to the preview. Among them:
   -y, --yes             do not ask
   -s, --stack <name>    the stack (default: the selected one)
   --config-file <file>  the stack's config file, which gets the approvals
+`;
+
+const PROTECT_HELP = `
+It reads the state of every stack of the project, and previews one. Pulumi's flags go to that preview. Among them:
+  -y, --yes           do not ask
+  -s, --stack <name>  the stack (default: the selected one)
 `;
 
 /** The commands that run a preview or an operation of Pulumi's. */
@@ -52,6 +59,16 @@ export function addChangingCommands(program: Command): void {
     .addHelpText("after", APPROVE_HELP + SETTINGS_HELP)
     .action(async (args: string[], options: ApproveOptions) => {
       finish(await approve(readInvocation(args), options));
+    });
+
+  program
+    .command("protect")
+    .description("set Pulumi's protect option on what is guarded, through one generated file")
+    .argument("[pulumi-flags...]", "passed on to pulumi preview")
+    .allowUnknownOption()
+    .addHelpText("after", PROTECT_HELP + SETTINGS_HELP)
+    .action(async (args: string[]) => {
+      finish(await protect(readInvocation(args)));
     });
 
   program.command("github-action", { hidden: true }).action(async () => {

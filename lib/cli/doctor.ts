@@ -95,7 +95,9 @@ function inventory(state: State, { guardSettings }: Config, stackTags: Tags | un
     "",
     `Guarded: ${guarded.length} of ${counted(managed.length, "resource")}, ${unprotected} of them unprotected.`,
     ...guarded,
-    ...(unprotected > 0 ? ["Only protect stops a plain pulumi destroy, which runs no policy."] : []),
+    ...(unprotected > 0
+      ? ["Only protect stops a plain pulumi destroy, which runs no policy. To set it, run replace-guard protect."]
+      : []),
     ...(others.length > 0 ? ["Not guarded, the riskiest first:", ...otherLines.map((line) => `  ${line}`)] : []),
     ...idleSelectors(guardSettings.guard, state, stackTags),
   ];

@@ -82,4 +82,7 @@ async function up(invocation: Invocation): Promise<Ending> {
   return runWithPack("up", invocation, setup, { ...planned, flags: [...planned.flags, "--yes"] });
 }
 
-export const OPERATIONS = { preview, up, destroy } satisfies Record<string, (invocation: Invocation) => Promise<Ending>>;
+export const OPERATIONS = { preview, up, destroy } satisfies Record<
+  string,
+  (invocation: Invocation) => Promise<Ending>
+>;

@@ -70,7 +70,11 @@ function toLift(review: Review | undefined, deployed: DeployedStack, cliMinor: n
  * For a preview that the user sees. The generated protection must not fail it where `up` would go through, nor end it
  * before the pack has given its findings.
  */
-export async function planPastProtect(invocation: Invocation, cliMinor: number, config: Config): Promise<PlannedUpdate> {
+export async function planPastProtect(
+  invocation: Invocation,
+  cliMinor: number,
+  config: Config,
+): Promise<PlannedUpdate> {
   const deployed = await openStackIfAny(invocation);
   const isNeeded = deployed && canLiftProtect(deployed, cliMinor) && isPreviewable(invocation);
   const previewed = isNeeded ? await previewIfAny(invocation, deployed, cliMinor) : undefined;

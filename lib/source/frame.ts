@@ -60,6 +60,19 @@ func replaceGuardKey(args *pulumi.ResourceTransformationArgs) string {
 	return qualifiedType + "::" + args.Name
 }
 
+var replaceGuardAdded sync.Map
+
+// The SDK keeps only the options of the last transformation that has a result.
+func replaceGuardWith(args *pulumi.ResourceTransformationArgs, more ...pulumi.ResourceOption) *pulumi.ResourceTransformationResult {
+	opts := append([]pulumi.ResourceOption{}, args.Opts...)
+	if earlier, ok := replaceGuardAdded.Load(args.Resource); ok {
+		opts = earlier.([]pulumi.ResourceOption)
+	}
+	opts = append(opts, more...)
+	replaceGuardAdded.Store(args.Resource, opts)
+	return &pulumi.ResourceTransformationResult{Props: args.Props, Opts: opts}
+}
+
 func replaceGuardMust(err error) {
 	if err != nil {
 		panic(err)

@@ -8,6 +8,7 @@ import { NO_CONTENTS, type Contents } from "./contents";
 import { findEntryPoint, type EntryPoint } from "./entry-point";
 import type { FileEdit } from "./file-edits";
 import { isSameCode, readContents, writeContents, type Refusal } from "./file-format";
+import { alongMoves } from "./protect-section";
 import type { SourceLanguage } from "./section";
 import { readSource, sourceFiles } from "./source-files";
 
@@ -51,7 +52,7 @@ export function openGeneratedFile(project: Project): GeneratedFile {
 
   function editsFor(wanted: Contents): Rewrite {
     if (before === undefined && wanted.moves.length + wanted.protections.length === 0) return { edits: [] };
-    const text = writeContents(wanted, entry);
+    const text = writeContents({ ...wanted, protections: alongMoves(wanted.protections, wanted.moves) }, entry);
     const after = before?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
     const own = before !== undefined && isSameCode(before, after) ? [] : [{ path, before, after }];
     const { edits, lineToAdd } = loading(entry, files);

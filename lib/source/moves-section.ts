@@ -113,8 +113,7 @@ func replaceGuardAliases(ctx *pulumi.Context, table []struct{ old, new string })
 		if aliases == nil {
 			return nil
 		}
-		opts := append([]pulumi.ResourceOption{pulumi.Aliases(aliases)}, args.Opts...)
-		return &pulumi.ResourceTransformationResult{Props: args.Props, Opts: opts}
+		return replaceGuardWith(args, pulumi.Aliases(aliases))
 	}))`,
   remote: `\
 	oldRemoteURNs := replaceGuardAliases(ctx, replaceGuardRemoteMoves)

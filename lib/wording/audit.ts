@@ -34,6 +34,9 @@ function titlesOf({ stacks }: Audit): (stack: Row) => string {
     file !== undefined && (byName.get(name)?.length ?? 0) > 1 ? `${word(name)} in ${word(file)}` : word(name);
 }
 
+const HOW_TO_PROTECT =
+  "Run replace-guard protect in each project. What pulumi state protect sets lasts only until the next update.";
+
 const cellsOf = (counts: StackCounts | undefined) =>
   COLUMNS.map(([, key], position) => (counts ? String(counts[key]) : position === 0 ? "not read" : ""));
 
@@ -103,6 +106,10 @@ function fleetSections(audit: Audit): Section[] {
     {
       heading: "Guarded and tainted: the next update plans a replace",
       lines: inEachStack(({ guarded }) => guarded.filter(({ tainted }) => tainted).map(resourceText)),
+    },
+    {
+      heading: "Unprotected, so a plain pulumi destroy would delete them",
+      lines: audit.totals.unprotected > 0 ? [HOW_TO_PROTECT] : [],
     },
     {
       heading: 'Tags not read: there a selector with "stackTags" guards all that it might, and exempts nothing',

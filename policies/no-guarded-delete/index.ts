@@ -127,7 +127,7 @@ export const noGuardedDelete = definePolicy({
     deleted({ done, ...loss }: Loss & { done: Aftermath }, context) {
       const { change, twins } = loss;
       const explanation = explained(loss, context);
-      const { notes, fixes } = aftermathWording(done, context.language);
+      const { notes, fixes } = aftermathWording(done, context);
       return {
         ...explanation,
         headline: { subject: change.old, says: done.isConfirmed ? "was deleted." : "seems to have been deleted." },

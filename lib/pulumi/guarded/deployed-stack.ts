@@ -53,8 +53,11 @@ export async function readDeployedStack(ask: AskPulumi, named: string | undefine
   return { ...(await identifyStack(ask, named)), ...(await exportOf(ask, named)) };
 }
 
-export const readStackTags = (ask: AskPulumi, { name }: DeployedStack, config: Config): Promise<Tags | undefined> =>
-  stackTagsFor(config, name, runningBy(ask));
+export const readStackTags = (
+  ask: AskPulumi,
+  { name }: Pick<DeployedStack, "name">,
+  config: Config,
+): Promise<Tags | undefined> => stackTagsFor(config, name, runningBy(ask));
 
 const MAX_JUDGEMENTS = 3;
 
