@@ -23,8 +23,10 @@ export function coversStack(stacks: string | undefined, stack: string): boolean 
 }
 
 /** One resource in one stack. */
-export interface Sighting extends Pick<Resource, "type" | "name" | "protect"> {
+export interface Sighting extends Pick<Resource, "type" | "name"> {
   readonly stack: string;
+  /** It has `protect`, and state does not show that to be generated. */
+  readonly protect: boolean;
   /** It comes from a preview. In state, `protect` may come from `pulumi state protect`, and then does not last. */
   readonly isInProgram: boolean;
   /** By the settings, and not just by its `protect`. */

@@ -108,7 +108,7 @@ function fleetSections(audit: Audit): Section[] {
       lines: inEachStack(({ guarded }) => guarded.filter(({ tainted }) => tainted).map(resourceText)),
     },
     {
-      heading: "Unprotected, so a plain pulumi destroy would delete them",
+      heading: "To protect what is unprotected",
       lines: audit.totals.unprotected > 0 ? [HOW_TO_PROTECT] : [],
     },
     {

@@ -51,6 +51,9 @@ Waiting to be deleted: old copies that an unfinished replace left in state
 Guarded and tainted: the next update plans a replace
   shop/prod: db (${DB})
 
+To protect what is unprotected
+  Run replace-guard protect in each project. What pulumi state protect sets lasts only until the next update.
+
 Not guarded, the riskiest first
   ${LEDGER}: 3 resources in 2 stacks (may hold data, by its name)
   acme:books:Page: 1 resource in 1 stack

@@ -38,7 +38,7 @@ const BLOCKED = {
   ],
   "a protected resource, whatever unguard says": [
     { ...edit(TOPIC, { protect: true }), ...settings({ unguard: ["*"] }) },
-    /protect option removed/,
+    /also run: pulumi state unprotect --stack \w+ urn:/,
   ],
   "a secret": [edit(DB, {}, { engine: secret("b") }), /Cause: engine changes/],
   "an alias that hands its URN to a component": [

@@ -35,7 +35,14 @@ describe("require-protect", () => {
       language: "go",
       after: [db("orders")],
       found,
-      says: ["or of a parent: pulumi.Protect(true)"],
+      says: ["run replace-guard protect --stack dev", "the options of each: pulumi.Protect(true)"],
+    },
+    "a language with no generated file gets the option alone": {
+      config,
+      language: "dotnet",
+      after: [db("orders")],
+      found,
+      says: ["To fix it: add to the options of each: Protect = true"],
     },
     "once in an update": { config, mode: "update", after: [db("orders"), db("billing")], found },
     "protect is dropped": {

@@ -28,7 +28,7 @@ export function sightingsIn(state: State, goals: readonly Goal[], config: Config
     .map((resource) => ({
       type: resource.type,
       name: resource.name,
-      protect: resource.protect,
+      protect: resource.protect && !("id" in resource && resource.hasProtectMark),
       stack: parseUrn(resource.urn).stack,
       isInProgram: !("id" in resource),
       isGuarded: (guard.whyGuarded(resource)?.by ?? "protect") !== "protect",
