@@ -170,5 +170,4 @@ describe("replace-guard protect", () => {
     assert.deepEqual([both.code, stack.store.all()], [0, []], both.output);
     assert.match(both.output, /lifted for this update from db\./);
   });
-
 });
