@@ -45,9 +45,7 @@ const inAnyStack = (selector: SelectorFields): SelectorFields => ({
   urn: selector.urn?.replace(/^urn:pulumi:[^:]*::/, "urn:pulumi:*::"),
 });
 
-/** A glob with any other character matches no stack. */
-const globsOf = (selectors: readonly SelectorFields[]) =>
-  selectors.map(({ stack = "*" }) => stack).filter((glob) => /^[\w.*-]+$/.test(glob));
+const globsOf = (selectors: readonly SelectorFields[]) => selectors.map(({ stack = "*" }) => stack);
 
 export function stackPatterns(resource: Resource, rules: GuardRules, around: Guard): string[] {
   const exempting = rules.unguard.filter((selector) => matches(inAnyStack(selector), resource, around));

@@ -19,9 +19,12 @@ function keyOf(args${typed(": pulumi.ResourceTransformationArgs")}) {
   qualifiedTypes.set(args.resource, type);
   return \`\${type}::\${args.name}\`;
 }`;
+  const runtime = `\
+// Under Pulumi's mocks there is no stack to transform.
+const runtime = pulumi.runtime.getStackResource() && pulumi.runtime;`;
   const codes = sections.map(({ code }) => code);
   // `noUnusedLocals` refuses a function that nothing calls.
-  return [load, ...(codes.some((code) => code.includes("keyOf(")) ? [keyOf] : []), ...codes].join("\n\n");
+  return [load, runtime, ...(codes.some((code) => code.includes("keyOf(")) ? [keyOf] : []), ...codes].join("\n\n");
 }
 
 const importsOf = (sections: readonly Section[], ...own: string[]) =>
@@ -37,7 +40,13 @@ def _key_of(args):
     parent_type = _QUALIFIED_TYPES.get(id(args.opts.parent))
     type_ = f"{parent_type}\${args.type_}" if parent_type else args.type_
     _QUALIFIED_TYPES[id(args.resource)] = type_
-    return f"{type_}::{args.name}"`;
+    return f"{type_}::{args.name}"
+
+
+def _register_transform(transform):
+    monitor = pulumi.runtime.settings.get_monitor()
+    if not isinstance(monitor, pulumi.runtime.mocks.MockMonitor):
+        pulumi.runtime.register_resource_transform(transform)`;
 
 function pythonFile(sections: readonly Section[]): string {
   if (sections.length === 0) return "pass";

@@ -34,7 +34,7 @@ function aliasesOf(table${typed(": { old: string; new: string }[]")}) {
 const NODE = {
   local: `\
 const oldUrns = aliasesOf(moves);
-pulumi.runtime.registerStackTransformation((args) => {
+runtime?.registerStackTransformation((args) => {
   const urns = oldUrns.get(keyOf(args));
   if (!urns) return undefined;
   const aliases = [...(args.opts.aliases || []), ...urns];
@@ -42,7 +42,7 @@ pulumi.runtime.registerStackTransformation((args) => {
 });`,
   remote: (typed: (annotation: string) => string) => `\
 const oldRemoteUrns = aliasesOf(remoteMoves);
-pulumi.runtime.registerResourceTransform(async (args) => {
+runtime?.registerResourceTransform(async (args) => {
   const { parent } = args.opts;
   if (!parent) return undefined;
   const urn = await new Promise${typed("<string>")}((done) => parent.urn.apply(done));
@@ -93,7 +93,7 @@ async def _alias_remote(args):
 
 
 _OLD_REMOTE_URNS = _aliases_of(REMOTE_MOVES)
-pulumi.runtime.register_resource_transform(_alias_remote)`,
+_register_transform(_alias_remote)`,
 };
 
 const GO = {

@@ -53,7 +53,7 @@ function withProtect(opts${typed(": pulumi.CustomResourceOptions")}) {
 }
 
 const protectedBy = new WeakMap${typed('<pulumi.Resource, "program" | "list">')}();
-pulumi.runtime.registerStackTransformation((args) => {
+runtime?.registerStackTransformation((args) => {
   const { resource, props, opts } = args;
   const above = opts.parent && protectedBy.get(opts.parent);
   if (opts.protect === undefined ? above === "program" : opts.protect) {
@@ -70,7 +70,7 @@ pulumi.runtime.registerStackTransformation((args) => {
 });
 
 // For the resources of a remote component.
-pulumi.runtime.registerResourceTransform(({ type, name, props, opts }) => {
+runtime?.registerResourceTransform(({ type, name, props, opts }) => {
   if (opts.protect || !toProtect.has(\`\${type}::\${name}\`)) return undefined;
   const changed = withProtect(opts);
   // The SDK shows an unset option as false, which would overrule the provider.
@@ -119,10 +119,12 @@ def _protect_remote(args):
     return pulumi.ResourceTransformResult(args.props, _with_protect(args.opts))
 
 
-_TO_PROTECT = {(p["type"], p["name"]) for p in PROTECTIONS if _covers_stack(p["stacks"])}
+_TO_PROTECT = {
+    (row["type"], row["name"]) for row in PROTECTIONS if _covers_stack(row["stacks"])
+}
 _PROTECTED_BY: dict = {}
 pulumi.runtime.register_stack_transformation(_protect)
-pulumi.runtime.register_resource_transform(_protect_remote)`;
+_register_transform(_protect_remote)`;
 
 const GO_CODE = `\
 func replaceGuardProtect(ctx *pulumi.Context) {

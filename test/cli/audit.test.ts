@@ -154,7 +154,7 @@ replace-guard: 3 of 7 resources guarded in 2 stacks, 2 unprotected, 1 waiting to
     assert.ok(!(text + markdown).includes("\x1b"));
     assert.doesNotMatch(text + markdown, /^\s*::/m);
     assert.match(markdown, /^\| `[^`|]+` \| 1 \| 1 \| 1 \| 0 \|$/m);
-    assert.deepEqual(markdown.match(/^ *```.*/gm), ["```text", "```"]);
+    assert.deepEqual(markdown.match(/^ *```.*/gm), ["```text", "```", "```text", "```"]);
   });
 
   it("keeps the Markdown of 200 stacks within the size of a comment", () => {

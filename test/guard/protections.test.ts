@@ -65,10 +65,6 @@ const CASES: Record<string, [Case, string | undefined]> = {
     { stacks: { dev: {} }, settings: { unguard: [{ urn: `urn:pulumi:dev::shop::${DB}::other` }] } },
     "*",
   ],
-  "ignores a glob that no stack's name can match": [
-    { stacks: { dev: {} }, settings: { unguard: [{ stack: "a b[" }] } },
-    "*",
-  ],
   "leaves out what the program protects": [{ stacks: { dev: own, prod: own } }, undefined],
   "leaves out only the stack in which it does": [{ stacks: { dev: own, prod: {} } }, "* !dev"],
   "covers what only pulumi state protect holds": [

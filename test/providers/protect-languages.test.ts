@@ -107,6 +107,7 @@ interface Language {
   runtime: () => object;
   files: Record<string, string>;
   build?: (stack: TestStack) => void;
+  afterwards?: (stack: TestStack) => void;
 }
 
 const nodejs = (typescript: boolean) => () => ({ name: "nodejs", options: { typescript } });
@@ -135,6 +136,13 @@ const LANGUAGES: Record<string, Language> = {
   Python: {
     runtime: () => ({ name: "python", options: { virtualenv: path.resolve(pythonWithSdk(), "../..") } }),
     files: { "__main__.py": PYTHON },
+    afterwards(stack) {
+      const underMocks = `import asyncio, pulumi
+asyncio.set_event_loop(asyncio.new_event_loop())
+pulumi.runtime.set_mocks(None)
+import replace_guard_generated`;
+      inProject(stack, pythonWithSdk(), "-c", underMocks);
+    },
   },
   Go: {
     runtime: () => ({ name: "go", options: { binary: "shop" } }),
@@ -147,7 +155,7 @@ const LANGUAGES: Record<string, Language> = {
 };
 
 describe("the generated protection", () => {
-  for (const [language, { runtime, files, build }] of Object.entries(LANGUAGES)) {
+  for (const [language, { runtime, files, build, afterwards }] of Object.entries(LANGUAGES)) {
     it(`in ${language}, covers what is listed, and neither children, a pr-* stack nor the program's own`, async () => {
       const stack = await TestStack.create({ cli: "3.277", projectYaml: { runtime: runtime() } });
       try {
@@ -160,6 +168,7 @@ describe("the generated protection", () => {
         const run = await replaceGuardOn(stack, ["protect", "--yes", "--config", "policy.json"]);
         assert.equal(run.code, 0, run.output);
         build?.(stack);
+        afterwards?.(stack);
 
         const deployed = async (env?: Record<string, string>) => {
           const up = await stack.up({ pack: false, env });
