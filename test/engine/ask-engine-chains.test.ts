@@ -1,4 +1,5 @@
-// Replaces that begin upstream of a database.
+// Replaces that begin upstream of a database. Nothing passes from a preview to its update, so a stop is tested without
+// one, and a pass with one, which must pass too.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { runOn } from "../cli/on-stack";
@@ -187,13 +188,11 @@ describe("a database that drops its dependency on a delete-first root", () => {
     assert.deepEqual(run.destroyed, ["db", "subnet"]);
   });
 
-  for (const preview of [true, false]) {
-    it(`is stopped at the root when that happens, with ${preview ? "a" : "no"} preview`, async () => {
-      const run = await stack.program(program("b", "db")).up({ preview });
-      assertStopped(run);
-      findingOn(run, "db", REPLACE);
-    });
-  }
+  it("is stopped at the root when that happens", async () => {
+    const run = await stack.program(program("b", "db")).up();
+    assertStopped(run);
+    findingOn(run, "db", REPLACE);
+  });
 
   it("passes if it registers first in the update too", async () => {
     const run = await stack.program(program("b", "subnet")).up();
@@ -283,13 +282,11 @@ for (const [kind, marked] of Object.entries({ plain: (value) => value, secret })
 
     it("is stopped by guardedUp", () => assertStoppedByGuardedUp(edited(edits)));
 
-    for (const preview of [true, false]) {
-      it(`is stopped, with ${preview ? "a" : "no"} preview`, async () => {
-        const run = await edited(edits).up({ preview });
-        findingOn(run, "db", REPLACE);
-        assert.deepEqual(run.destroyed, []);
-      });
-    }
+    it("is stopped", async () => {
+      const run = await edited(edits).up();
+      findingOn(run, "db", REPLACE);
+      assert.deepEqual(run.destroyed, []);
+    });
   });
 
 describe("a delete-first root that follows, by a new replaceWith, a replace that hangs on an unknown value", () => {
@@ -312,19 +309,17 @@ describe("a delete-first root that follows, by a new replaceWith, a replace that
 
   it("is stopped then by guardedUp", () => assertStoppedByGuardedUp(edited(edits)));
 
-  for (const preview of [true, false]) {
-    it(`is stopped then, with ${preview ? "a" : "no"} preview`, async () => {
-      const run = await edited(edits).up({ preview });
-      findingOn(run, "db", REPLACE);
-      assert.deepEqual(run.destroyed, []);
-    });
+  it("is stopped then", async () => {
+    const run = await edited(edits).up();
+    findingOn(run, "db", REPLACE);
+    assert.deepEqual(run.destroyed, []);
+  });
 
-    it(`passes if it does come true, with ${preview ? "a" : "no"} preview`, async () => {
-      const changing = { [NETWORK]: { ...types[NETWORK], fill: { endpoint: "elsewhere" } } };
-      const stack = edited(edits).script({ types: { ...script.types, ...changing } });
-      const run = await stack.up({ preview });
-      assertQuiet(run);
-      assert.deepEqual(run.destroyed.toSorted(), ["leader", "subnet"]);
-    });
-  }
+  it("passes if it does come true", async () => {
+    const changing = { [NETWORK]: { ...types[NETWORK], fill: { endpoint: "elsewhere" } } };
+    const stack = edited(edits).script({ types: { ...script.types, ...changing } });
+    const run = await stack.up({ preview: true });
+    assertQuiet(run);
+    assert.deepEqual(run.destroyed.toSorted(), ["leader", "subnet"]);
+  });
 });

@@ -56,13 +56,11 @@ describe("a database that changes without an edit to its inputs", () => {
     });
   });
 
-  for (const preview of [true, false]) {
-    it(`passes when it becomes a get() of its own id, ${preview ? "with" : "without"} a preview`, async () => {
-      const run = await edited({ ledger: { get: recordOf("ledger").id } }).up({ preview });
-      assertQuiet(run);
-      assert.deepEqual(run.destroyed, []);
-    });
-  }
+  it("passes when it becomes a get() of its own id", async () => {
+    const run = await edited({ ledger: { get: recordOf("ledger").id } }).up({ preview: true });
+    assertQuiet(run);
+    assert.deepEqual(run.destroyed, []);
+  });
 
   it("is stopped when a failed replace has left it to be deleted, until that replace is approved", async () => {
     const edits = { db: { inputs: { engine: "postgres" } } };
@@ -107,14 +105,12 @@ describe("a database that changes without an edit to its inputs", () => {
       findingOn(run, "db", DELETE);
     });
 
-    for (const preview of [true, false]) {
-      it(`passes when the engine keeps it for an excluded dependent, ${preview ? "with" : "without"} a preview`, async () => {
-        const stack = edited(removal);
-        const run = await stack.up({ preview, args: ["--refresh", "--exclude", stack.urn("reader")] });
-        assertQuiet(run);
-        assert.deepEqual(run.destroyed, []);
-      });
-    }
+    it("passes when the engine keeps it for an excluded dependent", async () => {
+      const stack = edited(removal);
+      const run = await stack.up({ preview: true, args: ["--refresh", "--exclude", stack.urn("reader")] });
+      assertQuiet(run);
+      assert.deepEqual(run.destroyed, []);
+    });
   });
 });
 

@@ -17,21 +17,15 @@ describe("replaces and deletes in an update", () => {
   /** Most tests deploy one case alone, since each provider in a stack is a process to start in every run. */
   const deploy = async (program) => assertPassed(await stack.restore(empty).program(program).up({ pack: false }));
 
-  for (const [id, guarded] of [
-    ["claimClass", "claim"],
-    ["providerUpgrade", "upgraded"],
-    ["providerRegion", "regional-18"],
-    ["deleteFirstRoot", "volume"],
-    ["schemaReplace", "table"],
-    ["retained", "retained"],
-  ]) {
-    it(`stops the replace of ${guarded} before anything moves`, async () => {
-      await deploy(CASES[id](false));
-      const run = await stack.program(CASES[id](true)).up();
-      assertStopped(run);
-      findingOn(run, guarded, REPLACE);
-    });
-  }
+  it("stops replaces over an input, a provider, a root and a schema, all before anything moves", async () => {
+    const ids = ["claimClass", "providerUpgrade", "providerRegion", "deleteFirstRoot", "schemaReplace", "retained"];
+    const program = (isEdited) => ids.flatMap((id) => CASES[id](isEdited));
+    await deploy(program(false));
+    const run = await stack.program(program(true)).up();
+    assertStopped(run);
+    for (const name of ["claim", "upgraded", "regional-18", "volume", "table", "retained"])
+      findingOn(run, name, REPLACE);
+  });
 
   it("stops before the root, so that reverting the code leaves no change", async () => {
     await deploy(CASES.createFirstRoot(false));
@@ -49,20 +43,13 @@ describe("replaces and deletes in an update", () => {
     findingOn(run, "cloud-drifted", REPLACE);
   });
 
-  it("stops a --replace", async () => {
+  it("stops a --replace and a tainted resource", async () => {
     await deploy(CASES.noInputForces(false));
+    editState(stack, "hidden-tainted", { taint: true });
     const run = await stack.up({ args: ["--replace", stack.urn("hidden flagged")] });
     assertStopped(run);
     assert.match(findingOn(run, '"hidden flagged"', REPLACE), /--replace/);
-  });
-
-  it("stops a tainted resource", async function () {
-    if (stack.cli.minor < 208) this.skip();
-    await deploy(CASES.noInputForces(false));
-    editState(stack, "hidden-tainted", { taint: true });
-    const run = await stack.up();
-    assertStopped(run);
-    assert.match(findingOn(run, "hidden-tainted", REPLACE), /tainted/);
+    if (stack.cli.minor >= 208) assert.match(findingOn(run, "hidden-tainted", REPLACE), /tainted/);
   });
 
   it("passes what a preview could not know, a rotation and a re-creation", async () => {

@@ -9,6 +9,9 @@ class Resource extends pulumi.CustomResource {}
 new Resource("aws:rds/instance:Instance", "db", {}, { version: "1.0.0" });
 `;
 
+// With a plan that knew every input, no provider would be asked.
+const config = { "guard-settings": { askEngine: "never" } };
+
 describe("a provider that an update starts before the program has named it", () => {
   let stack: TestStack;
   before(async () => {
@@ -18,7 +21,7 @@ describe("a provider that an update starts before the program has named it", () 
   after(() => stack.dispose());
 
   it("is the one that is then asked", async () => {
-    const run = await stack.up();
+    const run = await stack.up({ config });
     assertPassed(run);
     assert.deepEqual(
       packCalls(run).map(({ method }) => method),
@@ -31,7 +34,7 @@ describe("a provider that an update starts before the program has named it", () 
     const aside = `${stack.root}/not-installed`;
     stack.program(program(`require("node:fs").renameSync(${JSON.stringify(aside)}, ${JSON.stringify(dir)});`));
     fs.renameSync(dir, aside);
-    const run = await stack.up();
+    const run = await stack.up({ config });
     assertPassed(run);
     assert.deepEqual(run.findings, []);
   });
