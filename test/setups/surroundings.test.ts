@@ -64,7 +64,7 @@ describe("finding the stack", () => {
     const run = await stack.program(program).preview({ pack: packAfter(stack, hidden), env, args: ["--refresh"] });
     assert.deepEqual(run.deleted, ["db"]);
     // Newer CLIs list every refreshed resource in the stack hook, deleted or not.
-    assert.match(findingsOn(run, "db")[0].message, /will be deleted|hides whether --target/);
+    assert.match(findingsOn(run, "db")[0].message, /could not be checked[^]*hides the flags/);
     assert.notEqual(run.code, 0);
   });
 });
