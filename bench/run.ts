@@ -9,6 +9,7 @@ import { fleetAudit } from "./audit";
 import { cachedSchema } from "./cached-schema";
 import { grpcServers } from "./grpc";
 import { ACCIDENTS, chains, limit, memory, sizes } from "./pack-alone";
+import { moves } from "./moves";
 import { programRuns } from "./program-runs";
 import { table, type Row } from "./table";
 import { FORMS, previewTimes, updateTimes } from "./through-cli";
@@ -57,6 +58,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   limit: () => limit(form),
   schema: () => cachedSchema(rounds),
   grpc: () => grpcServers(rounds),
+  moves: () => moves(rounds),
   audit: () => fleetAudit(),
 };
 

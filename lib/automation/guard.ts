@@ -125,6 +125,7 @@ async function review(
       stack: deployed.name,
       state: deployed.state,
       stackTags: await readStackTags(askingThrough(stack), deployed, config),
+      isInline,
       language: isInline ? "nodejs" : languageOf(findProject(stack.workspace.workDir)?.runtime),
       override: environmentOf(stack).REPLACE_GUARD_OVERRIDE,
     },

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { approve, type ApproveOptions } from "./approve";
+import { fix, type FixOptions } from "./fix";
 import { finish } from "./formats";
 import { runAction } from "./github/action";
 import { readInvocation } from "./invocation";
@@ -59,6 +60,22 @@ export function addChangingCommands(program: Command): void {
     .addHelpText("after", APPROVE_HELP + SETTINGS_HELP)
     .action(async (args: string[], options: ApproveOptions) => {
       finish(await approve(readInvocation(args), options));
+    });
+
+  program
+    .command("fix")
+    .description("add the aliases that renames need, and respell dead ignoreChanges entries")
+    .usage("[options] [pulumi-flags...]")
+    .argument("[pulumi-flags...]", "passed on to pulumi preview, such as --stack. With --yes, nothing is asked")
+    .option("--move <old=new>", "settle a tie, by names or URNs; may be repeated", (move, all: string[] = []) => [
+      ...all,
+      move,
+    ])
+    .option("--prune", "only drop the moves that no stack of the project needs any more")
+    .allowUnknownOption()
+    .addHelpText("after", SETTINGS_HELP)
+    .action(async (args: string[], options: FixOptions) => {
+      finish(await fix(readInvocation(args), options));
     });
 
   program

@@ -34,6 +34,8 @@ export interface RunSettings {
   /** The run's `--config-file`. */
   readonly configFile?: string;
   readonly language: Language;
+  /** The program is part of an Automation API application. */
+  readonly isInline?: boolean;
   readonly stackConfig: Readonly<Record<string, unknown>>;
   /** Undefined where they cannot be read, or where no selector asks for them. */
   readonly stackTags?: Tags;
@@ -76,6 +78,7 @@ export class PolicyRunner {
       stack,
       configFile,
       language,
+      isInline: settings.isInline,
       levelOf: config.levelOf,
       isSavedPreview: settings.isSavedPreview ?? false,
       mistakes: [...config.mistakes, ...mistakes],

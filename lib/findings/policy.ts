@@ -15,6 +15,8 @@ export interface PolicyContext {
   /** The run's `--config-file`, which a printed `pulumi config` command must repeat. */
   readonly configFile?: string;
   readonly language: Language;
+  /** The program is part of an Automation API application, so no command can run it. */
+  readonly isInline?: boolean;
   readonly levelOf: (policy: string) => Level;
   /** The plan is judged apart from any update, which may then run without the pack. */
   readonly isSavedPreview: boolean;

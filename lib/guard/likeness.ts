@@ -1,22 +1,9 @@
-import { digest } from "../util/digest";
 import { canonicalType } from "./catalogue";
-import { fingerprint } from "../properties/compare";
 import { withValueAt } from "../properties/leaves";
 import { valueAt } from "../properties/path";
-import {
-  filterBag,
-  hasUnknown,
-  isInternalKey,
-  isSecret,
-  mapBag,
-  mapChildren,
-  own,
-  unwrap,
-  type Bag,
-  type Value,
-} from "../properties/value";
+import { filterBag, isInternalKey, isSecret, mapChildren, unwrap, type Bag, type Value } from "../properties/value";
 import { automaticName } from "../model/physical-name";
-import type { PropertyDependencies, Resource } from "../model/resource";
+import type { Resource } from "../model/resource";
 
 /** A type without what changes between API versions of the same thing. */
 export function typeFamily(type: string): string {
@@ -35,23 +22,8 @@ export function contentOf(resource: Resource): Readonly<Record<string, Value>> {
   return hide(filterBag(inputs, (key) => !isInternalKey(key) && key !== "apiVersion")) as Record<string, Value>;
 }
 
-export const contentDigest = (resource: Resource): string => digest(fingerprint(contentOf(resource)));
-
-/** Leaves out what comes from other resources too: that is unknown when they are renamed as well. */
-export function ownContentDigest(resource: Resource, dependencies: PropertyDependencies): string {
-  const isOwn = (key: string, value: Value) => !own(dependencies, key)?.length && !hasUnknown(value);
-  return digest(fingerprint(filterBag(contentOf(resource), isOwn)));
-}
-
 /** Whether an input only describes a resource, and says nothing of what or where it is. */
 export const isLabel = (key: string): boolean => /^(tags|tagsAll|labels|description|comment|displayName)$/.test(key);
-
-/** Blanks the logical name in tags and labels, which programs often fill from it. */
-export function unlabelledDigest(resource: Resource): string {
-  const blank = (value: Value): Value =>
-    typeof value === "string" ? value.replaceAll(resource.name, "\0") : mapChildren(value, blank);
-  return digest(fingerprint(mapBag(contentOf(resource), (value, key) => (isLabel(key) ? blank(value) : value))));
-}
 
 /** The config that says what a provider points at. SDKs add switches to an explicit provider that a default one lacks. */
 export function addressOf(config: Bag): Bag {

@@ -1,4 +1,26 @@
-export interface Finding {
+/** The URNs that a resource has in state and in the program. */
+export interface MovedUrns {
+  readonly old: string;
+  readonly new: string;
+}
+
+/** A dead `ignoreChanges` entry of the resource `urn`, and what to write in its place. */
+export interface Respelling {
+  readonly urn: string;
+  readonly entry: string;
+  readonly meant: readonly string[];
+}
+
+/** A finding's fixes as data. */
+export interface Edits {
+  /** The renames and moves that need an alias. */
+  readonly moves?: readonly MovedUrns[];
+  /** Moves that may be meant, where the resources do not tell which. */
+  readonly possibleMoves?: readonly MovedUrns[];
+  readonly respellings?: readonly Respelling[];
+}
+
+export interface Finding extends Edits {
   readonly policy: string;
   /** Which of the policy's messages this is. */
   readonly id: string;
@@ -40,6 +62,8 @@ export interface FindingParts {
   readonly otherwise: readonly string[];
   /** The lines on how to let the change through, or on why it is let through. */
   readonly approval: readonly string[];
+  /** The last lines, with the command that applies the fix. */
+  readonly closing: readonly string[];
 }
 
 export const isBlocking = (findings: readonly Finding[]): boolean =>

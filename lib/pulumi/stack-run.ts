@@ -15,6 +15,7 @@ export function accessTo(host: Host, exports: Exports, state: State) {
   const isInline = commandLine.typed?.some(({ name }) => name === "client") ?? false;
   return {
     state,
+    isInline,
     flags: commandLine.flags,
     hidesSteps: commandLine.command === "destroy" || commandLine.command === "other",
     isPlanOnOffer: isPlanOnOffer(host.identity),

@@ -21,7 +21,7 @@ import { unfinishedReplaces } from "./left-over";
 import { planOf, guardedGoals } from "./plan-of";
 import { protectedStepsOf } from "./protected-steps";
 import { reveal } from "./provider-step";
-import { describeDeletes } from "./renames/deletes";
+import { describeDeletes, goneIn } from "./renames/deletes";
 import type { StackFacts } from "./stack-facts";
 
 export interface ReviewRun extends RunSettings {
@@ -65,12 +65,9 @@ export function factsOf(plan: EnginePlan, run: ReviewRun, goals: readonly Goal[]
 /** What becomes of the guarded resources, and every delete. */
 export async function changesIn(plan: EnginePlan, changes: Changes): Promise<Change[]> {
   const { facts } = changes;
-  const { state, program } = facts;
+  const { program } = facts;
   const guarded = await Promise.all(guardedGoals(facts, inNameOrder(program.goals)).map(changes.of));
-  // A plan that stops early lacks most of its deletes, and a rename is best explained with the old parent in view.
-  const mayBeGone = (old: Prior) => !reaches(plan, old) && !program.successorOf(old);
-  const gone = state.resources.filter((old) => plan.deleted.has(old.urn) || mayBeGone(old));
-  const deletes = describeDeletes(facts, gone)
+  const deletes = describeDeletes(facts, goneIn(plan, program))
     .filter(({ old }) => plan.deleted.has(old.urn))
     .map((change) => ({ ...change, withStack: plan.isDestroy }));
   return [...guarded, ...unfinishedReplaces(facts), ...deletes];

@@ -24,7 +24,8 @@ export interface GeneratedFile extends Pick<EntryPoint, "needsBuild"> {
   readonly language: SourceLanguage;
   /** Empty if there is no file yet. */
   readonly contents: Contents;
-  editsFor(contents: Contents): Rewrite;
+  /** `others` are edits to make as well. One of them may be of the entry point. */
+  editsFor(contents: Contents, others?: readonly FileEdit[]): Rewrite;
 }
 
 const REFUSALS: Record<Refusal, string> = {
@@ -34,12 +35,20 @@ const REFUSALS: Record<Refusal, string> = {
     "was edited by hand, and replace-guard will not overwrite that. Restore it from version control. After a merge, take either side whole and run the command again.",
 };
 
-function loading({ path, line, loads, withLine }: EntryPoint, files: readonly string[]): Rewrite {
+/** Gives `edits`, and with them the one that adds the line. */
+function loading(
+  { path, line, loads, withLine }: EntryPoint,
+  files: readonly string[],
+  edits: readonly FileEdit[],
+): Rewrite {
   const candidates = path === undefined ? files : [path, ...files];
-  if (candidates.some((file) => loads.test(readSource(file) ?? ""))) return { edits: [] };
+  if (candidates.some((file) => loads.test(readSource(file) ?? ""))) return { edits };
+  const earlier = edits.find((edit) => edit.path === path);
   const before = path === undefined ? undefined : readSource(path);
-  const after = before === undefined ? undefined : withLine(before, line);
-  return path && after !== undefined ? { edits: [{ path, before, after }] } : { edits: [], lineToAdd: line };
+  const after = before === undefined ? undefined : withLine(earlier?.after ?? before, line);
+  if (path === undefined || after === undefined) return { edits, lineToAdd: line };
+  const shown = earlier?.shown && ["@@ before any resource", `+${line}`, ...earlier.shown];
+  return { edits: [{ path, before, after, shown }, ...edits.filter((edit) => edit !== earlier)] };
 }
 
 export function openGeneratedFile(project: Project): GeneratedFile {
@@ -50,12 +59,12 @@ export function openGeneratedFile(project: Project): GeneratedFile {
   const contents = before === undefined ? NO_CONTENTS : readContents(before, language);
   if (typeof contents === "string") throw new InputError(`${word(relative(project.root, path))} ${REFUSALS[contents]}`);
 
-  function editsFor(wanted: Contents): Rewrite {
-    if (before === undefined && wanted.moves.length + wanted.protections.length === 0) return { edits: [] };
+  function editsFor(wanted: Contents, others: readonly FileEdit[] = []): Rewrite {
+    if (before === undefined && wanted.moves.length + wanted.protections.length === 0) return { edits: others };
     const text = writeContents({ ...wanted, protections: alongMoves(wanted.protections, wanted.moves) }, entry);
     const after = before?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
     const own = before !== undefined && isSameCode(before, after) ? [] : [{ path, before, after }];
-    const { edits, lineToAdd } = loading(entry, files);
+    const { edits, lineToAdd } = loading(entry, files, others);
     return { edits: [...own, ...edits], lineToAdd };
   }
   return { path, language, needsBuild, contents, editsFor };

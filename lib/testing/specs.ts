@@ -1,5 +1,5 @@
 import { InputError } from "../util/input-error";
-import { inheritedUrn } from "../review/renames/rename";
+import { inheritedUrn } from "../review/renames/owners";
 import { asGoal, type Goal, type Prior } from "../model/resource";
 import { State } from "../model/state";
 import {

@@ -2,6 +2,7 @@
 import type { Finding } from "../model/finding";
 import { groupBy } from "../util/collections";
 import { digest } from "../util/digest";
+import { isMove, moveTables } from "./move-table";
 import {
   byTypeAndLoss,
   type Members,
@@ -45,11 +46,16 @@ export const kindOf = ({ policy, id, level, waived }: Finding): string => [polic
 
 /** What to print for these findings, those that block first. Each resource keeps its name, its cause and its fixes. */
 export function grouped(findings: readonly Finding[], limit = NO_LIMIT): Finding[] {
-  const kinds = groupBy(findings, (finding) => (isGroupable(finding) ? kindOf(finding) : finding));
+  const moves = findings.filter(isMove);
+  const aliasCount = new Set(moves.map(({ fixes }) => fixes[0])).size;
+  const tables = aliasCount > MAX_IN_FULL ? moveTables(moves, limit.bytes / 3) : [];
+  const others = tables.length > 0 ? findings.filter((finding) => !isMove(finding)) : findings;
+  const kinds = groupBy(others, (finding) => (isGroupable(finding) ? kindOf(finding) : finding));
   const printed = [...kinds.values()].flatMap((kind) => {
     const staysAsItIs = kind.length <= FEW && kind[0].approval !== undefined;
     return !staysAsItIs && kind.every(isGroupable) ? byCause(kind, limit) : kind.map(alone);
   });
+  printed.push(...tables.map(({ members, message }) => standingFor(members, message)));
   const blocks = ({ finding }: Printed) => Number(finding.level === "mandatory");
   return within(
     limit,

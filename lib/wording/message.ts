@@ -1,6 +1,6 @@
 // A message stays data until `render` makes text of it. No other code reads that text.
 import type { Moved } from "../model/change";
-import type { Finding, FindingParts } from "../model/finding";
+import type { Edits, Finding, FindingParts } from "../model/finding";
 import type { Prior } from "../model/resource";
 import { label, sourceText, type Labelled } from "./text";
 
@@ -14,11 +14,13 @@ const FIX_LEADS = {
   none: "",
 };
 
-export interface Fix {
+export interface Fix extends Edits {
   /** What following it achieves. */
   readonly aim: keyof typeof FIX_LEADS;
   /** With its full stop, unless it ends in code to paste. */
   readonly text: string;
+  /** A line with the command that applies it. The finding ends with that. */
+  readonly closing?: string;
 }
 
 const LOSS_LEADS = { certain: "You lose", possible: "You would lose", past: "You lost" };
@@ -77,7 +79,13 @@ function headlineParts(headline: string | Headline): Pick<FindingParts, "headlin
 
 export const causeLines = (cause: string | undefined): string[] => (cause ? [`Cause: ${cause}.`] : []);
 
-export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixes" | "message" | "parts"> {
+function editsOf(fixes: readonly Fix[]): Edits {
+  const kinds = ["moves", "possibleMoves", "respellings"] as const;
+  const lists = kinds.map((kind) => [kind, fixes.flatMap((fix): readonly unknown[] => fix[kind] ?? [])] as const);
+  return Object.fromEntries(lists.filter(([, list]) => list.length > 0));
+}
+
+export function render(message: Message): Edits & Pick<Finding, "cause" | "loss" | "fixes" | "message" | "parts"> {
   const { cause, explanation = [], loss, notes = [], obstacles = [], otherwise = [], approval = [] } = message;
   const fixes = [...new Set((message.fixes ?? []).map(({ aim, text }) => FIX_LEADS[aim] + text))];
   const parts: FindingParts = {
@@ -87,6 +95,7 @@ export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixe
     notes: [...notes, ...obstacles],
     otherwise,
     approval,
+    closing: [...new Set(message.fixes?.flatMap(({ closing }) => closing ?? []))],
   };
   const lines = [
     parts.headline,
@@ -97,6 +106,7 @@ export function render(message: Message): Pick<Finding, "cause" | "loss" | "fixe
     ...fixes,
     ...otherwise,
     ...approval,
+    ...parts.closing,
   ];
-  return { cause, loss: loss?.what, fixes, message: lines.join("\n"), parts };
+  return { cause, loss: loss?.what, fixes, ...editsOf(message.fixes ?? []), message: lines.join("\n"), parts };
 }

@@ -44,9 +44,9 @@ function inGeneral({ urn, approvalKey, approval }: Finding, lines: readonly stri
 
 /** Equal for findings that say the same, but for their resource, cause and fixes. */
 export function fateOf(finding: Groupable): string {
-  const { aroundSubject, explanation, notes, otherwise } = finding.parts;
+  const { aroundSubject, explanation, notes, otherwise, closing } = finding.parts;
   const remarks = inGeneral(finding, [...notes, ...besidesOffer(finding)]);
-  return JSON.stringify([aroundSubject, explanation, otherwise, remarks, offer(finding) !== undefined]);
+  return JSON.stringify([aroundSubject, explanation, otherwise, remarks, closing, offer(finding) !== undefined]);
 }
 
 function sharedHeadline([{ parts }, ...others]: Members): string {
@@ -84,7 +84,7 @@ const keysLeftOut = (count: number) =>
   `One "allow" rule in the pack's guard-settings can cover them all.`;
 
 /** One member's command is given whole, so that it can be pasted. It is one with every flag that any key needs. */
-function approvalLines(members: Members, { listsKeys }: { listsKeys: boolean }): string[] {
+export function approvalLines(members: Members, { listsKeys }: { listsKeys: boolean }): string[] {
   const lengthBesidesKey = (one: Groupable) => (offer(one)?.line.length ?? 0) - (offer(one)?.key.length ?? 0);
   const shown = members.reduce((best, one) => (lengthBesidesKey(one) > lengthBesidesKey(best) ? one : best));
   const { key, line } = offer(shown) ?? {};
@@ -113,6 +113,7 @@ export function oneForAll(members: Members): string {
     ...first.fixes,
     ...first.parts.otherwise,
     ...approvalLines(members, { listsKeys: true }),
+    ...first.parts.closing,
   ].join("\n");
 }
 
@@ -144,6 +145,7 @@ export function oneLineEach(members: Members, withDetails: boolean): string {
     ...(hidesKeys
       ? ["Once the others are approved, the next run gives the keys of these."]
       : approvalLines(members, { listsKeys: false })),
+    ...first.parts.closing,
   ].join("\n");
 }
 
@@ -152,5 +154,9 @@ export function inBrief(finding: Finding): string {
   if (!isGroupable(finding)) return finding.message;
   const key = offer(finding)?.key;
   const remarks = [...(key ? [`Its approval key is ${key}.`] : []), ...besidesOffer(finding), ...finding.parts.notes];
-  return [lineOf(finding.parts.headline, finding), ...(remarks.length > 0 ? [remarks.join(" ")] : [])].join("\n      ");
+  return [
+    lineOf(finding.parts.headline, finding),
+    ...(remarks.length > 0 ? [remarks.join(" ")] : []),
+    ...finding.parts.closing,
+  ].join("\n      ");
 }

@@ -7,8 +7,9 @@ import type { Plan } from "../../lib/model/plan";
 import type { Goal, Prior } from "../../lib/model/resource";
 import { STACK_TYPE } from "../../lib/model/urn";
 import { aboutProperties, definePolicy, pathsOf, type Report } from "../../lib/findings/policy";
-import { covers } from "../../lib/properties/path";
+import { covers, formatPath } from "../../lib/properties/path";
 import { entryCode, optionName } from "../../lib/wording/code";
+import { fixCommand } from "../../lib/wording/fix-command";
 import { listed, quoted } from "../../lib/wording/text";
 
 interface Skip extends SelectorFields {
@@ -91,7 +92,11 @@ export const noDeadIgnoreChanges = definePolicy({
     ),
   },
   messages: {
-    dead: ({ goal, old, entry, defect, meant, averts }: Data["dead"], { language }) => {
+    dead: ({ goal, old, entry, defect, meant, averts }: Data["dead"], context) => {
+      const { language } = context;
+      const command = fixCommand(context);
+      const respellings = [{ urn: goal.urn, entry, meant: meant.map(formatPath) }];
+      const closing = command && `If the entry is a literal in this project, this respells it: ${command}`;
       const spelling = listed(meant.map((path) => entryCode(path, language)));
       const theEntry = `The ${optionName("ignoreChanges", language)} entry ${quoted(entry)}`;
       // The first two are read inside the finding about the replace, without the headline.
@@ -105,7 +110,7 @@ export const noDeadIgnoreChanges = definePolicy({
         cause: DEFECT[defect],
         fixes: [
           meant.length > 0
-            ? { aim: "none", text: advice }
+            ? { aim: "none", text: advice, respellings, closing }
             : {
                 aim: "repair",
                 text: "remove the entry, or name one of the resource's inputs, in camelCase in every language.",

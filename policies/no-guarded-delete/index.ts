@@ -94,8 +94,8 @@ function explained(loss: Loss, context: PolicyContext): Explanation {
   const { change } = loss;
   if (change.withStack) return destroyWording(change.old, language);
   if (change.withRoot) return withRootWording(change.withRoot);
-  if (change.rename) return renameWording(change.rename, change, language);
-  if (change.tie) return tieWording(change.tie, change, language);
+  if (change.rename) return renameWording([change.rename], change, context);
+  if (change.tie) return tieWording(change.tie, change, context);
   return isLikelyInApply(loss) ? applyWording(loss, context) : removalWording(loss, language);
 }
 

@@ -31,7 +31,9 @@ describe(`the advice on ${accidents.length} generated accidents, with seed ${SEE
     }
     const entries = respellingsIn(blocked.findings);
     const body = accidents.map(({ names, after }) => after(entries[names[0]])).join("\n");
-    advised = await stack.program(programWith(body, adviceIn(blocked.findings))).up({ preview: true });
+    const fixed = await stack.program(programWith(body, adviceIn(blocked.findings))).replaceGuard(["fix", "--yes"]);
+    assert.equal(fixed.code, 0, fixed.output);
+    advised = await stack.up({ preview: true });
   });
   after(() => stack.dispose());
 
@@ -45,12 +47,10 @@ describe(`the advice on ${accidents.length} generated accidents, with seed ${SEE
     assert.equal(struck.size, accidents.length, blocked.output);
   });
 
-  it("is given for each: an alias, an ignoreChanges entry, or the right spelling of one", () => {
-    assert.deepEqual(
-      Object.keys(adviceIn(blocked.findings)).sort(),
-      [...namesOf("alias"), ...namesOf("ignore")].sort(),
-      blocked.output,
-    );
+  it("is given for each: a move, an ignoreChanges entry, or the right spelling of one", () => {
+    const moved = blocked.findings.flatMap(({ message }) => message.match(/(?<=: +now )[\w-]+/g) ?? []);
+    for (const name of namesOf("alias")) assert.ok(moved.includes(name), `${name}:\n${blocked.output}`);
+    assert.deepEqual(Object.keys(adviceIn(blocked.findings)).sort(), namesOf("ignore"), blocked.output);
     assert.deepEqual(Object.keys(respellingsIn(blocked.findings)).sort(), namesOf("respell"), blocked.output);
   });
 

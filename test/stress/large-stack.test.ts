@@ -26,8 +26,8 @@ describe("a large stack, fed to the pack over gRPC", () => {
     assert.ok(fs.statSync(serveExport(stack, feed)).size > LARGE_DOCUMENT_BYTES);
     const { findings } = await feedPack(stack, { ...feed, form: "directory" });
     assert.deepEqual(findings, (await feedPack(stack, { ...feed, form: "file" })).findings);
-    const aliases = findings.flatMap(({ message }) => message.match(/add to the options of moved-\w+/g));
-    assert.equal(new Set(aliases).size, feed.count);
+    const moves = findings.flatMap(({ message }) => message.match(/now moved-\w+/g));
+    assert.equal(new Set(moves).size, feed.count);
   });
 
   for (const [what, size, cause] of [

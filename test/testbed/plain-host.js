@@ -1,5 +1,5 @@
 // Stands in for the language hosts of Python and Go. It starts a program, and does nothing else.
-// Python needs the runtime option `virtualenv`, and Go the option `binary`.
+// Python needs the runtime option `virtualenv`. Go runs the option `binary`, or else the source.
 const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const path = require("node:path");
@@ -10,9 +10,11 @@ const { Empty, PluginInfo, exitWithCli, serve, unary } = require("./rpc");
 async function run(request) {
   const info = request.getInfo();
   const { binary, virtualenv } = info.getOptions().toJavaScript();
-  const [command, ...args] = binary
-    ? [path.resolve(info.getRootDirectory(), binary)]
-    : [path.join(virtualenv, "bin", "python"), path.join(__dirname, "run-python.py")];
+  const [command, ...args] = virtualenv
+    ? [path.join(virtualenv, "bin", "python"), path.join(__dirname, "run-python.py")]
+    : binary
+      ? [path.resolve(info.getRootDirectory(), binary)]
+      : ["go", "run", "-ldflags=-s -w", "."];
   const env = {
     ...process.env,
     PULUMI_MONITOR: request.getMonitorAddress(),

@@ -7,15 +7,15 @@ import { IGNORE_PROTECT } from "../../pulumi/guarded/lift-protect";
 import { IGNORE_PROTECT_SINCE } from "../../pulumi/host/cli-version";
 import { findProject } from "../../pulumi/host/project";
 import { readSavedPreview } from "../../pulumi/preview/read-plan";
-import { diffOf, tryEdits } from "../../source/file-edits";
+import { tryEdits } from "../../source/file-edits";
 import { openGeneratedFile } from "../../source/generated-file";
 import { InputError } from "../../util/input-error";
 import { counted, listed, names, quoted, word } from "../../wording/text";
+import { confirmEdits } from "../confirm-edits";
 import { EXIT, note, type Outcome } from "../formats";
 import { hiddenPreview, showErrors } from "../hidden-preview";
-import { isConfirmedAlready, type Invocation } from "../invocation";
+import type { Invocation } from "../invocation";
 import { askingIn, cliMinorIn, openStack } from "../open-stack";
-import { agrees, canAsk } from "../prompts";
 import { validConfigFrom } from "../valid-config";
 import { readOtherStacks, sightingsIn } from "./sightings";
 
@@ -48,8 +48,7 @@ export async function protect(invocation: Invocation): Promise<Outcome> {
   };
 
   if (edits.length > 0) {
-    process.stdout.write(`${diffOf(edits, project.root)}\n`);
-    await confirm(invocation);
+    await confirmEdits(invocation, project, edits);
     await tryEdits(edits, async () => {
       if (isInForce) check(await planOf(invocation, deployed));
       return true;
@@ -92,13 +91,6 @@ function isAbsentFrom(protections: readonly Protection[]): ResourceTest {
 function listing(protections: readonly Protection[], stack: string): ResourceTest {
   const isAbsent = isAbsentFrom(protections.filter(({ stacks }) => coversStack(stacks, stack)));
   return (resource) => !isAbsent(resource);
-}
-
-async function confirm(invocation: Invocation): Promise<void> {
-  if (isConfirmedAlready(invocation)) return;
-  if (!canAsk(invocation))
-    throw new InputError("No file was changed, because there is no terminal to ask on. If you mean it, add --yes.");
-  if (!(await agrees("Do you want to make this change?"))) throw new InputError("No file was changed.");
 }
 
 /** Throws unless the program, with the new file, protects what is listed and changes nothing else. */

@@ -9,7 +9,7 @@ import { InputError } from "../../util/input-error";
 import { debugLog } from "../debug";
 import type { SavedPreview } from "./read-plan";
 
-type Choices = Pick<RunSettings, "config" | "configFile" | "language" | "override" | "stackTags"> & {
+type Choices = Pick<RunSettings, "config" | "configFile" | "language" | "isInline" | "override" | "stackTags"> & {
   readonly stack?: string;
   /** The stack's export. It supplies what steps may lack, such as the creation times that approval ids are made from. */
   readonly state?: State;

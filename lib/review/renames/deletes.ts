@@ -1,4 +1,6 @@
 import type { Delete } from "../../model/change";
+import { reaches, type EnginePlan } from "../../model/engine-plan";
+import type { Program } from "../../model/program";
 import { inNameOrder, isCloudResource, type Goal, type Prior } from "../../model/resource";
 import { hidesOutputs } from "../../model/shown-outputs";
 import type { StackFacts } from "../stack-facts";
@@ -9,6 +11,12 @@ export const isManaged = (old: Prior): boolean => !old.external && !old.pendingR
 
 /** Whether its leaving the program destroys something in the cloud. */
 const isDestroyedByDelete = (old: Prior): boolean => isManaged(old) && isCloudResource(old) && !old.retainOnDelete;
+
+/** A plan that stops early lacks most of its deletes, and a rename is best explained with the old parent in view. */
+export const goneIn = (plan: EnginePlan, program: Program): Prior[] =>
+  program.state.resources.filter(
+    (old) => plan.deleted.has(old.urn) || (!reaches(plan, old) && !program.successorOf(old)),
+  );
 
 /** Describes the deletes of `gone`, which have left the program: as renames, where a new resource looks like one. */
 export function describeDeletes(facts: StackFacts, gone: readonly Prior[]): Delete[] {
