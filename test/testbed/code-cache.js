@@ -76,6 +76,15 @@ function postponeArborist() {
   };
 }
 
+/** Most of the rest is TypeScript, which it needs only to serialize a function or to infer a component's schema. */
+function postponeTypeScript() {
+  const load = Module._load;
+  Module._load = function (request) {
+    if (!request.endsWith("../typescript-shim")) return load.apply(this, arguments);
+    return new Proxy({}, { get: (_, key) => load.apply(this, arguments)[key] });
+  };
+}
+
 /** The SDK takes several stack traces for each resource. Mapping its own frames is slow, and JavaScript needs no map. */
 function skipSourceMaps() {
   const load = Module._load;
@@ -89,5 +98,6 @@ if (process.env.TESTBED_CODE_CACHE) {
   // The SDK sets this flag later, and V8 rejects code that was cached under other flags.
   v8.setFlagsFromString("--allow-natives-syntax");
   postponeArborist();
+  postponeTypeScript();
   install(cacheFile());
 }

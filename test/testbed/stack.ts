@@ -69,6 +69,9 @@ const QUICK_START = {
   NODE_OPTIONS: `--require ${JSON.stringify(path.join(__dirname, "code-cache.js"))}`,
   TESTBED_CODE_CACHE: path.join(cacheDir, "code"),
   GOGC: "800",
+  // Every Node process would parse these certificates as it starts. Only npm needs them, and it has a variable of its own.
+  NODE_EXTRA_CA_CERTS: undefined,
+  npm_config_cafile: process.env.NODE_EXTRA_CA_CERTS,
 };
 
 export class TestStack {
