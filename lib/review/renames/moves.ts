@@ -116,7 +116,9 @@ export function effectOf(pairs: readonly Pair[], before: ReviewedPlan, after: Re
   );
   const topicOf = ({ policy, urn }: Finding) => [policy, urn].join();
   const known = new Set(before.findings.map(topicOf));
-  const isLoss = ({ policy, waived }: Finding) => policy.startsWith("no-guarded-") && !waived;
+  // A plan that ends at a protected delete has no findings for the deletes after it.
+  const isLoss = ({ policy, waived, urn = "" }: Finding) =>
+    policy.startsWith("no-guarded-") && !waived && !lost.has(urn);
   return {
     unmoved: pairs.filter(({ old, next }) => program.get(next.urn)?.alias !== old.urn),
     stripped: pairs.filter(({ next }) => {
