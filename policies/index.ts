@@ -8,6 +8,7 @@ import { noDeadIgnoreChanges } from "./no-dead-ignore-changes";
 import { noDuplicateResource } from "./no-duplicate-resource";
 import { noGuardedDelete } from "./no-guarded-delete/index";
 import { noGuardedReplace } from "./no-guarded-replace";
+import { noPerpetualDiff } from "./no-perpetual-diff";
 import { noUnverifiedChange } from "./no-unverified-change";
 import { noWeakenedProtection } from "./no-weakened-protection";
 import { possibleReplace } from "./possible-replace";
@@ -27,6 +28,7 @@ export const POLICIES: readonly Policy[] = [
   stableListOrder,
   dynamicOutputsCoverInputs,
   noCosmeticReplace,
+  noPerpetualDiff,
   noDeadIgnoreChanges,
   riskyReplace,
   noWeakenedProtection,

@@ -14,9 +14,9 @@ export interface CurrentStack {
   readonly stackConfig: Readonly<Record<string, unknown>>;
 }
 
-/** The named stack of the project in the working directory, or its selected one. */
-export async function currentStack(name: string | undefined): Promise<CurrentStack> {
-  const [cwd, env] = [process.cwd(), process.env];
+/** The named stack of the project in `cwd`, or its selected one. */
+export async function currentStack(name: string | undefined, cwd = process.cwd()): Promise<CurrentStack> {
+  const { env } = process;
   const project = findProject(cwd)?.name;
   if (project === undefined)
     throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");

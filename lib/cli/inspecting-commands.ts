@@ -40,9 +40,10 @@ export function addInspectingCommands(program: Command): void {
     });
 
   takeSettings(program.command("order"), { runsPulumi: true })
-    .description("preview several times, and report what changes its order between runs")
+    .description("preview several times, and report the lists, values and names that differ between runs")
     .argument("[pulumi-flags...]", "passed on to pulumi preview")
-    .option("--runs <count>", "how many previews to compare", wholeNumber(2, 100), 6)
+    .option("--runs <count>", "the most previews to compare (default: 6, and 16 for Go)", wholeNumber(2, 100))
+    .option("--keep-going", "run all the previews, and do not stop at the first difference")
     .addOption(formatOption())
     .allowUnknownOption()
     .action(async (flags: string[], options: OrderOptions) => {

@@ -1,35 +1,49 @@
+// The pack's comparison of two runs, over more of them: the first preview is compared with each later one.
+import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
 import { configOf } from "../../policies";
+import { noPerpetualDiff } from "../../policies/no-perpetual-diff";
 import { stableListOrder } from "../../policies/stable-list-order";
-import { componentsAbove, matches } from "../guard/selector";
+import { PolicyRunner } from "../findings/policy-runner";
 import type { Finding } from "../model/finding";
-import { InputError } from "../util/input-error";
-import type { Goal } from "../model/resource";
-import { findInstabilities, type Instability } from "./run-differences";
-import { formatPath } from "../properties/path";
+import { NO_FLAGS } from "../model/flags";
+import { OFFLINE, type Oracle } from "../model/oracle";
+import { parseUrn } from "../model/urn";
 import { splitArguments, valuesOf } from "../pulumi/host/cli-flags";
 import { asCsvField } from "../pulumi/host/csv";
 import { findProject } from "../pulumi/host/project";
 import { readConfigFile } from "../pulumi/json-file";
+import { LiveOracle } from "../pulumi/live-oracle";
+import { defaultProvidersOf } from "../pulumi/preview/default-providers";
 import { jsonPreview } from "../pulumi/preview/json-preview";
-import { readSavedPreview } from "../pulumi/preview/read-plan";
-import { languageOf, type Language } from "../wording/code";
-import { render } from "../wording/message";
-import { UNSTABLE_SOURCES } from "../wording/order";
-import { label, names, pathText, quoted } from "../wording/text";
+import { readSavedPreview, type SavedPreview } from "../pulumi/preview/read-plan";
+import { ChangeFinder } from "../review/find-changes";
+import { planOf } from "../review/plan-of";
+import { factsOf, type ReviewRun } from "../review/planned-changes";
+import { RunComparison } from "../review/runs/run-comparison";
+import { InputError } from "../util/input-error";
+import { lazy } from "../util/memo";
+import { languageOf } from "../wording/code";
+import { quoted } from "../wording/text";
+import { chanceOfAgreeing, harmless } from "../wording/unstable";
+import { currentStack } from "./current-stack";
 import { runInForeground } from "./foreground";
 import { note, outcomeOf, type Format, type Outcome } from "./formats";
 import type { SettingsOptions } from "./options";
 
-const POLICY = stableListOrder.name;
+const POLICIES = [stableListOrder, noPerpetualDiff];
+
+/** Go walks a small map in the order of its insertion most of the time, so it takes more runs to see another. */
+const DEFAULT_RUNS = { go: 16, others: 6 };
 
 export interface OrderOptions extends SettingsOptions {
-  readonly runs: number;
+  readonly runs?: number;
+  readonly keepGoing?: boolean;
   readonly format: Format;
 }
 
-async function preview(pulumiFlags: readonly string[], seed: number): Promise<readonly Goal[]> {
-  const env = { PYTHONHASHSEED: `${seed}`, PULUMI_SKIP_UPDATE_CHECK: "true" };
+async function preview(pulumiFlags: readonly string[], hashSeed: number): Promise<SavedPreview> {
+  const env = { PYTHONHASHSEED: `${hashSeed}`, PULUMI_SKIP_UPDATE_CHECK: "true" };
   const { code, output, readDocument } = await jsonPreview<never>((more) =>
     runInForeground(["preview", "--json", "--show-sames", ...pulumiFlags], {
       env: { ...env, ...more },
@@ -37,34 +51,7 @@ async function preview(pulumiFlags: readonly string[], seed: number): Promise<re
     }),
   );
   if (code !== 0 && !output.includes("{")) throw new InputError("pulumi preview failed.");
-  return readSavedPreview(readDocument()).goals;
-}
-
-function headline(found: Instability): string {
-  if (found.kind === "list")
-    return `${pathText(found.path)} of ${label(found.resource)} changes its order from run to run.`;
-  return found.kind === "contents"
-    ? `${label(found.resource)} and its siblings trade their contents from run to run: ${names(found.siblings)}. Name them by content, not by position.`
-    : `${label(found.resource)} is not in every run. These names come and go: ${names(found.siblings)}.`;
-}
-
-function findingFrom(found: Instability, level: Finding["level"], language: Language): Finding {
-  const { urn, name, type } = found.resource;
-  const harmless = found.kind === "list" && found.harmless;
-  const advice = harmless
-    ? "It costs nothing today: no run plans a change to this resource."
-    : `Look for ${UNSTABLE_SOURCES[language]}. If it is deployed already, keep the deployed order.`;
-  const paths = found.kind === "list" ? [formatPath(found.path)] : [];
-  return {
-    policy: POLICY,
-    id: `unstable-${found.kind}`,
-    level: harmless ? "advisory" : level,
-    urn,
-    name,
-    type,
-    paths,
-    ...render({ headline: headline(found), fixes: [{ aim: "none", text: advice }] }),
-  };
+  return readSavedPreview(readDocument());
 }
 
 /** Pulumi saves every `--config` in the stack's config file, and takes one with no `=` for a key with an empty value. */
@@ -75,20 +62,36 @@ function checkConfigFlags(values: readonly string[]): void {
   if (values.length > 0) note("Pulumi saves each --config key=value in the stack's config file.");
 }
 
-function withoutSkipped(found: Instability, isSkipped: (goal: Goal) => boolean): Instability[] {
-  if (found.kind === "list") return isSkipped(found.resource) ? [] : [found];
-  const siblings = found.siblings.filter((goal) => !isSkipped(goal));
-  return siblings[0] ? [{ ...found, resource: siblings[0], siblings }] : [];
+/** The stack's providers. A program whose runs agree never needs them, so the stack is opened at the first question. */
+function providersOf(stack: string | undefined, directory: string): Oracle {
+  const live = lazy(async () => {
+    const { host, exports, stackConfig } = await currentStack(stack, directory);
+    return new LiveOracle(host, exports, stackConfig);
+  });
+  return {
+    ...OFFLINE,
+    check: async (...question) => (await live()).check(...question),
+    diff: async (...question) => (await live()).diff(...question),
+    schema: async (...question) => (await live()).schema(...question),
+  };
+}
+
+/** The runner gives each finding once, however many runs show it. */
+async function compare(first: SavedPreview, later: SavedPreview, run: ReviewRun, runner: PolicyRunner) {
+  const facts = factsOf(later, run, [...defaultProvidersOf(later), ...later.goals]);
+  const found = await new RunComparison(first, facts, run, "preview").ofProgram();
+  const plan = planOf(new ChangeFinder(facts), { goals: [], compareRuns: () => Promise.resolve(found) });
+  return { findings: await runner.runPolicies(plan), notes: found.filter(({ cost }) => cost === "same").map(harmless) };
 }
 
 export async function order(givenFlags: readonly string[], options: OrderOptions): Promise<Outcome> {
-  const { runs, format, config: file, pulumiConfig = [] } = options;
-  // To run this command is to ask for the check, so it fails unless the settings give the policy a milder level.
-  const config = configOf({ [POLICY]: "mandatory" }, file === undefined ? {} : readConfigFile(file));
+  const { format, config: file, pulumiConfig = [] } = options;
+  // To run this command is to ask for the check, so it fails unless the settings give the policies a milder level.
+  const strict = Object.fromEntries(POLICIES.map(({ name }) => [name, "mandatory"]));
+  const config = configOf(strict, file === undefined ? {} : readConfigFile(file));
   config.mistakes.forEach(note);
-  const level = config.levelOf(POLICY);
-  if (level === "disabled") {
-    note(`the settings disable ${POLICY}, so nothing was previewed.`);
+  if (POLICIES.every(({ name }) => config.levelOf(name) === "disabled")) {
+    note(`the settings disable ${Object.keys(strict).join(" and ")}, so nothing was previewed.`);
     return outcomeOf([], format);
   }
 
@@ -98,19 +101,35 @@ export async function order(givenFlags: readonly string[], options: OrderOptions
   const directory = resolve(given("cwd").at(-1) ?? ".");
   if (file !== undefined && given("policy-pack").length === 1)
     flags.push(`--policy-pack-config=${asCsvField(resolve(file))}`);
-
-  const previews: (readonly Goal[])[] = [];
-  for (let run = 1; run <= runs; run++) {
-    if (process.stderr.isTTY) process.stderr.write(`Preview ${run} of ${runs}…\n`);
-    previews.push(await preview(flags, run));
-  }
-  const byUrn = new Map(previews.flat().map((goal) => [goal.urn, goal]));
-  const around = { componentsAbove: (goal: Goal) => componentsAbove(goal, ({ parent = "" }) => byUrn.get(parent)) };
-  const isSkipped = (goal: Goal) => config.optionsOf(stableListOrder).skip.some((rule) => matches(rule, goal, around));
   const language = languageOf(findProject(directory)?.runtime);
-  const found = findInstabilities(previews).flatMap((instability) => withoutSkipped(instability, isSkipped));
-  return outcomeOf(
-    found.map((instability) => findingFrom(instability, level, language)),
-    format,
-  );
+  const { runs = DEFAULT_RUNS[language === "go" ? "go" : "others"] } = options;
+
+  // With fixed seeds, a set that happens to keep its order under those would never be found.
+  const firstSeed = randomInt(2 ** 31);
+  const previewNumber = (count: number) => {
+    if (process.stderr.isTTY) process.stderr.write(`Preview ${count} of at most ${runs}…\n`);
+    return preview(flags, firstSeed + count);
+  };
+  const first = await previewNumber(1);
+  const stack = given("stack").at(-1);
+  const run: ReviewRun = {
+    ...{ config, language, stackConfig: first.stackConfig, isSavedPreview: true },
+    stack: stack ?? parseUrn(first.goals[0]?.urn ?? "").stack,
+    oracle: providersOf(stack, directory),
+    // Two plans say the same of a resource that `--target` leaves out, so that needs no care here.
+    flags: NO_FLAGS,
+  };
+  const runner = new PolicyRunner(POLICIES, run);
+  const [findings, notes]: [Finding[], Set<string>] = [[], new Set()];
+  let count = 1;
+  while (count < runs && (findings.length === 0 || options.keepGoing)) {
+    const compared = await compare(first, await previewNumber(++count), run, runner);
+    findings.push(...compared.findings);
+    for (const text of compared.notes) notes.add(text);
+  }
+
+  notes.forEach(note);
+  if (findings.length === 0) note(chanceOfAgreeing(runs, language));
+  else if (count < runs) note(`stopped after ${count} previews. With --keep-going, all ${runs} are run, and may show more.`);
+  return outcomeOf(findings, format);
 }

@@ -24,7 +24,7 @@ import { render, type Fix, type Message } from "../wording/message";
 import { protectionNotes } from "../wording/protection";
 import { onePerCause, type Rated } from "./one-per-cause";
 import type { Draft, Policy, PolicyContext } from "./policy";
-import { draftsUnlessSkipped } from "./skip";
+import { draftsUnlessSkipped, withoutSkipped } from "./skip";
 
 /** What the user has chosen for one run. */
 export interface RunSettings {
@@ -96,6 +96,15 @@ export class PolicyRunner {
       byPolicy.push(rated.filter((report) => this.isDue(report, enforcement)));
     }
     return onePerCause(byPolicy).flatMap((report) => this.findingOf(report, plan) ?? []);
+  }
+
+  /** Undefined if no policy wants the program run once more. */
+  reasonForSecondRun(whole: Plan): string | undefined {
+    const { context, settings } = this;
+    return this.policies
+      .filter(({ name }) => context.levelOf(name) !== "disabled")
+      .map((policy) => policy.reasonForSecondRun?.(withoutSkipped(whole, settings.config.optionsOf(policy)).plan, context))
+      .find((reason) => reason !== undefined);
   }
 
   private async reportsOf(policy: Policy, plan: Plan, { lintAtMost = "mandatory" }: Enforcement): Promise<Rated[]> {

@@ -65,6 +65,8 @@ interface Metadata {
   readonly level: Level;
   /** Whether it needs a before and an after, which `pulumi policy analyze` does not have. */
   readonly needsChange: boolean;
+  /** Why a preview should run the program once more, to compare the two runs. It is a clause that follows "because". */
+  readonly reasonForSecondRun?: (plan: Plan, context: PolicyContext) => string | undefined;
 }
 
 export interface Policy<Options = Readonly<Record<string, unknown>>> extends Metadata {

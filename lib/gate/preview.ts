@@ -8,6 +8,8 @@ import { ChangeFinder } from "../review/find-changes";
 import { planOf, type Found } from "../review/plan-of";
 import { changesIn, factsOf } from "../review/planned-changes";
 import { isManaged } from "../review/renames/deletes";
+import { RunComparison } from "../review/runs/run-comparison";
+import type { StackFacts } from "../review/stack-facts";
 import { startEarly } from "../util/memo";
 import { word } from "../wording/text";
 import { finished } from "./finished-program";
@@ -60,11 +62,14 @@ export class PreviewPhase extends Phase {
     const { run } = this;
     const program = finished(this.registered, ended, "plannedOutputs");
     const none = { plan: emptyPlan(run.state) };
+    const shown = factsOf(none.plan, run, program.goals);
     if (!this.asked && mayAsk(run, this.runner.context)) {
-      const reason = await reasonToAsk(factsOf(none.plan, run, program.goals), run);
+      const reason = await reasonToAsk(shown, run);
       if (reason !== undefined) this.asked = askForPlan(run, reason);
     }
     const asked: Asked = (await this.asked) ?? none;
+    const other = await (this.asked ?? this.askForPolicies(shown));
+    const compareRuns = other && (() => new RunComparison(other.plan, shown, run, "preview").ofProgram());
 
     const { plan, goals, unaccounted } = await visiblePreview(asked.plan, program, run);
     const changes = new ChangeFinder(factsOf(plan, run, goals), realStep(run.flags));
@@ -80,7 +85,14 @@ export class PreviewPhase extends Phase {
       return { changes: [...found.filter((change) => !("old" in change && named.has(change.old))), ...refused] };
     };
     const inOrder = inNameOrder(goals);
-    return this.review(planOf(changes, { goals: inOrder, stack: inOrder, find }));
+    return this.review(planOf(changes, { goals: inOrder, stack: inOrder, find, compareRuns }));
+  }
+
+  /** A plan that only a policy wants is compared, and judges no loss. So its failure blocks nothing. */
+  private askForPolicies(shown: StackFacts): Promise<Asked> | undefined {
+    if (!mayAsk(this.run, this.runner.context)) return undefined;
+    const reason = this.runner.reasonForSecondRun(planOf(new ChangeFinder(shown), { goals: shown.program.goals }));
+    return reason === undefined ? undefined : askForPlan(this.run, reason);
   }
 
   /**

@@ -17,6 +17,7 @@ import { Phase, type Ended } from "./phase";
 import { realStep } from "./real-step";
 import { askForPlan, mayAsk, unreached, type Asked, type StackRun } from "./stack-run";
 import { StepCheck } from "./step-check";
+import { UpdateComparison } from "./update-comparison";
 
 export class UpdatePhase extends Phase {
   /** The losses and the gaps that have been reported. */
@@ -46,7 +47,7 @@ export class UpdatePhase extends Phase {
     const check: StepCheck = new StepCheck(asked.plan, run, (change) => !!waivers.for(change, check.real.facts));
     await this.decrypt(check.relevant);
     this.startProviders(check);
-    return { asked, check };
+    return { asked, check, comparison: new UpdateComparison(asked.plan, check.real.facts, run) };
   });
 
   /** The update rewrites state as it goes, so the old secrets that a step's check may need cannot wait. */
@@ -68,12 +69,13 @@ export class UpdatePhase extends Phase {
   }
 
   async resource(sent: Goal): Promise<Finding[]> {
-    const { asked, check } = await this.opened();
+    const { asked, check, comparison } = await this.opened();
     const isFirst = check.real.facts.program.goals.length === 0;
     const goal = check.register(sent);
     const ofPlan = isFirst ? await this.reviewPlan(asked, check.planned) : [];
     const find = async () => ({ changes: (await check.before(goal)).filter((change) => this.isNews(change, check)) });
-    return [...ofPlan, ...(await this.review(planOf(check.real, { goals: [goal], find })))];
+    const compareRuns = () => comparison.before(goal);
+    return [...ofPlan, ...(await this.review(planOf(check.real, { goals: [goal], find, compareRuns })))];
   }
 
   private reviewPlan(asked: Asked, changes: Changes): Promise<Finding[]> {
@@ -103,7 +105,7 @@ export class UpdatePhase extends Phase {
   }
 
   async stack(ended: readonly Ended[]): Promise<Finding[]> {
-    const { asked, check } = await this.opened();
+    const { asked, check, comparison } = await this.opened();
     const program = finished(check.real.facts.program.goals, ended, "deployedOutputs");
     const changes = new ChangeFinder(factsOf(asked.plan, this.run, program.goals), realStep(this.run.flags));
     const find = async () => {
@@ -112,9 +114,8 @@ export class UpdatePhase extends Phase {
       const counts = (change: Change) => !this.blocked || ("done" in change && change.done?.isConfirmed === true);
       return { changes: losses.filter((change) => counts(change) && !this.reported.has(keyOf(change))) };
     };
-    return this.review(
-      planOf(changes, { goals: [], stack: this.blocked ? undefined : inNameOrder(program.goals), find }),
-    );
+    const whole = this.blocked ? {} : { stack: inNameOrder(program.goals), compareRuns: () => comparison.atTheEnd() };
+    return this.review(planOf(changes, { goals: [], find, ...whole }));
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Path } from "../properties/path";
 import type { ResourceSchema } from "../properties/shape";
+import type { Bag } from "../properties/value";
 import type { Prior, Resource } from "./resource";
 
 export const MAX_STATE_MB = 256;
@@ -46,6 +47,8 @@ export interface ProviderDiff {
 export interface Oracle {
   /** `Diff`, or `DiffConfig` when `next` is itself the provider. */
   diff(old: Prior, next: Resource, provider: Resource | undefined): Promise<Answer<ProviderDiff>>;
+  /** What the provider's `Check` makes of these inputs. Undefined if it finds them invalid. */
+  check(old: Prior, inputs: Bag, provider: Resource | undefined): Promise<Answer<Bag | undefined>>;
   /** The resource as a refresh would find it; undefined if it is gone. */
   read(old: Prior, provider: Resource | undefined): Promise<Answer<Prior | undefined>>;
   /** The resource with its secrets decrypted. */
@@ -61,6 +64,7 @@ export interface Oracle {
 /** For runs that have nobody to ask. */
 export const OFFLINE: Oracle = {
   diff: () => Promise.resolve({ value: { changes: "unknown", changed: [], forcing: [], deleteFirst: false } }),
+  check: (_old, inputs) => Promise.resolve({ value: inputs }),
   read: (old) => Promise.resolve({ value: old }),
   reveal: () => Promise.resolve({ gap: { kind: "secrets", why: "failed" } }),
   schema: () => Promise.resolve({ value: undefined }),

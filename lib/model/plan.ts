@@ -2,8 +2,9 @@ import type { Bag } from "../properties/value";
 import type { ResourceSchema } from "../properties/shape";
 import type { Change, Replace } from "./change";
 import type { GuardReason } from "./guard-reason";
+import type { Instability } from "./instability";
 import type { Gap } from "./oracle";
-import type { Goal, Prior, Resource } from "./resource";
+import type { EngineStep, Goal, Prior, Resource } from "./resource";
 
 /**
  * What a policy sees, as opposed to the `EnginePlan` that it is made from. It looks the same in a preview and in an
@@ -32,6 +33,10 @@ export interface Plan {
   changes(): Promise<readonly Change[]>;
   /** The replaces among those, and the others that may be worth a warning: of `routine` types, or onto the same object. */
   riskyReplaces(): Promise<readonly Replace[]>;
+  /** Where two runs of the program differ. Empty if there was only one. */
+  instabilities(): Promise<readonly Instability[]>;
+  /** The provider's step for a deployed resource, if these were its `ignoreChanges`. Undefined if it gives no answer. */
+  stepIfIgnoring(goal: Goal, entries: readonly string[]): Promise<Pick<EngineStep, "op" | "changed"> | undefined>;
   /** Its change, if that is among `guardedChanges`. */
   changeOf(goal: Goal): Promise<Change | undefined>;
   /** The resource in state that it continues. */

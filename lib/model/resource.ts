@@ -79,6 +79,8 @@ export interface Outcome {
   readonly outputs?: Bag;
   readonly dependencies: readonly string[];
   readonly propertyDependencies: PropertyDependencies;
+  /** Only a plan tells. */
+  readonly madeInApply?: boolean;
 }
 
 /** The engine's own decision, with the options that it hides from policies. */

@@ -43,7 +43,6 @@ export class LiveOracle implements Oracle {
     return isConfig ? provider.value.diffConfig(old, next) : provider.value.diff(old, next);
   }
 
-  /** What the provider's `Check` makes of these inputs. Only `explain` needs it: a policy is shown checked inputs. */
   async check(old: Prior, inputs: Bag, resource: Resource | undefined): Promise<Answer<Bag | undefined>> {
     if (!hasPlugin(resource) || isProviderType(old.type) || runsTerraform(resource)) return { value: inputs };
     const provider = await this.providerServing(old, resource);

@@ -1,5 +1,6 @@
 // Makes the view of a run that the policies are given.
 import { resourcesOf, type Change } from "../model/change";
+import type { Instability } from "../model/instability";
 import type { Gap } from "../model/oracle";
 import type { Plan } from "../model/plan";
 import type { Goal } from "../model/resource";
@@ -9,6 +10,7 @@ import { lazy } from "../util/memo";
 import { stackFrames } from "../util/stack-frames";
 import type { Changes } from "./changes";
 import { mayChangeNeedlessly } from "./needless-change";
+import { askProvider } from "./provider-step";
 import { mayBeRiskyReplace } from "./risky-change";
 import type { StackFacts } from "./stack-facts";
 
@@ -35,10 +37,11 @@ interface Contents {
   /** Every resource of the program, once they are all known. */
   readonly stack?: readonly Goal[];
   readonly find?: () => Promise<Found>;
+  readonly compareRuns?: () => Promise<readonly Instability[]>;
 }
 
 /** A plan whose changes are found only if a policy asks, and then once. */
-export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan {
+export function planOf(changes: Changes, { goals, stack, find, compareRuns }: Contents): Plan {
   const { facts } = changes;
   const { program, state, oracle } = facts;
   const found = lazy(async (): Promise<Found> => {
@@ -75,6 +78,20 @@ export function planOf(changes: Changes, { goals, stack, find }: Contents): Plan
       const [known, others] = await Promise.all([allChanges(), Promise.all(chosen.map(changes.of))]);
       return [...new Set([...known, ...others])].filter((change) => change.op === "replace");
     }),
+    instabilities: lazy(async () => {
+      try {
+        return (await compareRuns?.()) ?? [];
+      } catch (error) {
+        // No loss hangs on the comparison, so its failure stops nothing.
+        facts.debug?.(`Comparing the runs threw ${stackFrames(error)}`);
+        return [];
+      }
+    }),
+    stepIfIgnoring: async (goal, ignoreChanges) => {
+      const old = program.priorOf(goal);
+      const answer = old && (await askProvider(oracle, old, { ...goal, ignoreChanges }, program.providerOf(goal)));
+      return answer && "value" in answer ? answer.value : undefined;
+    },
     priorOf: (goal) => program.priorOf(goal),
     isNew: (goal) => !program.priorOf(goal),
     inputsChanged: (goal) => {

@@ -43,6 +43,7 @@ export interface ReplaceGuardOptions {
   "rename-needs-alias"?: Configured<Skip>;
   "no-duplicate-resource"?: Configured<Skip>;
   "no-cosmetic-replace"?: Configured<Skip>;
+  "no-perpetual-diff"?: Configured<Skip>;
   "dynamic-outputs-cover-inputs"?: Configured<Skip>;
   "risky-replace"?: Configured<Skip>;
   "no-weakened-protection"?: Configured<Skip>;

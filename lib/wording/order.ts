@@ -1,7 +1,8 @@
 import { pathOf, type Cause, type Pair } from "../model/change";
+import type { Goal } from "../model/resource";
 import { fingerprint } from "../properties/compare";
 import { trimmedTo } from "../properties/leaves";
-import { valueAt } from "../properties/path";
+import { valueAt, type Path } from "../properties/path";
 import { contains, isList, isSecret, type Value } from "../properties/value";
 import { groupBy } from "../util/collections";
 import type { Language } from "./code";
@@ -18,6 +19,18 @@ export const UNSTABLE_SOURCES: Record<Language, string> = {
   yaml: "the result of a look-up with fn::invoke",
 };
 
+const SORTED_FORMS: Record<Language, string> = {
+  nodejs: "[...items].sort(), or collect the results with Promise.all or pulumi.all, which keep their order",
+  python: "sorted(items)",
+  go: "slices.Sorted(maps.Keys(m)), or slices.Sort(items)",
+  dotnet: "items.OrderBy(item => item, StringComparer.Ordinal)",
+  java: "items.stream().sorted().toList()",
+  yaml: "a list that is written out",
+};
+
+export const howToSort = (language: Language): string =>
+  `Look for ${UNSTABLE_SOURCES[language]}. For a fixed order, use ${SORTED_FORMS[language]}.`;
+
 const MAX_POSITIONS = 20;
 
 /** For each member of `wanted`, where `current` has it. Undefined unless they are plain lists with the same members. */
@@ -28,21 +41,29 @@ function positionsIn(current: Value | undefined, wanted: Value | undefined): num
   return positions.length === current.length && positions.some((found, i) => found !== i) ? positions : undefined;
 }
 
-/** Tells how to restore an order without a word of the members. `whose` is "its", or names the resource. */
+const aside = (text: string): Fix => ({ aim: "none", text });
+
+function exportShowing({ inputs }: Goal, path: Path, stack: string): string {
+  return command("stack export", stack, ...(contains(valueAt(inputs, path), isSecret) ? ["--show-secrets"] : []));
+}
+
+/** `whose` is "its", or names the resource. */
+export const showDeployed = (goal: Goal, path: Path, stack: string, whose = "its"): Fix =>
+  aside(`To see the deployed order of ${pathText(path)}, look for ${whose} inputs in: ${exportShowing(goal, path, stack)}`);
+
+/** Tells how to restore an order without a word of the members. */
 export function howToReorder({ old, next }: Pair, cause: Cause, stack: string, whose = "its"): Fix {
   const path = pathOf(cause) ?? [];
-  const isClouds = cause.kind === "unchanged";
-  const order = `${isClouds ? "cloud's" : "deployed"} order of ${pathText(path)}`;
-  const fix = (text: string): Fix => ({ aim: "none", text });
+  // Positions would count from this run's order, which the next run may not have.
+  if (cause.kind !== "unchanged") return showDeployed(next, path, stack, whose);
+  const order = `cloud's order of ${pathText(path)}`;
   // What this run's refresh has found is not in state yet.
-  if (isClouds && cause.why === "drift")
-    return fix(`To see the ${order}: ${command("preview", stack, "--refresh", "--diff")}`);
+  if (cause.why === "drift") return aside(`To see the ${order}: ${command("preview", stack, "--refresh", "--diff")}`);
 
-  const stored = isClouds ? trimmedTo(old.outputs, [next.inputs]) : old.inputs;
-  const positions = positionsIn(valueAt(next.inputs, path), valueAt(stored, path));
-  if (positions)
-    return fix(`The ${order} is ${positions.join(", ")}, where 0 is the member that the program now lists first.`);
-  const isHidden = contains(valueAt(next.inputs, path), isSecret);
-  const show = command("stack export", stack, ...(isHidden ? ["--show-secrets"] : []));
-  return fix(`To see the ${order}, look for ${whose} ${isClouds ? "outputs" : "inputs"} in: ${show}`);
+  const positions = positionsIn(valueAt(next.inputs, path), valueAt(trimmedTo(old.outputs, [next.inputs]), path));
+  return aside(
+    positions
+      ? `The ${order} is ${positions.join(", ")}, where 0 is the member that the program now lists first.`
+      : `To see the ${order}, look for ${whose} outputs in: ${exportShowing(next, path, stack)}`,
+  );
 }

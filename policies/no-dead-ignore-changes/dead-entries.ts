@@ -1,5 +1,6 @@
 import { fold } from "../../lib/util/near-miss";
 import { formatPath, parsePath, WILDCARD, type Path } from "../../lib/properties/path";
+import { findOutputOnly } from "./output-only";
 import { Place } from "./place";
 import { hasStrayQuoting, respell, respellAtOtherDepth, respellLoosely, type Typos } from "./respell";
 import { isInternalKey } from "../../lib/properties/value";
@@ -14,6 +15,7 @@ export type Defect =
   | "negative-index"
   | "no-such-property"
   | "inside-string"
+  | "output-only"
   | "own-name"
   | "several"
   | "not-a-glob";
@@ -28,7 +30,7 @@ export interface DeadEntry {
 /** Names that a provider honours although neither its schema nor a new resource shows them. */
 const UNLISTED: Readonly<Record<string, string>> = { "kubernetes:helm.sh/v3:Release": "checksum" };
 
-/** The one output that is worth ignoring: AWS adds its provider's default tags to it, and honours the entry itself. */
+/** The one output that a spelling may name: AWS adds its provider's default tags to it, and honours the entry itself. */
 const IGNORABLE_OUTPUT = "tagsAll";
 
 const isNegative = (segment: string | number) => typeof segment === "number" && segment < 0;
@@ -38,6 +40,13 @@ const isUsable = (path: Path | undefined): path is Path => !!path?.length && !pa
 
 /** The `ignoreChanges` entries of a custom resource that provably do nothing. */
 export async function findDeadEntries(plan: Plan, goal: Goal, entries: readonly string[]): Promise<DeadEntry[]> {
+  const misspelt = await findMisspelt(plan, goal, entries);
+  const others = entries.filter((entry) => entry !== UNLISTED[goal.type] && !misspelt.some((dead) => dead.entry === entry));
+  const outputs = await findOutputOnly(plan, goal, others);
+  return [...misspelt, ...outputs.map((entry): DeadEntry => ({ entry, defect: "output-only", meant: [] }))];
+}
+
+async function findMisspelt(plan: Plan, goal: Goal, entries: readonly string[]): Promise<DeadEntry[]> {
   const old = plan.deployed(goal);
   const values = [goal.inputs, old?.inputs ?? {}, old?.outputs ?? {}];
   const known = Place.root(values);

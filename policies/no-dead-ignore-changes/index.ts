@@ -31,6 +31,7 @@ const DEFECT: Record<Defect, string> = {
   "no-such-property": "the resource has no such property",
   "other-depth": "the resource has no such property at that level, and a path must start at the top of its inputs",
   "inside-string": "it leads into a string or another plain value, and only the whole value can be ignored",
+  "output-only": "it names an output, and Pulumi ignores changes to inputs only",
   "own-name": "it names the resource, not a property",
   several: "it holds several names, and each needs an entry of its own",
   "not-a-glob": "Pulumi takes it for a literal name; the only wildcard is a * in place of a whole name or index",

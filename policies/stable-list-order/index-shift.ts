@@ -11,6 +11,8 @@ export interface IndexShift {
   readonly pattern: string;
   /** Those that exist already and now get a neighbour's contents, or lose theirs to one. */
   readonly shifted: readonly [Goal, ...Goal[]];
+  /** Whether the list has another length than before. */
+  readonly isResized: boolean;
 }
 
 /** The movable contents of siblings, by the URN that each has in state. */
@@ -29,7 +31,8 @@ export function findIndexShifts(plan: Plan): IndexShift[] {
     if (!first || !olds || !isCounted(olds) || !isCounted(members)) return [];
     const before = new Map(olds.map(({ resource }) => [resource.urn, movableContent(resource)]));
     const after = new Map(goals.map((goal) => [goal.alias ?? goal.urn, movableContent(goal)]));
-    return hasShifted(before, after) ? [{ pattern: members[0].pattern, shifted: [first, ...rest] }] : [];
+    const isResized = before.size !== after.size;
+    return hasShifted(before, after) ? [{ pattern: members[0].pattern, shifted: [first, ...rest], isResized }] : [];
   });
   return uniqueBy(shifts, ({ shifted }) => shifted[0].urn);
 }

@@ -6,17 +6,20 @@ import { BUILT_IN_SORTED, type SortedRule } from "./sorted-lists";
 import { isOrderCause, pathOf, type Cause, type Change, type Moved } from "../../lib/model/change";
 import { findIndexShifts, type IndexShift } from "./index-shift";
 import { findMovedValues, type MovedValues } from "./ignored-values";
+import type { Instability } from "../../lib/model/instability";
 import type { Plan } from "../../lib/model/plan";
-import type { Goal, Prior } from "../../lib/model/resource";
+import { isCloudResource, type Goal, type Prior } from "../../lib/model/resource";
 import { aboutProperties, definePolicy, type PolicyContext, type Report } from "../../lib/findings/policy";
-import { formatPath, valueAt, type Path } from "../../lib/properties/path";
-import { unsortedLists } from "./unsorted";
+import { reportsOfUnstable } from "../../lib/findings/unstable";
+import { formatPath, overlaps, valueAt, type Path } from "../../lib/properties/path";
+import { hasUnsortedList, unsortedLists } from "./unsorted";
 import { isList, unwrap } from "../../lib/properties/value";
 import { ifNotEdited, waysToKeep } from "../../lib/wording/advice";
 import { optionName } from "../../lib/wording/code";
 import { headlineOf, type Fix, type Headline } from "../../lib/wording/message";
-import { howToReorder, UNSTABLE_SOURCES } from "../../lib/wording/order";
-import { command, counted, listed, names, pathText, quoted } from "../../lib/wording/text";
+import { howToReorder, howToSort } from "../../lib/wording/order";
+import { command, counted, listed, names, pathText, quoted, word } from "../../lib/wording/text";
+import { unstableContents, unstableList } from "../../lib/wording/unstable";
 
 interface Reorder {
   change: Moved;
@@ -25,6 +28,8 @@ interface Reorder {
 }
 
 interface Data {
+  "unstable-list": Instability;
+  "unstable-contents": Instability;
   "program-reordered": Reorder;
   "cloud-reordered": Reorder;
   "same-inputs": Reorder;
@@ -81,6 +86,19 @@ function movedValues(plan: Plan, goal: Goal): Report<Data>[] {
   }));
 }
 
+/** Where two runs have shown that an order varies, it adds nothing that this run's differs from state's. */
+function withoutExplained(reports: readonly Report<Data>[], unstable: readonly Report<Data>[]): Report<Data>[] {
+  // A finding that only warns must not take the place of one that blocks.
+  const sure = unstable.filter(({ atMost }) => atMost === undefined);
+  const byResource = groupBy(sure, ({ subject }) => subject?.urn);
+  const traded = new Set(sure.flatMap(({ id, about = [] }) => (id === "unstable-contents" ? about : [])));
+  return reports.filter(({ id, subject, paths = [] }) => {
+    if (id === "index-shift") return !traded.has(subject?.urn ?? "");
+    const varying = byResource.get(subject?.urn ?? "")?.flatMap((report) => report.paths ?? []) ?? [];
+    return id !== "program-reordered" || !paths.every((path) => varying.some((other) => overlaps(path, other)));
+  });
+}
+
 function liesInList({ inputs }: Goal, at: Path): boolean {
   return at.some((_, depth) => {
     const value = unwrap(valueAt(inputs, at.slice(0, depth + 1)));
@@ -105,6 +123,8 @@ export const stableListOrder = definePolicy({
     skip: skipOption,
   },
   messages: {
+    "unstable-list": unstableList,
+    "unstable-contents": unstableContents,
     "program-reordered": (reorder: Reorder, context) => ({
       headline: headline(
         reorder,
@@ -114,7 +134,7 @@ export const stableListOrder = definePolicy({
         ...waysOut(reorder, context, "restore the deployed order."),
         {
           aim: "none",
-          text: `If the program's order varies from run to run, build the list in a fixed order. Look for ${UNSTABLE_SOURCES[context.language]}.`,
+          text: `If the program's order varies from run to run, which replace-guard order can tell, write the members out in the deployed order, or accept one last change. ${howToSort(context.language)}`,
         },
       ],
       otherwise: ifNotEdited(reorder.change),
@@ -157,9 +177,9 @@ export const stableListOrder = definePolicy({
         ],
       };
     },
-    "index-shift": ({ pattern, shifted }: IndexShift) => ({
+    "index-shift": ({ pattern, shifted, isResized }: IndexShift) => ({
       headline: `The resources named ${quoted(pattern)} have shifted: ${names(shifted, 50)} now ${shifted.length > 1 ? "stand for other items" : "stands for another item"} of your list.`,
-      cause: `they are named by loop index, so one item added or removed changes ${counted(shifted.length, "resource")}`,
+      cause: `they are named by loop index, so ${isResized ? "one item added or removed" : "a new order of the items"} changes ${counted(shifted.length, "resource")}`,
       fixes: [
         {
           aim: "avoid",
@@ -181,7 +201,11 @@ export const stableListOrder = definePolicy({
       ],
     }),
   },
-  async check(plan, { sorted }): Promise<Report<Data>[]> {
+  reasonForSecondRun(plan) {
+    const goal = plan.goals.find((one) => isCloudResource(one) && plan.isNew(one) && hasUnsortedList(one));
+    return goal && `${word(goal.name)} is new, and has a list whose order may vary`;
+  },
+  async check(plan, { sorted }, context): Promise<Report<Data>[]> {
     const rules = [...sorted, ...BUILT_IN_SORTED];
     const unsorted = plan.goals
       .filter((goal) => plan.isNew(goal))
@@ -192,7 +216,8 @@ export const stableListOrder = definePolicy({
           ({ path }) => formatPath(path),
         ).flatMap(({ path, by }) => unsortedLists(goal.inputs, path, by).map((path) => ({ goal, path, by }))),
       );
-    return [
+    const unstable = await reportsOfUnstable(plan, context, { order: "unstable-list", contents: "unstable-contents" });
+    const againstState: Report<Data>[] = [
       ...findIndexShifts(plan).map((shift) => ({
         id: "index-shift" as const,
         data: shift,
@@ -210,5 +235,6 @@ export const stableListOrder = definePolicy({
         isLint: true,
       })),
     ];
+    return [...unstable, ...withoutExplained(againstState, unstable)];
   },
 });

@@ -1,7 +1,9 @@
 import { compareNames } from "../../lib/util/collections";
+import type { Goal } from "../../lib/model/resource";
 import { fingerprint } from "../../lib/properties/compare";
 import { expand, publicPart, segmentsOf, valueAt, type Path } from "../../lib/properties/path";
-import { hasSealed, hasUnknown, isBag, isList, unwrap, type Bag, type Value } from "../../lib/properties/value";
+import { contains, hasSealed, hasUnknown, isBag, isList, isUnknown, mapChildren, unwrap, type Bag, type Value } from "../../lib/properties/value";
+import { comparable } from "../../lib/properties/variations";
 
 /** Languages sort text in different ways, and any of them is stable. */
 const ORDERS: readonly ((a: string, b: string) => boolean)[] = [
@@ -12,17 +14,26 @@ const ORDERS: readonly ((a: string, b: string) => boolean)[] = [
   (a, b) => Number(a) <= Number(b),
 ];
 
-/** The lists at `pattern` that are known to be out of order. Without `by`, objects may be sorted by any field. */
+/** Without `by`, objects may be sorted by any field. */
+function isUnsorted(list: Value | undefined, by?: Path): boolean {
+  if (!isList(list)) return false;
+  const fields = isBag(unwrap(list[0])) ? segmentsOf(list[0]).map((key) => [key]) : [];
+  const telling = fields.filter((field) => !isConstant(list, field));
+  return (by ? [by] : [[], ...telling]).every((key) => isUnsortedBy(list, key));
+}
+
+/** The lists at `pattern` that are known to be out of order. */
 export function unsortedLists(inputs: Bag, pattern: Path, by: Path | undefined): Path[] {
-  const isUnsorted = (list: Value | undefined) => {
-    if (!isList(list)) return false;
-    const fields = isBag(unwrap(list[0])) ? segmentsOf(list[0]).map((key) => [key]) : [];
-    const telling = fields.filter((field) => !isConstant(list, field));
-    return (by ? [by] : [[], ...telling]).every((key) => isUnsortedBy(list, key));
-  };
   return expand(inputs, pattern)
-    .filter((path) => isUnsorted(unwrap(valueAt(inputs, path))))
+    .filter((path) => isUnsorted(unwrap(valueAt(inputs, path)), by))
     .map((path) => publicPart(path, [inputs]));
+}
+
+/** Whether any list that two runs could be compared on is out of order, going by its known members. */
+export function hasUnsortedList({ inputs, ignoreChanges }: Goal): boolean {
+  const blanked = (value: Value): Value => (isUnknown(value) ? "" : mapChildren(value, blanked));
+  const knownMembers = (list: readonly Value[]) => list.filter((member) => !isUnknown(member)).map(blanked);
+  return contains(comparable(inputs, ignoreChanges), (part) => isList(part) && isUnsorted(knownMembers(part)));
 }
 
 function isUnsortedBy(list: readonly Value[], by: Path): boolean {

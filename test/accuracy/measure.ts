@@ -4,7 +4,7 @@
 // losses instead. A change that is allowed is still named, so each must be named before the engine begins to delete it.
 import { stripVTControlCharacters } from "node:util";
 import { ensureCli } from "../testbed/install";
-import { GUARDS, UNVERIFIED, allowing } from "../testbed/subjects";
+import { GUARDS, STABILITY, UNVERIFIED, allowing } from "../testbed/subjects";
 import { GUARDED_NAMES, keyOf } from "./clusters";
 import { generate } from "./generate";
 import { changeCount, entriesByKey, followsNewResource, keysOf, lostIn, named, namedInTime, textAbout } from "./score";
@@ -69,11 +69,19 @@ class Measurement {
     return { circumstance: name, counts, cases, faults: cases.filter(({ row }) => FAULTS.includes(row)) };
   }
 
-  #run(command: Command, allowed: string[]) {
+  async #run(command: Command, allowed: string[]) {
     const config = { "guard-settings": { guard: GUARDED_NAMES, allow: allowing(allowed) } };
     // Only the accounting can tell of what no plan shows.
     const checkpoints = !this.isQuick || this.trial.generated.circumstance.differs === "options";
-    return this.trial.run(command, config, { checkpoints });
+    const run = await this.trial.run(command, config, { checkpoints });
+    // Those programs do differ between their runs. No other does, and no edit reorders a list.
+    if (!this.trial.generated.circumstance.differs) {
+      for (const { message } of run.findings.filter(({ policy }) => STABILITY.includes(policy))) {
+        this.#count("wronglyUnstable", command, 1);
+        this.#cases.push({ row: "wronglyUnstable", column: this.#column(command), said: message.slice(0, 1000) });
+      }
+    }
+    return run;
   }
 
   #scorePreview(run) {

@@ -18,11 +18,12 @@ export class ResidentProviders {
   readonly destroyed: string[] = [];
   readonly #servers: Server[] = [];
 
-  async install(stack: TestStack) {
-    for (const [name, script] of Object.entries(SCRIPTS)) {
+  /** `adapt` may add to the scripted methods, or stand in front of them. */
+  async install(stack: TestStack, scripts: Record<string, object> = SCRIPTS, adapt = (methods) => methods) {
+    for (const [name, script] of Object.entries(scripts)) {
       const plugin = { name, version: DEFAULT_VERSION };
       const settings = { plugin, script: { ...script, createFails: this.createFails }, store: stack.store, fault: {} };
-      const port = await this.#serve(providerMethods(settings));
+      const port = await this.#serve(adapt(providerMethods(settings)));
       const file = path.join(stack.installProvider(name), `pulumi-resource-${name}`);
       fs.writeFileSync(file, `#!/bin/sh\necho ${port}\nexec sleep 3600\n`);
     }

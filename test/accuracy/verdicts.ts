@@ -10,6 +10,7 @@ export const ROWS = {
   warned: "Warned of as a possible replace, which the update has to block",
   lost: "LOST",
   wronglyBlocked: "WRONGLY BLOCKED",
+  wronglyUnstable: "WRONGLY CALLED UNSTABLE",
   refused: "Apart: runs refused for want of a plan",
   unsettled: "Apart: blocked where Pulumi's preview shows a loss that nothing can settle in time",
   differs: "Apart: not stopped, in a program that differs between its runs",
@@ -17,7 +18,7 @@ export const ROWS = {
 
 export type Row = keyof typeof ROWS;
 
-export const FAULTS: Row[] = ["lost", "wronglyBlocked"];
+export const FAULTS: Row[] = ["lost", "wronglyBlocked", "wronglyUnstable"];
 
 export interface Outcome {
   /** The guarded resources that the engine replaces or deletes. */

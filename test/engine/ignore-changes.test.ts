@@ -102,7 +102,7 @@ describe("ignoreChanges through the CLI", () => {
   it("judges a first deploy by the schema, which it fetches once and keeps", async () => {
     stack.program([
       app("names", ["scaling_config.desired_size", "Tags", "instanceTyp"]),
-      app("quiet", ["description", "tags.cost-center", "etag", "*"]),
+      app("quiet", ["description", "tags.cost-center", "*"]),
       app("pending", ["scalingConfig.desiredSize"], { scalingConfig: ref("quiet", "endpoint") }),
       app("shapes", ["rules.port", "document[0].image"]),
       { name: "service", type: "acme:index:Service", component: true, options: { ignoreChanges: ["tags"] } },

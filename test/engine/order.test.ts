@@ -27,6 +27,7 @@ const make = (type, name, inputs) => new Resource(type, name, inputs, { version:
 const zones = ${shuffles} && process.env.PYTHONHASHSEED % 2 === 0 ? ["bravo", "alpha"] : ["alpha", "bravo"];
 const queues = zones.map((zone, i) => make("${NAMED}", "queue" + i, { zone, name: undefined }));
 make("${LIST}", "pool", { zones, queues: queues.map((queue) => queue.name) });
+make("${SET}", "set", { members: zones });
 make("${LIST}", "peering-" + zones.map((zone) => zone[0]).join("-"), {});
 queues[0].name.apply((name) => make("${LIST}", name + "-policy", { name }));
 `;
@@ -40,7 +41,7 @@ describe("list order through the CLI", () => {
     function order(shuffles: boolean) {
       stack.program(programThat(shuffles));
       const main = path.join(checkout, "dist/lib/cli/main.js");
-      const args = [main, "order", "--runs", "2", "--format", "json", "--stack", "dev", "--cwd", stack.dir];
+      const args = [main, "order", "--runs", "3", "--format", "json", "--stack", "dev", "--cwd", stack.dir];
       const PATH = [path.dirname(stack.cli.command), stack.env.PATH].join(path.delimiter);
       const { status, stdout, stderr } = spawnSync(process.execPath, args, {
         cwd: stack.tmp,
@@ -48,24 +49,26 @@ describe("list order through the CLI", () => {
         encoding: "utf8",
       });
       assert.notEqual(status, 2, stderr);
-      return { status, stdout, findings: JSON.parse(stdout).findings as Finding[] };
+      return { status, stdout, stderr, findings: JSON.parse(stdout).findings as Finding[] };
     }
 
     it("finds what a program shuffles, before its first deploy", () => {
-      const { status, stdout, findings } = order(true);
-      assert.deepEqual(findings.map(({ id, name = "", paths }) => [id, name.replace(/\d$/, ""), ...paths]).sort(), [
+      const { status, stdout, stderr, findings } = order(true);
+      assert.deepEqual(findings.map(({ id, name = "", paths }) => [id, name.replace(/\d$|-.*/, ""), ...paths]).sort(), [
         ["unstable-contents", "queue"],
         ["unstable-list", "pool", "zones"],
-        ["unstable-names", "peering-a-b"],
+        ["unstable-names", "peering"],
       ]);
-      assert.match(stdout, /zones of pool \(acme:index:List, index\.js:\d+\) changes its order/);
+      assert.match(stdout, /order of zones of pool \(acme:index:List, index\.js:\d+\) changes .* will update it/);
+      assert.match(stderr, /note: members of set .* its provider sees no change in that.\nnote: stopped after 2 previews/);
       assert.doesNotMatch(stdout, /alpha|bravo/);
       assert.equal(status, 1);
     });
 
     it("passes a stable program with automatic names", () => {
-      const { status, findings } = order(false);
+      const { status, findings, stderr } = order(false);
       assert.deepEqual([status, findings], [0, []]);
+      assert.match(stderr, /3 previews agreed. .* by chance 25% of the time/);
     });
   });
 
@@ -107,7 +110,7 @@ describe("list order through the CLI", () => {
         "a reorder by the program",
         "resolver",
         "update",
-        /updated, because .* members of ipAddresses in different orders.*is 1, 0,/s,
+        /updated, because .* members of ipAddresses in different orders.*pulumi stack export/s,
       ],
       ["a diff with the same inputs", "phantom", "replace", /with the same inputs.*sorting will not help/s],
       ["a reorder that replaces", "nodes", "replace", /will be replaced.*restore the deployed order/s],

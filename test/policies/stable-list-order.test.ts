@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { isDeepStrictEqual } from "node:util";
-import fc from "fast-check";
 import { checkChange, type ResourceSpec, type Scenario, secret, unknown, type Value } from "../../lib/testing";
 
 const POLICY = "stable-list-order";
@@ -72,10 +70,10 @@ describe(POLICY, () => {
 
     const nodeGroup = { ...edit({ types: ["b", "a"] }, { types: ["a", "b"] }), replaceOn: { [POOL]: ["types"] } };
 
-    it("advises the deployed order for a replace, and never sorting", async () => {
+    it("advises the deployed order for a replace, and says that sorting is one more change", async () => {
       const message = await assertFindings(nodeGroup, ["program-reordered", "types"]);
       assert.match(message, /will be replaced, because.*restore the deployed order of types/s);
-      assert.doesNotMatch(message, /sort/i);
+      assert.match(message, /or accept one last change.*sort\(\)/);
     });
 
     it("hands its advice to the finding that blocks a guarded replace", async () => {
@@ -97,33 +95,12 @@ describe(POLICY, () => {
       });
     }
 
-    it("gives positions with which the deployed order can be restored", async () => {
-      const members = fc.array(fc.constantFrom<Value>("a", "b", 1, { id: "x" }, { id: "y" }), {
-        minLength: 2,
-        maxLength: 8,
-      });
-      const shuffles = members.chain((old) =>
-        fc.tuple(fc.constant(old), fc.shuffledSubarray(old, { minLength: old.length })),
-      );
-      const property = fc.asyncProperty(shuffles, async ([old, next]) => {
-        fc.pre(!isDeepStrictEqual(old, next));
-        const message = await assertFindings(edit({ zones: old }, { zones: next }), ["program-reordered", "zones"]);
-        const positions = /deployed order of zones is ([\d, ]+), where 0/.exec(message)![1].split(", ");
-        assert.deepEqual(
-          positions.map((position) => next[Number(position)]),
-          old,
-        );
-      });
-      await fc.assert(property, { seed: 5, numRuns: 30 });
-    });
-
-    it("gives a command that shows the order where positions cannot say it", async () => {
-      const long = Array.from({ length: 30 }, (_, i) => i);
+    it("gives a command that shows the deployed order, and no positions in this run's", async () => {
       const shown = async (before: Value, after: Value) =>
         /look for its inputs in: (.*)/.exec(
           await assertFindings(edit({ v: before }, { v: after }), ["program-reordered", "v"]),
         )?.[1];
-      assert.equal(await shown(long, long.toReversed()), "pulumi stack export --stack dev");
+      assert.equal(await shown([1, 2], [2, 1]), "pulumi stack export --stack dev");
       assert.equal(await shown("a,b", "b,a"), "pulumi stack export --stack dev");
       assert.equal(await shown(secret([1, 2]), secret([2, 1])), "pulumi stack export --stack dev --show-secrets");
     });
@@ -264,6 +241,11 @@ describe(POLICY, () => {
         assert.ok(message.includes(`name the resources "${pattern}" by their content`), message);
       });
     }
+
+    it("names the true cause of a shift", async () => {
+      assert.match(await assertFindings(shift("abc", "cab"), ["index-shift"]), /so a new order of the items changes 3/);
+      assert.match(await assertFindings(shift("abc", "xabc"), ["index-shift"]), /so one item added or removed/);
+    });
 
     const withAliases: Make = (item, i) => ({ name: `rule-${item}`, aliases: [{ name: `rule-${i}` }] });
     const valid: [string, Scenario][] = [

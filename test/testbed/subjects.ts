@@ -4,6 +4,7 @@ import type { PrintedFinding, Step } from "./results";
 
 export const GUARDS = ["no-guarded-replace", "no-guarded-delete"];
 export const UNVERIFIED = "no-unverified-change";
+export const STABILITY = ["stable-list-order", "no-perpetual-diff"];
 
 /** Each resource that a finding is about, and not those that it names as causes, with what it says of that one. */
 export function subjectsIn({ policy, message }: PrintedFinding) {

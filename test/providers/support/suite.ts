@@ -5,7 +5,7 @@ import { Servers } from "../../testbed/real/server";
 import { type Plugin, realStack } from "../../testbed/real/stack";
 import type { ResourceSpec } from "../../testbed/resources";
 import type { TestStack } from "../../testbed/stack";
-import { GUARDS, allowing, named } from "../../testbed/subjects";
+import { GUARDS, STABILITY, allowing, named } from "../../testbed/subjects";
 import { type Edit, SECRET_MARK } from "./edit";
 import { explainArguments, inputEdits, scoreExplanations } from "./explained";
 import { type Run, namesIn, score, stepped } from "./score";
@@ -40,11 +40,21 @@ export function succeeded(run: Run) {
 // Updates do not count: real providers see a difference in some resources on every run.
 const replacingSteps = ({ steps }: Run) => steps.filter(({ op }) => op !== "same" && op !== "update");
 
+/** Whether the edit leaves the resource's inputs with the same words and numbers, in another order. */
+function reorders({ before, after }: Edit, name: string) {
+  const [old, next] = [before, after].map(
+    (specs): string[] => JSON.stringify(specs.find((spec) => spec.name === name)?.inputs ?? {}).match(/\w+/g) ?? [],
+  );
+  return old.join() !== next.join() && old.toSorted().join() === next.toSorted().join();
+}
+
 export function describeEdits(provider: string, { plugin, setUp, triedAlone }: Table) {
   describe(`edits on ${provider}`, () => {
     let servers: Servers, stack: TestStack, shared: ResourceSpec[], edits: Edit[];
     /** A blocked preview goes on to the end, so its steps are the engine's whole plan. */
     let plan: Run;
+    /** The resources in which the provider sees a change although nothing was edited. */
+    let restless: string[];
 
     /** Runs the program with only these edits made. */
     function deploy(command: Command, chosen: Edit[], { where = "on disk", ...options }: DeployOptions) {
@@ -77,13 +87,34 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
       record(`${command}, ${where}`, provider, { edits: edits.map(({ name }) => name), ...result });
       const wrong = { lost: result.lost, wronglyBlocked: result.wronglyBlocked };
       assert.deepEqual(wrong, { lost: [], wronglyBlocked: [] }, `${run.output}\n${JSON.stringify(wrong)}`);
+      assertCalledStable(run);
       assert.deepEqual(
         run.findings.filter(({ message }) => message.includes(SECRET_MARK)),
         [],
       );
     }
 
-    before(deployAfresh);
+    /** Each program here is the same in every run. Only an edit may reorder a list. */
+    function assertCalledStable({ findings }: Run) {
+      const said = findings.filter(({ policy }) => STABILITY.includes(policy));
+      assert.deepEqual(
+        findings.filter(({ message }) => /Two runs gave|come and go/.test(message)),
+        [],
+      );
+      const perpetual = named(said, ["no-perpetual-diff"]);
+      const reordered = named(said, ["stable-list-order"]).filter((name) => !edits.some((edit) => reorders(edit, name)));
+      assert.deepEqual(
+        [...perpetual, ...reordered].filter((name) => !restless.includes(name)),
+        [],
+        JSON.stringify(said),
+      );
+    }
+
+    before(async () => {
+      await deployAfresh();
+      const { steps } = succeeded(await deploy("preview", [], { pack: false }));
+      restless = steps.filter(({ op }) => op !== "same").map(({ name }) => name);
+    });
     after(tearDown);
 
     for (const where of ["inline", "on disk"] as const) {
