@@ -13,6 +13,7 @@ import { moves } from "./moves";
 import { programRuns } from "./program-runs";
 import { table, type Row } from "./table";
 import { FORMS, previewTimes, updateTimes } from "./through-cli";
+import { twoRuns } from "./two-runs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -46,7 +47,7 @@ if (other && !fs.existsSync(path.join(other, "dist", "replace-guard")))
 const cliOptions = { sizes: values.sizes.split(",").map((size) => positive("sizes", size)), form, rounds };
 
 const DEFAULT_PARTS = ["runs", "preview", "update", "memory"];
-const PARTS_WITH_PACK_IN_CLI = ["runs", "preview", "update"];
+const PARTS_WITH_PACK_IN_CLI = ["runs", "preview", "update", "compare"];
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
   runs: () => programRuns(FORMS[form].pack),
@@ -54,6 +55,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   update: () => updateTimes(cliOptions),
   memory: () => memory(positive("resources", values.resources), form, other),
   alone: () => sizes(chosen("accidents", values.accidents.split(","), Object.keys(ACCIDENTS)), form),
+  compare: () => twoRuns(FORMS[form].pack, 1000),
   chains: () => chains(form),
   limit: () => limit(form),
   schema: () => cachedSchema(rounds),

@@ -58,7 +58,9 @@ function rewriteWording({ change, canBeIgnored }: Data["cloud-rewrites"], contex
   return {
     headline: headlineOf(change, `will be ${fate} over a value that the program did not change.`),
     cause: causeOf(change, language),
-    explanation: [`If the cloud rewrites the value, it will be ${fate} on every run. If it only drifted, once ends it.`],
+    explanation: [
+      `If the cloud rewrites the value, it will be ${fate} on every run. If it only drifted, once ends it.`,
+    ],
     fixes:
       change.op === "replace"
         ? waysToKeep(change, context)

@@ -130,6 +130,7 @@ export async function order(givenFlags: readonly string[], options: OrderOptions
 
   notes.forEach(note);
   if (findings.length === 0) note(chanceOfAgreeing(runs, language));
-  else if (count < runs) note(`stopped after ${count} previews. With --keep-going, all ${runs} are run, and may show more.`);
+  else if (count < runs)
+    note(`stopped after ${count} previews. With --keep-going, all ${runs} are run, and may show more.`);
   return outcomeOf(findings, format);
 }

@@ -103,7 +103,9 @@ export class PolicyRunner {
     const { context, settings } = this;
     return this.policies
       .filter(({ name }) => context.levelOf(name) !== "disabled")
-      .map((policy) => policy.reasonForSecondRun?.(withoutSkipped(whole, settings.config.optionsOf(policy)).plan, context))
+      .map((policy) =>
+        policy.reasonForSecondRun?.(withoutSkipped(whole, settings.config.optionsOf(policy)).plan, context),
+      )
       .find((reason) => reason !== undefined);
   }
 

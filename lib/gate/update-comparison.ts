@@ -21,7 +21,10 @@ export class UpdateComparison {
 
   /** Only a resource that was never deployed is held back: any other may be gone already. */
   async before(goal: Goal): Promise<Instability[]> {
-    return (await this.runs.ofResource(goal)).map((found) => ({ ...found, onlyWarns: !this.mayStop || found.isDeployed }));
+    return (await this.runs.ofResource(goal)).map((found) => ({
+      ...found,
+      onlyWarns: !this.mayStop || found.isDeployed,
+    }));
   }
 
   async atTheEnd(): Promise<Instability[]> {

@@ -24,5 +24,7 @@ export interface Instability {
 /** The same for one instability, whichever runs show it. */
 export function topicOf({ kind, resources: [first], paths }: Instability): string {
   const isOfSiblings = kind === "contents" || kind === "names";
-  return JSON.stringify(isOfSiblings ? [kind, first.type, first.parent, first.sourcePosition] : [kind, first.urn, paths]);
+  return JSON.stringify(
+    isOfSiblings ? [kind, first.type, first.parent, first.sourcePosition] : [kind, first.urn, paths],
+  );
 }

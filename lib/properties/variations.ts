@@ -1,7 +1,18 @@
 // Compares the inputs that two runs of one program give a resource. Unlike `edits`, it knows that nobody edited them.
 import { fingerprint } from "./compare";
 import { parsePath, WILDCARD, type Path } from "./path";
-import { filterBag, isBag, isInternalKey, isList, isUnknown, mapBag, own, UNKNOWN, type Bag, type Value } from "./value";
+import {
+  filterBag,
+  isBag,
+  isInternalKey,
+  isList,
+  isUnknown,
+  mapBag,
+  own,
+  UNKNOWN,
+  type Bag,
+  type Value,
+} from "./value";
 
 export interface Variation {
   readonly path: Path;
@@ -84,7 +95,9 @@ export function kindOfDifference(a: string, b: string): Variation["kind"] {
 
 function instantsIn(text: string): number[] {
   return [...text.matchAll(INSTANT)].map(([, year, month, day, hour, minute, seconds]) =>
-    seconds ? Number(seconds) * 1000 : Date.UTC(Number(year), Number(month) - 1, Number(day), Number(hour), Number(minute)),
+    seconds
+      ? Number(seconds) * 1000
+      : Date.UTC(Number(year), Number(month) - 1, Number(day), Number(hour), Number(minute)),
   );
 }
 

@@ -49,7 +49,9 @@ function exportShowing({ inputs }: Goal, path: Path, stack: string): string {
 
 /** `whose` is "its", or names the resource. */
 export const showDeployed = (goal: Goal, path: Path, stack: string, whose = "its"): Fix =>
-  aside(`To see the deployed order of ${pathText(path)}, look for ${whose} inputs in: ${exportShowing(goal, path, stack)}`);
+  aside(
+    `To see the deployed order of ${pathText(path)}, look for ${whose} inputs in: ${exportShowing(goal, path, stack)}`,
+  );
 
 /** Tells how to restore an order without a word of the members. */
 export function howToReorder({ old, next }: Pair, cause: Cause, stack: string, whose = "its"): Fix {

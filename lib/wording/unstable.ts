@@ -131,6 +131,8 @@ export function chanceOfAgreeing(runs: number, language: Language): string {
     language === "go" ? ["A range over a map with two keys", 1 / 8] : ["A shuffled list of two members", 1 / 2];
   const chance = turned ** runs + (1 - turned) ** runs;
   const often =
-    chance > 0.1 ? `${Math.round(chance * 100)}% of the time` : `about 1 time in ${Math.round(1 / chance).toLocaleString("en")}`;
+    chance > 0.1
+      ? `${Math.round(chance * 100)}% of the time`
+      : `about 1 time in ${Math.round(1 / chance).toLocaleString("en")}`;
   return `${runs} previews agreed. ${what} does that by chance ${often}. A higher --runs makes that rarer.`;
 }

@@ -41,7 +41,9 @@ const isUsable = (path: Path | undefined): path is Path => !!path?.length && !pa
 /** The `ignoreChanges` entries of a custom resource that provably do nothing. */
 export async function findDeadEntries(plan: Plan, goal: Goal, entries: readonly string[]): Promise<DeadEntry[]> {
   const misspelt = await findMisspelt(plan, goal, entries);
-  const others = entries.filter((entry) => entry !== UNLISTED[goal.type] && !misspelt.some((dead) => dead.entry === entry));
+  const others = entries.filter(
+    (entry) => entry !== UNLISTED[goal.type] && !misspelt.some((dead) => dead.entry === entry),
+  );
   const outputs = await findOutputOnly(plan, goal, others);
   return [...misspelt, ...outputs.map((entry): DeadEntry => ({ entry, defect: "output-only", meant: [] }))];
 }

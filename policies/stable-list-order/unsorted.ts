@@ -2,7 +2,18 @@ import { compareNames } from "../../lib/util/collections";
 import type { Goal } from "../../lib/model/resource";
 import { fingerprint } from "../../lib/properties/compare";
 import { expand, publicPart, segmentsOf, valueAt, type Path } from "../../lib/properties/path";
-import { contains, hasSealed, hasUnknown, isBag, isList, isUnknown, mapChildren, unwrap, type Bag, type Value } from "../../lib/properties/value";
+import {
+  contains,
+  hasSealed,
+  hasUnknown,
+  isBag,
+  isList,
+  isUnknown,
+  mapChildren,
+  unwrap,
+  type Bag,
+  type Value,
+} from "../../lib/properties/value";
 import { comparable } from "../../lib/properties/variations";
 
 /** Languages sort text in different ways, and any of them is stable. */

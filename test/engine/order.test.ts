@@ -60,7 +60,10 @@ describe("list order through the CLI", () => {
         ["unstable-names", "peering"],
       ]);
       assert.match(stdout, /order of zones of pool \(acme:index:List, index\.js:\d+\) changes .* will update it/);
-      assert.match(stderr, /note: members of set .* its provider sees no change in that.\nnote: stopped after 2 previews/);
+      assert.match(
+        stderr,
+        /note: members of set .* its provider sees no change in that.\nnote: stopped after 2 previews/,
+      );
       assert.doesNotMatch(stdout, /alpha|bravo/);
       assert.equal(status, 1);
     });

@@ -84,7 +84,9 @@ describe("what changes on every run, through the CLI", () => {
     assert.match(about(again, "nodes"), /sorting may replace it one last time.*ignoreChanges: \["hosts"\]/s);
     assert.doesNotMatch(allSaid(again), /quiet|where 0 is/);
 
-    stack.program(PRELUDE + unstable({ list: "[...hosts].sort()", clock: "1", options: '{ ignoreChanges: ["PATH"] }' }));
+    stack.program(
+      PRELUDE + unstable({ list: "[...hosts].sort()", clock: "1", options: '{ ignoreChanges: ["PATH"] }' }),
+    );
     const mended = await stack.up({ pack: false });
     assert.deepEqual(mended.replaced, []);
     const last = await stack.up({ config: MANDATORY, args: ["--expect-no-changes"] });
@@ -93,7 +95,9 @@ describe("what changes on every run, through the CLI", () => {
   });
 
   it("stops an update at the mandatory level, before the resource is created", async () => {
-    const run = await stack.program(`${PRELUDE}make("${BUCKET}", "logs", { bucket: "logs-" + Date.now() });`).up({ config: MANDATORY });
+    const run = await stack
+      .program(`${PRELUDE}make("${BUCKET}", "logs", { bucket: "logs-" + Date.now() });`)
+      .up({ config: MANDATORY });
     assert.notEqual(run.code, 0);
     assert.match(about(run, "logs"), /^mandatory no-perpetual-diff/);
     assert.deepEqual(stack.store.all(), []);

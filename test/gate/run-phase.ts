@@ -26,6 +26,7 @@ export async function runPhase(mode, scenario, past = {}) {
     mayImport = false,
     stackConfig = {},
     debug,
+    isPlanOnOffer,
     drive = (phase, all) => phase.replay(all),
   } = rest;
   const resources = stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] }));
@@ -42,7 +43,7 @@ export async function runPhase(mode, scenario, past = {}) {
   const asked = [];
   const run = {
     ...world,
-    ...{ stack: "dev", language: "nodejs", stackConfig, state, debug, oracle: answers },
+    ...{ stack: "dev", language: "nodejs", stackConfig, state, debug, isPlanOnOffer, oracle: answers },
     ...(currentState && { currentState: async () => currentState(state) }),
     mayImport: async () => mayImport,
     config: configOf(options),

@@ -153,7 +153,7 @@ describe("no-guarded-replace", () => {
       ...edit(DB, { inputs: { engine: ["a", "b", "c"] } }),
       after: [{ type: DB, name: "db", inputs: { engine: ["b", "c", "a"] } }],
     });
-    assert.match(findings[0].message, /deployed order of engine is 2, 0, 1,/);
+    assert.match(findings[0].message, /deployed order of engine, look for its inputs in: pulumi stack export/);
   });
 
   it("says that retainOnDelete must be deployed first, unless it has been", async () => {

@@ -225,7 +225,7 @@ export class RunComparison {
 
   private about(first: Goal, rest: readonly Goal[] = []) {
     const above = new Set<Goal>();
-    for (let goal = this.planned.get(first.parent ?? ""); goal && !above.has(goal); ) {
+    for (let goal = this.planned.get(first.parent ?? ""); goal && !above.has(goal);) {
       above.add(goal);
       goal = this.planned.get(goal.parent ?? "");
     }

@@ -102,7 +102,9 @@ export function describeEdits(provider: string, { plugin, setUp, triedAlone }: T
         [],
       );
       const perpetual = named(said, ["no-perpetual-diff"]);
-      const reordered = named(said, ["stable-list-order"]).filter((name) => !edits.some((edit) => reorders(edit, name)));
+      const reordered = named(said, ["stable-list-order"]).filter(
+        (name) => !edits.some((edit) => reorders(edit, name)),
+      );
       assert.deepEqual(
         [...perpetual, ...reordered].filter((name) => !restless.includes(name)),
         [],

@@ -18,7 +18,9 @@ const arrived: string[] = [];
 const all = Promise.all(HOSTS.map(async (host) => arrived.push(await slowly(host))));
 make("acme:index:Pool", "promises-as-they-finish", { hosts: all.then(() => arrived) });
 make("aws:rds/instance:Instance", "first-id-of-look-up", { subnetId: lookUp().then(([first]) => first) });
-pulumi.output(lookUp()).apply((ids) => ids.map((id, i) => make("acme:index:Route", `named-by-position-${i}`, { subnetId: id })));
+pulumi
+  .output(lookUp())
+  .apply((ids) => ids.map((id, i) => make("acme:index:Route", `named-by-position-${i}`, { subnetId: id })));
 make("acme:index:Job", `clock-in-logical-name-${Date.now()}`, {});
 
 make("acme:index:Pool", "quiet-promise-all", { hosts: Promise.all(HOSTS.map(slowly)) });
