@@ -122,7 +122,7 @@ export function unstableNames(found: Instability, { language }: Place): Message 
 
 /** For `order`, about what costs nothing. */
 export const harmless = (found: Instability): string =>
-  `${inputsOf(found) || "the inputs"} of ${label(found.resources[0])} differs from run to run, and its provider sees no change in that.`;
+  `two runs differ in ${inputsOf(found) || "the inputs"} of ${label(found.resources[0])}, and its provider sees no change in that.`;
 
 /** How likely it is that so many runs agree although the smallest list is unstable. */
 export function chanceOfAgreeing(runs: number, language: Language): string {

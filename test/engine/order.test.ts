@@ -62,7 +62,7 @@ describe("list order through the CLI", () => {
       assert.match(stdout, /order of zones of pool \(acme:index:List, index\.js:\d+\) changes .* will update it/);
       assert.match(
         stderr,
-        /note: members of set .* its provider sees no change in that.\nnote: stopped after 2 previews/,
+        /note: two runs differ in members of set .* its provider sees no change in that.\nnote: stopped after 2 previews/,
       );
       assert.doesNotMatch(stdout, /alpha|bravo/);
       assert.equal(status, 1);

@@ -43,15 +43,20 @@ make("${POOL}", "quiet-stub", { image: dry ? "stub" : "app@sha256:5d41402a", rep
 make("${POOL}", "quiet-hidden", { token: pulumi.secret(randomUUID()), code: new pulumi.asset.StringAsset(randomUUID()) });
 `;
 
-const unstable = ({ list = "hosts", clock = "Date.now()", options = "{}" } = {}) => `
+const unstable = ({ list = "hosts", clock = "Date.now()", options = "{}", route = "i" } = {}) => `
 const parent = new Service("acme:index:Service", "web");
 make("${POOL}", "pool", { hosts: ${list} }, { parent });
 make("${NODES}", "nodes", { hosts }, ${options.replace("PATH", "hosts")});
 make("${BUCKET}", "logs", { bucket: "logs-" + Date.now() }, ${options.replace("PATH", "bucket")});
 make("${POOL}", "label", { tags: { at: "t" + ${clock} } });
+make("acme:index:Job", "job-" + ${clock}, {});
+hosts.forEach((host, i) => make("acme:index:Route", "route-" + ${route}, { host }));
 `;
 
 const MANDATORY = { "stable-list-order": "mandatory", "no-perpetual-diff": "mandatory" };
+
+/** A harmless resource, a member of the list, or a reading of the clock outside a logical name. */
+const LEAK = /quiet|alpha|bravo|(logs-|t)\d{10}/;
 
 const about = ({ findings }, name: string) =>
   findings
@@ -72,12 +77,14 @@ describe("what changes on every run, through the CLI", () => {
     assert.match(about(first, "nodes"), /index.js:\d+\) changes from run to run.*will replace it.*sort\(\)/s);
     assert.match(about(first, "logs"), /^advisory no-perpetual-diff: .*will replace it.*Date.now\(\).*\["bucket"\]/s);
     assert.match(about(first, "label"), /value of tags.at of .*will update it/s);
-    assert.doesNotMatch(allSaid(first), /quiet|alpha|bravo|\d{10}/);
+    assert.match(about(first, "route-0"), /trade their contents.*name each by its content/s);
+    assert.match(allSaid(first), /These names come and go: job-\d+ and job-\d+\./);
+    assert.doesNotMatch(allSaid(first), LEAK);
 
     const deployed = await stack.up();
     assertPassed(deployed);
     for (const name of ["pool", "nodes", "logs", "label"]) assert.match(about(deployed, name), /from run to run/);
-    assert.doesNotMatch(allSaid(deployed), /quiet|alpha|bravo|\d{10}/);
+    assert.doesNotMatch(allSaid(deployed), LEAK);
 
     const again = await stack.preview();
     assert.match(about(again, "logs"), /^mandatory no-guarded-replace: .*Two runs gave different values for bucket/s);
@@ -85,7 +92,8 @@ describe("what changes on every run, through the CLI", () => {
     assert.doesNotMatch(allSaid(again), /quiet|where 0 is/);
 
     stack.program(
-      PRELUDE + unstable({ list: "[...hosts].sort()", clock: "1", options: '{ ignoreChanges: ["PATH"] }' }),
+      PRELUDE +
+        unstable({ list: "[...hosts].sort()", clock: "1", route: "host", options: '{ ignoreChanges: ["PATH"] }' }),
     );
     const mended = await stack.up({ pack: false });
     assert.deepEqual(mended.replaced, []);

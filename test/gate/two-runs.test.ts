@@ -14,7 +14,7 @@ const NOW = 1798609662293;
 const pool = (inputs, more = {}) => ({ type: POOL, name: "pool", inputs, ...more });
 
 /** The plan comes from a run that declares `first`, and the real run declares `second`. */
-async function compare(mode, first, second, { before = [], past, ...more }: Record<string, any> = {}) {
+async function compare(mode, first, second, { before = [], past = {}, ...more } = {}) {
   const state = stateFrom(before, place);
   const provider = fakeOracle({ replaceOn: { "*": ["key"] }, deleteFirst: [FIRST] }, true);
   const engine = fakeRun(state, goalsFrom(first, state, place), [], provider, "preview").previewInEngine;
@@ -157,8 +157,8 @@ describe("two runs of a program", () => {
   });
 
   describe("at the mandatory level, an update", () => {
-    const levelOf = async (more = {}, others = (_: number): object[] => []) =>
-      (await compare("update", [...clock(0), ...others(0)], [...clock(1), ...others(1)], more)).own[0].level;
+    const levelOf = async (more = {}, others: object[] = []) =>
+      (await compare("update", [...clock(0), ...others], [...clock(1), ...others], more)).own[0].level;
 
     it("stops before a new resource", async () => assert.equal(await levelOf(), "mandatory"));
 
@@ -175,7 +175,7 @@ describe("two runs of a program", () => {
     it("only warns of a deployed resource, and where something is deleted first", async () => {
       assert.equal(await levelOf({ before: clock(-1) }), "advisory");
       const root = (key: string) => [{ type: FIRST, name: "root", inputs: { key } }];
-      assert.equal(await levelOf({ before: root("a") }, () => root("b")), "advisory");
+      assert.equal(await levelOf({ before: root("a") }, root("b")), "advisory");
     });
   });
 
