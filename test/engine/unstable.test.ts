@@ -50,7 +50,7 @@ make("${NODES}", "nodes", { hosts }, ${options.replace("PATH", "hosts")});
 make("${BUCKET}", "logs", { bucket: "logs-" + Date.now() }, ${options.replace("PATH", "bucket")});
 make("${POOL}", "label", { tags: { at: "t" + ${clock} } });
 make("acme:index:Job", "job-" + ${clock}, {});
-hosts.forEach((host, i) => make("acme:index:Route", "route-" + ${route}, { host }));
+pulumi.output(hosts).apply((all) => all.map((host, i) => make("acme:index:Route", "route-" + ${route}, { host })));
 `;
 
 const MANDATORY = { "stable-list-order": "mandatory", "no-perpetual-diff": "mandatory" };

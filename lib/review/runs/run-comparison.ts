@@ -129,7 +129,6 @@ export class RunComparison {
       // What an `apply` has handed to a resource inside it is not among that resource's dependencies.
       if (this.secondRun === "update") return !outcome?.madeInApply && !sources.some((urn) => this.isUnsettled(urn));
       if (kind === "order") return !sources.some((urn) => this.mayPassOnOrder(urn));
-      if (kind === "other" && outcome?.madeInApply && this.newlyNamed().length > 0) return false;
       return !sources.some((urn) => this.isUnsettled(urn));
     });
   }
@@ -150,9 +149,14 @@ export class RunComparison {
     return second.ignoreChanges.length > 0 || this.variationsOf({ first, second }).length > 0;
   }
 
+  /** An `apply` may have made anything of such a name, such as a hash. */
+  private mayUseMadeUpName({ outcome }: Goal): boolean {
+    return outcome?.madeInApply === true && this.newlyNamed().length > 0;
+  }
+
   private counts({ first, second }: Twins, { kind, path }: Variation): boolean {
     if (kind === "order") return true;
-    if (kind === "other" && this.secondRun === "update") return false;
+    if (kind === "other" && (this.secondRun === "update" || this.mayUseMadeUpName(first))) return false;
     // The plan of a replace shows the inputs after a second `Check`, which a policy never sees.
     const isUnlike = this.secondRun === "update" || (first.step.op === "replace" && !second.step);
     const old = isUnlike ? this.facts.program.priorOf(second) : undefined;
@@ -216,7 +220,7 @@ export class RunComparison {
       const kind = other && kindOfDifference(first.name, other.name);
       // A policy is not shown all that a plan lists. So a resource with no counterpart counts only between two plans.
       if (!other && !this.facts.program.goals[0]?.step) return [];
-      const mayHoldMadeUpName = family.some(({ outcome }) => outcome?.madeInApply) && this.newlyNamed().length > 0;
+      const mayHoldMadeUpName = family.some((goal) => this.mayUseMadeUpName(goal));
       if (kind === "other" && (this.secondRun === "update" || mayHoldMadeUpName)) return [];
       const looksLike = kind === "clock" || kind === "guid" ? kind : undefined;
       return [{ ...this.about(first, rest), kind: "names", paths: [], looksLike }];
