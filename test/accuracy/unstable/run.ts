@@ -8,7 +8,7 @@ import { InvokeResponse } from "@pulumi/pulumi/proto/provider_pb";
 import { ModuleKind, ScriptTarget, transpileModule } from "typescript";
 import { table } from "../../../bench/table";
 import { digest } from "../../../lib/util/digest";
-import { ensureCli, goBuild } from "../../testbed/install";
+import { goBuild } from "../../testbed/install";
 import { pythonWithSdk } from "../../testbed/python";
 import { decode, encode } from "../../testbed/rpc";
 import { TestStack } from "../../testbed/stack";
@@ -35,10 +35,10 @@ const compilerOptions = { module: ModuleKind.CommonJS, target: ScriptTarget.ES20
 /** For each language, the runtime options and the files of its project. */
 const PROJECTS = {
   python: () => ({
-    options: { command: [pythonWithSdk(), path.join(__dirname, "python/run.py")] },
-    files: { "program.py": source("python/program.py"), "site/a.html": "", "site/b.css": "", "site/c.js": "" },
+    options: { virtualenv: path.resolve(pythonWithSdk(), "../..") },
+    files: { "__main__.py": source("python/__main__.py"), "site/a.html": "", "site/b.css": "", "site/c.js": "" },
   }),
-  go: () => ({ options: { command: [goProgram()] }, files: {} }),
+  go: () => ({ options: { binary: goProgram() }, files: {} }),
   nodejs: () => ({
     options: { typescript: false },
     files: { "index.js": transpileModule(source("nodejs/index.ts"), { compilerOptions }).outputText },
@@ -73,9 +73,8 @@ function differing(checked: Checked) {
 
 async function measure(language: string, tries: number) {
   const { options, files } = PROJECTS[language]();
-  const PATH = [...(await ensureCli()).pathDirs, path.join(__dirname, "bin")].join(path.delimiter);
   const projectYaml = { runtime: { name: language, options } };
-  const stack = await TestStack.create({ quickStart: true, projectYaml, env: { PATH, GOMAXPROCS: "1" } });
+  const stack = await TestStack.create({ quickStart: true, projectYaml, env: { GOMAXPROCS: "1" } });
   const [providers, checked]: [ResidentProviders, Checked] = [new ResidentProviders(), []];
   const counts = new Map<string, { order: number; differed: number; preview: number }>();
   try {
