@@ -36,8 +36,8 @@ function tableOf(members: Members): string {
   const [guarded, ...otherGuarded] = members.filter(({ approvalKey }) => approvalKey !== undefined);
   return [
     `Each of these ${counted(rows.length, "resource")} will be deleted and created again.`,
-    "Cause: it looks renamed or moved, and no alias matches.",
     ...sections,
+    "Cause: it looks renamed or moved, and no alias matches.",
     ...(guarded ? approvalLines([guarded, ...otherGuarded], { listsKeys: otherGuarded.length > 0 }) : []),
     ...members[0].parts.closing.map((line) => line.replace("the alias", "the aliases")),
   ].join("\n");

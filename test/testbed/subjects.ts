@@ -9,7 +9,10 @@ export const STABILITY = ["stable-list-order", "no-perpetual-diff"];
 /** Each resource that a finding is about, and not those that it names as causes, with what it says of that one. */
 export function subjectsIn({ policy, message }: PrintedFinding) {
   const list = policy === UNVERIFIED ? /^([^(]*) could not be checked/.exec(message)?.[1] : undefined;
-  return list ? list.split(/, | and /).map((name) => ({ name, text: message })) : resourcesIn(message);
+  if (list) return list.split(/, | and /).map((name) => ({ name, text: message }));
+  // One table holds all moves. It blocks for the guarded ones, which are those with a loss.
+  const isTable = GUARDS.includes(policy) && /^Each of these \d+ resources will be deleted and created again/.test(message);
+  return resourcesIn(message).filter(({ text }) => !isTable || /You (would )?lose/.test(text));
 }
 
 export function named(findings: PrintedFinding[], policies: string[]) {
