@@ -24,14 +24,19 @@ export function entriesByKey(state) {
 
 /**
  * The members that a run replaces or deletes, given their entries in state before it. Nothing is lost with a resource
- * that was only read or is already gone, nor with one that is retained when it leaves the program.
+ * that was only read or is already gone, nor with one that is retained when it leaves the program, unless the cloud
+ * deletes it with its `deletedWith`.
  */
 export function lostIn({ steps, destroyed }, entries) {
   const managed = (name) => (entries.get(keyOf(name)) ?? []).filter((old) => !old.external && !old.pendingReplacement);
+  const deletedUrns = new Set(steps.filter(({ op }) => op.startsWith("delete")).map(({ urn }) => urn));
+  const goes = (old) =>
+    !old.retainOnDelete ||
+    (deletedUrns.has(old.deletedWith) && managed(old.deletedWith.split("::").at(-1)).some(goes));
   const isLoss = ({ op, name }) =>
     op === "replace"
       ? managed(name).some((old) => !old.delete)
-      : op.startsWith("delete") && managed(name).some((old) => !old.retainOnDelete);
+      : op.startsWith("delete") && managed(name).some(goes);
   return keysOf([...steps.filter(isLoss).map(({ name }) => name), ...destroyed]);
 }
 
