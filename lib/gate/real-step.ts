@@ -27,8 +27,10 @@ export function realStep(flags: Flags = NO_FLAGS): FindStep {
       return { value: NO_STEP };
 
     const upstream = await upstreamChanges(changes, old, next);
-    if (!planned || !upstream.every(wentAsPlanned))
-      return keepingPlannedReplace(changes, old, next, await stepFromScratch(changes, old, next, forced));
+    if (!planned || !upstream.every(wentAsPlanned)) {
+      const own = await stepFromScratch(changes, old, next, forced);
+      return wasOnlyTakenAlong(planned?.step, upstream) ? own : keepingPlannedReplace(changes, old, next, own);
+    }
     if (forced || (await isReplacedFromAbove(changes, next, planned.step, upstream))) return { value: planned.step };
 
     const comparison = await compareWithPlan(changes, old, next, planned);
@@ -76,6 +78,12 @@ function wentAsPlanned(change: Change): boolean {
   if (planned && isProviderType(type) && !looksAsPlanned(planned, inputs)) return false;
   if (change.op !== "replace") return step?.op !== "replace";
   return step?.op === "replace" && step.deleteFirst === change.deleteFirst;
+}
+
+/** The engine may name no reason for what goes with a delete-first root. That replace ends with the root's. */
+function wasOnlyTakenAlong(step: EngineStep | undefined, upstream: readonly Change[]): boolean {
+  if (!step?.deleteFirst || step.option || engineReason(step) !== "unnamed") return false;
+  return upstream.some((change) => "next" in change && change.next?.planned?.step.deleteFirst);
 }
 
 /** Whether the plan replaces it because of another resource, and never looked at its inputs. */

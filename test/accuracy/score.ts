@@ -31,12 +31,9 @@ export function lostIn({ steps, destroyed }, entries) {
   const managed = (name) => (entries.get(keyOf(name)) ?? []).filter((old) => !old.external && !old.pendingReplacement);
   const deletedUrns = new Set(steps.filter(({ op }) => op.startsWith("delete")).map(({ urn }) => urn));
   const goes = (old) =>
-    !old.retainOnDelete ||
-    (deletedUrns.has(old.deletedWith) && managed(old.deletedWith.split("::").at(-1)).some(goes));
+    !old.retainOnDelete || (deletedUrns.has(old.deletedWith) && managed(old.deletedWith.split("::").at(-1)).some(goes));
   const isLoss = ({ op, name }) =>
-    op === "replace"
-      ? managed(name).some((old) => !old.delete)
-      : op.startsWith("delete") && managed(name).some(goes);
+    op === "replace" ? managed(name).some((old) => !old.delete) : op.startsWith("delete") && managed(name).some(goes);
   return keysOf([...steps.filter(isLoss).map(({ name }) => name), ...destroyed]);
 }
 

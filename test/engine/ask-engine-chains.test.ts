@@ -201,6 +201,35 @@ describe("a database that drops its dependency on a delete-first root", () => {
   });
 });
 
+describe("a chain below a delete-first root that hangs on an unknown value, with one link excluded", () => {
+  const types = { [NETWORK]: { unknownOnUpdate: ["endpoint"] } };
+  const { edited, script } = deployedStack(
+    [
+      { name: "network", type: NETWORK, inputs: { size: 1 } },
+      { name: "root", type: DELETE_FIRST_SUBNETS, inputs: { vpc: ref("network", "endpoint") } },
+      { name: "link", type: SUBNETS, inputs: { vpc: ref("root", "id") } },
+      { name: "db", type: DB, inputs: { subnet: ref("link", "id") } },
+    ],
+    { types },
+    208,
+  );
+  const update = (stack) => stack.up({ args: ["--exclude", stack.urn("link")] });
+  const resized = () => edited({ network: { inputs: { size: 2 } } });
+
+  it("passes if the value stays the same", async () => {
+    const run = await update(resized());
+    assertQuiet(run);
+    assert.deepEqual(run.destroyed, []);
+  });
+
+  it("is stopped at the root if it does not", async () => {
+    const moving = { [NETWORK]: { ...types[NETWORK], fill: { endpoint: "elsewhere" } } };
+    const run = await update(resized().script({ types: { ...script.types, ...moving } }));
+    findingOn(run, "db", REPLACE);
+    assert.deepEqual(run.destroyed, []);
+  });
+});
+
 describe("a delete-first link that a new option replaces create-first", () => {
   const { edited } = deployedStack(
     [

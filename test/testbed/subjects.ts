@@ -11,7 +11,8 @@ export function subjectsIn({ policy, message }: PrintedFinding) {
   const list = policy === UNVERIFIED ? /^([^(]*) could not be checked/.exec(message)?.[1] : undefined;
   if (list) return list.split(/, | and /).map((name) => ({ name, text: message }));
   // One table holds all moves. It blocks for the guarded ones, which are those with a loss.
-  const isTable = GUARDS.includes(policy) && /^Each of these \d+ resources will be deleted and created again/.test(message);
+  const isTable =
+    GUARDS.includes(policy) && /^Each of these \d+ resources will be deleted and created again/.test(message);
   return resourcesIn(message).filter(({ text }) => !isTable || /You (would )?lose/.test(text));
 }
 
