@@ -67,8 +67,8 @@ export function addChangingCommands(program: Command): void {
     .description("add the aliases that renames need, and respell dead ignoreChanges entries")
     .usage("[options] [pulumi-flags...]")
     .argument("[pulumi-flags...]", "passed on to pulumi preview, such as --stack. With --yes, nothing is asked")
-    .option("--move <old=new>", "settle a tie, by names or URNs; may be repeated", (move, all: string[] = []) => [
-      ...all,
+    .option("--move <old=new>", "settle a tie, by names or URNs; may be repeated", (move, all?: string[]) => [
+      ...(all ?? []),
       move,
     ])
     .option("--prune", "only drop the moves that no stack of the project needs any more")
