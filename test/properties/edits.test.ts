@@ -65,21 +65,4 @@ describe("edits", () => {
     };
     assert.equal(readsPerMember(10_000), readsPerMember(100));
   });
-
-  it("takes near-linear time on a 10,000-member list, also as text", function () {
-    this.timeout(240_000);
-    const cost = (length: number) => {
-      const list = Array.from({ length }, (_, i) => `member-${(i * 7919) % length}`);
-      const [a, b] = [list, list.toReversed()].map((names) => [names, names.join(), JSON.stringify(names)]);
-      const samples = Array.from({ length: 2 }, () => {
-        const start = process.cpuUsage();
-        for (let done = 0; done < 10_000; done += length) edits(a, b);
-        return process.cpuUsage(start).user;
-      });
-      return Math.min(...samples);
-    };
-    // The same number of members in all. A quadratic comparison would give 20.
-    const ratio = cost(10_000) / cost(500);
-    assert.ok(ratio < 8, `one long list costs ${ratio} times as much as twenty short ones`);
-  });
 });

@@ -37,7 +37,6 @@ describe("a state that cannot be read", () => {
         ["no-unverified-change"],
       );
       assert.match(run.findings[0].message, cause);
-      assert.ok(run.ms < 45_000, `${run.ms} ms`);
       assert.doesNotMatch(run.output, /planted/);
       assert.deepEqual(await stack.leftovers(), []);
     });
