@@ -1,5 +1,4 @@
 import { skipOption } from "../lib/settings/selectors";
-import type { Change, Update } from "../lib/model/change";
 import type { Plan } from "../lib/model/plan";
 import type { Goal, Prior } from "../lib/model/resource";
 import { isDynamicType } from "../lib/model/urn";
@@ -31,9 +30,11 @@ function omittedPaths(plan: Plan, goal: Goal): Path[] {
 }
 
 /** An update in place by new provider code is the only way to complete the outputs, so it must get through. */
-const mayBeFix = (change: Change): change is Update =>
-  change.op === "update" &&
-  compareInputs(unwrap(change.old.inputs.__provider), unwrap(change.next.inputs.__provider)) !== "equal";
+async function mayBeFix(plan: Plan, goal: Goal): Promise<boolean> {
+  const [before, after] = [plan.priorOf(goal), goal].map((side) => unwrap(side?.inputs.__provider));
+  if (plan.isNew(goal) || compareInputs(before, after) === "equal") return false;
+  return !(await plan.changes()).some((change) => change.op === "replace" && change.next.urn === goal.urn);
+}
 
 export const dynamicOutputsCoverInputs = definePolicy({
   name: "dynamic-outputs-cover-inputs",
@@ -71,7 +72,8 @@ export const dynamicOutputsCoverInputs = definePolicy({
       .filter((goal) => isDynamicType(goal.type))
       .map((goal) => ({ goal, paths: omittedPaths(plan, goal) }))
       .filter(({ paths }) => paths.length > 0);
-    const fixes = new Set(omissions.length > 0 ? (await plan.changes()).filter(mayBeFix).map(({ next }) => next) : []);
+    const fixes = new Set<Goal>();
+    for (const { goal } of omissions) if (await mayBeFix(plan, goal)) fixes.add(goal);
     // An update judges a fix only at its end, once the outputs that it gives are known.
     const isDue = (goal: Goal) => !plan.hasStepsToCome && (goal.deployedOutputs ?? goal.plannedOutputs) !== undefined;
     return omissions

@@ -123,12 +123,7 @@ describe("a value that the preview does not know", () => {
   const { edited } = deployedStack(
     [
       { name: "network", type: NETWORK, inputs: { size: 1 } },
-      {
-        name: "inside",
-        type: DB,
-        inputs: { host: ref("network", "endpoint") },
-        insideApplyOf: ["network", "endpoint"],
-      },
+      { name: "inside", type: DB, insideApplyOf: ["network", "endpoint", "host"] },
     ],
     { types },
   );

@@ -88,7 +88,9 @@ function declare(spec) {
 }
 
 function add(spec) {
-  const made = spec.insideApplyOf ? output(...spec.insideApplyOf).apply(() => declare(spec)) : declare(spec);
+  const [key, path, input] = spec.insideApplyOf ?? [];
+  const using = (value) => (input ? { ...spec, inputs: { ...spec.inputs, [input]: value } } : spec);
+  const made = key ? output(key, path).apply((value) => declare(using(value))) : declare(spec);
   declared.set(spec.key ?? spec.name, made);
   return made;
 }

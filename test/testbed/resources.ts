@@ -13,7 +13,7 @@ export interface ResourceSpec {
   /** The plugin version. `null` asks for none. */
   version?: string | null;
   options?: object;
-  insideApplyOf?: [key: string, output: string];
+  insideApplyOf?: [key: string, output: string, input?: string];
   get?: string;
   package?: RegisterPackageArgs;
 }
