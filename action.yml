@@ -31,6 +31,30 @@ outputs:
   blocked:
     description: true if a mandatory finding stopped the command, else false
     value: ${{ steps.run.outputs.blocked }}
+  losses:
+    description: How many guarded resources are replaced or deleted, whatever the verdict. Empty, like all below, if the command failed
+    value: ${{ steps.run.outputs.losses }}
+  losses-blocked:
+    description: How many of the losses are blocked
+    value: ${{ steps.run.outputs.losses-blocked }}
+  losses-approved:
+    description: How many of the losses an approval lets through
+    value: ${{ steps.run.outputs.losses-approved }}
+  losses-allowed:
+    description: How many of the losses an allow rule lets through
+    value: ${{ steps.run.outputs.losses-allowed }}
+  losses-overridden:
+    description: How many of the losses REPLACE_GUARD_OVERRIDE lets through
+    value: ${{ steps.run.outputs.losses-overridden }}
+  losses-advisory:
+    description: How many of the losses pass because their finding is advisory
+    value: ${{ steps.run.outputs.losses-advisory }}
+  losses-possible:
+    description: How many of the losses, of any verdict, hang on a value that a preview cannot know
+    value: ${{ steps.run.outputs.losses-possible }}
+  unchecked:
+    description: true if something guarded could not be checked, so that there may be more losses, else false
+    value: ${{ steps.run.outputs.unchecked }}
 
 runs:
   using: composite

@@ -27,7 +27,8 @@ export function exceptionsOf(host: Host): Exceptions | undefined {
     if (id === undefined || finding.level !== "mandatory") return finding;
     const note = `Not blocked: the exception ${word(id)} in the policy config covers it.`;
     const parts = finding.parts && { ...finding.parts, notes: [...finding.parts.notes, note] };
-    return { ...finding, level: "advisory", parts, message: `${finding.message}\n${note}` };
+    const reason = `the exception ${word(id)} in the policy config`;
+    return { ...finding, level: "advisory", reason, parts, message: `${finding.message}\n${note}` };
   };
 }
 

@@ -20,8 +20,8 @@ const codec = codecs(`
   message Configure { repeated PolicyEntry policies = 1; }
   message Text { string key = 1; string value = 2; }
   message ConfigureStack {
-    string stack = 1; string project = 2; string organization = 3; bool dryRun = 4; repeated Text config = 7;
-    repeated Text tags = 8;
+    string stack = 1; string project = 2; string organization = 3; bool dryRun = 4; repeated string secretKeys = 6;
+    repeated Text config = 7; repeated Text tags = 8;
   }
   message Policy { string name = 1; }
   message Info { string name = 1; repeated Policy policies = 3; string version = 4; }
@@ -63,6 +63,7 @@ export const configureStackMessage = codec<{
   project: string;
   organization: string;
   dryRun: boolean;
+  secretKeys: readonly string[];
   config: readonly Entry<string>[];
   tags: readonly Entry<string>[];
 }>("ConfigureStack");

@@ -39,6 +39,7 @@ export async function openPhase(cli: CliRun, config: Config): Promise<OpenPhase 
   const run = {
     ...settings,
     ...accessTo(host, exports, state.value),
+    maskedConfig: cli.maskedConfig,
     oracle: new LiveOracle(host, exports, cli.config),
   };
   const phase = cli.dryRun

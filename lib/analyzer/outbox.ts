@@ -1,9 +1,8 @@
-import { appendFile } from "node:fs/promises";
 import type { Finding } from "../model/finding";
 import { FEW, grouped, kindOf, type SizeLimit } from "../wording/group";
-import { asMarkdown, fenced } from "../wording/report";
 import { inBrief } from "../wording/summaries";
 import { logFindings } from "../pulumi/guarded/findings-log";
+import { GrowingReport } from "../pulumi/step-summary";
 
 /** gRPC refuses a reply of more than 4 MiB. Each finding also carries its URN and its policy's description. */
 const REPLY_LIMIT: SizeLimit = {
@@ -15,8 +14,11 @@ const REPLY_LIMIT: SizeLimit = {
 /** Shortens findings on their way to the engine, and copies them to the step summary in GitHub Actions. */
 export class Outbox {
   private readonly sentByKind = new Map<string, number>();
+  private readonly summary: GrowingReport;
 
-  constructor(private readonly heading: () => string) {}
+  constructor(heading: () => string) {
+    this.summary = new GrowingReport(heading);
+  }
 
   /** Nothing is held back for a later call, since an update may fail before it makes one. */
   async send(found: readonly Finding[], isLast: boolean): Promise<Finding[]> {
@@ -24,7 +26,7 @@ export class Outbox {
     const brief = new Set(isLast || found.length > FEW ? [] : found.filter((finding) => this.isOneOfMany(finding)));
     const inFull = found.filter((finding) => !brief.has(finding));
     const inOneLine = [...brief].map((finding) => ({ ...finding, message: inBrief(finding) }));
-    await this.addToStepSummary(inFull, inOneLine);
+    await this.summary.add(found, isLast);
     return [...grouped(inFull, REPLY_LIMIT), ...inOneLine];
   }
 
@@ -33,16 +35,5 @@ export class Outbox {
     const count = (this.sentByKind.get(kindOf(finding)) ?? 0) + 1;
     this.sentByKind.set(kindOf(finding), count);
     return finding.level !== "mandatory" && count > FEW;
-  }
-
-  private async addToStepSummary(inFull: readonly Finding[], inOneLine: readonly Finding[]): Promise<void> {
-    const file = process.env.GITHUB_STEP_SUMMARY;
-    if (!file || inFull.length + inOneLine.length === 0) return;
-    const entries = [
-      ...(inFull.length > 0 ? [asMarkdown(inFull, this.heading())] : []),
-      ...inOneLine.map(({ message }) => fenced(message)),
-    ];
-    // The findings still reach the log if the summary cannot be written.
-    await appendFile(file, `\n${entries.join("\n")}`).catch(() => undefined);
   }
 }

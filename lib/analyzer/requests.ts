@@ -87,18 +87,23 @@ export function policyConfigsFrom(request: Uint8Array): Map<string, PolicyConfig
 export interface CliRun extends StackIdentity {
   readonly dryRun: boolean;
   readonly config: Readonly<Record<string, unknown>>;
+  /** `config` without its secrets. Undefined if the CLI does not say which they are, as an older one never does. */
+  readonly maskedConfig?: Readonly<Record<string, unknown>>;
   /** Undefined if the CLI sent none, as an older one never does. */
   readonly tags?: Readonly<Record<string, string>>;
 }
 
 export function cliRunFrom(request: Uint8Array): CliRun {
-  const { stack, project, organization, dryRun, config, tags } = configureStackMessage.decode(request);
+  const { stack, project, organization, dryRun, secretKeys, config, tags } = configureStackMessage.decode(request);
   return {
     stack,
     project,
     organization,
     dryRun,
     config: Object.fromEntries(config.map(({ key, value }) => [key, value])),
+    maskedConfig: Object.fromEntries(
+      config.flatMap(({ key, value }) => (secretKeys.includes(key) ? [] : [[key, value]])),
+    ),
     tags: tags.length > 0 ? Object.fromEntries(tags.map(({ key, value }) => [key, value])) : undefined,
   };
 }

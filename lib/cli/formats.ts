@@ -1,11 +1,13 @@
 import { isBlocking, type Finding } from "../model/finding";
+import { lossesIn } from "../model/losses";
 import { asMarkdown, asText } from "../wording/report";
 import { inertJson } from "../wording/text";
 
 export const FORMATS = {
   text: asText,
   markdown: (findings: readonly Finding[]) => asMarkdown(findings),
-  json: (findings: readonly Finding[]) => `${inertJson({ blocked: isBlocking(findings), findings })}\n`,
+  json: (findings: readonly Finding[]) =>
+    `${inertJson({ blocked: isBlocking(findings), losses: lossesIn(findings), findings })}\n`,
 };
 
 export type Format = keyof typeof FORMATS;

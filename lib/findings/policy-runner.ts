@@ -1,13 +1,13 @@
 import { approvalId, approvalKey, isReason, parseApproval, type Approval } from "../guard/approvals";
 import type { Tags } from "../guard/selector";
-import { Waivers } from "../guard/waivers";
-import { isUnavoidable, type Delete, type Replace } from "../model/change";
+import { Waivers, type Waiver } from "../guard/waivers";
+import { isRetained, isUnavoidable, type Delete, type Replace } from "../model/change";
 import type { Finding } from "../model/finding";
 import { mildest, type Level } from "../model/level";
 import type { Plan } from "../model/plan";
 import { formatPath } from "../properties/path";
 import type { Config } from "../settings/config";
-import { readStackApprovals } from "../settings/stack-approvals";
+import { publicReason, readStackApprovals } from "../settings/stack-approvals";
 import { stackFrames } from "../util/stack-frames";
 import {
   approvalFallsShort,
@@ -55,6 +55,11 @@ export interface Enforcement {
   readonly stopsAtBlock?: boolean;
   /** The strictest level for reports with `isLint`. */
   readonly lintAtMost?: Level;
+}
+
+function withReason(waiver: Waiver, { maskedConfig }: Plan): Waiver {
+  if (waiver.kind !== "approved" || waiver.approval.place !== "stack") return waiver;
+  return { ...waiver, approval: { ...waiver.approval, reason: publicReason(waiver.approval, maskedConfig) } };
 }
 
 /** Turns plans into findings. It does once what every policy needs: levels, `skip`, waivers and catching errors. */
@@ -121,7 +126,8 @@ export class PolicyRunner {
         ? "advisory"
         : limits.reduce<Level>((soFar, limit) => mildest(soFar, limit || soFar), configured);
       if (level === "disabled") return [];
-      return [{ policy: policy.name, draft, level, waiver: draft.change && context.waivers.use(draft.change, plan) }];
+      const waiver = draft.change && context.waivers.use(draft.change, plan);
+      return [{ policy: policy.name, draft, level, waiver: waiver && withReason(waiver, plan) }];
     };
     try {
       return (await draftsUnlessSkipped(policy, plan, settings.config.optionsOf(policy), context)).flatMap(rate);
@@ -148,7 +154,7 @@ export class PolicyRunner {
     const { policy, draft, level, waiver, fixes } = report;
     if (waiver?.kind === "rotation") return undefined;
     const { id, subject, change, paths = [] } = draft;
-    const { headline, cause } = draft.message;
+    const { headline, cause, loss } = draft.message;
     const obstacles = [
       ...(draft.message.obstacles ?? []),
       ...(change ? protectionNotes(change, plan.whyGuarded(change.old), this.context.language) : []),
@@ -156,7 +162,7 @@ export class PolicyRunner {
     const overridden = !waiver && level === "mandatory" && this.context.override === "active";
     const message: Message =
       waiver && change
-        ? { headline, cause, obstacles, approval: whyWaived(waiver, change) }
+        ? { headline, cause, loss, obstacles, approval: whyWaived(waiver, change) }
         : {
             ...draft.message,
             obstacles,
@@ -168,6 +174,10 @@ export class PolicyRunner {
       id,
       level: waiver || overridden ? "advisory" : level,
       waived: waiver?.kind ?? (overridden ? "overridden" : undefined),
+      reason: overridden
+        ? this.settings.override
+        : waiver && (waiver.kind === "approved" ? waiver.approval : waiver).reason,
+      destruction: change && { action: change.op, when: loss?.when ?? "certain", isRetained: isRetained(change) },
       urn: subject?.urn,
       name: subject?.name,
       type: subject?.type,

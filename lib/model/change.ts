@@ -147,6 +147,10 @@ export type Decide = (goal: Goal) => Promise<Change>;
 /** Whether this is the last chance to stop a replace: it is sure, or no later check can tell. */
 export const isUnavoidable = ({ sure, hangsOnTrigger = false }: Replace): boolean => sure || hangsOnTrigger;
 
+/** Whether `retainOnDelete` leaves the old cloud object behind. It cannot, if the cloud deletes it along with another. */
+export const isRetained = (change: Pick<Replace, "op" | "old"> | Delete): boolean =>
+  change.old.retainOnDelete && !(change.op === "delete" && change.goesWith);
+
 /** The resource in state and in the program, as far as the change has them. */
 export const resourcesOf = (change: Change): (Prior | Goal)[] =>
   ["old" in change ? change.old : undefined, "next" in change ? change.next : undefined].filter(

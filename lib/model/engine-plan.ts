@@ -15,6 +15,8 @@ export interface EnginePlan {
   readonly listed: ReadonlySet<string>;
   /** By URN, what a refresh in the same run made of the resources in `state`. Undefined for one that it found gone. */
   readonly refreshed: ReadonlyMap<string, Prior | undefined>;
+  /** The stack's config, with `[secret]` in place of each secret. */
+  readonly stackConfig?: Readonly<Record<string, unknown>>;
   /** It is the plan of `pulumi destroy`, whose deletes have nothing to do with the program. */
   readonly isDestroy?: boolean;
   /**

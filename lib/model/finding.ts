@@ -20,6 +20,15 @@ export interface Edits {
   readonly respellings?: readonly Respelling[];
 }
 
+/** What becomes of a guarded resource. */
+export interface Destruction {
+  readonly action: "replace" | "delete";
+  /** `past`: the update did it before the pack could know. */
+  readonly when: "certain" | "possible" | "past";
+  /** `retainOnDelete` leaves the old cloud object behind. */
+  readonly isRetained: boolean;
+}
+
 export interface Finding extends Edits {
   readonly policy: string;
   /** Which of the policy's messages this is. */
@@ -27,6 +36,10 @@ export interface Finding extends Edits {
   /** The level in effect: advisory for anything waived, whatever the policy's level. */
   readonly level: "mandatory" | "advisory";
   readonly waived?: "approved" | "allowed" | "overridden";
+  /** The reason that the approval, the rule or the override gives. Left out if it is, or may be, a secret. */
+  readonly reason?: string;
+  /** Only on a finding about the replace or delete of a guarded resource. */
+  readonly destruction?: Destruction;
   readonly urn?: string;
   readonly name?: string;
   readonly type?: string;

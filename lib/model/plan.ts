@@ -49,6 +49,8 @@ export interface Plan {
   readonly whyGuarded: (resource: Resource) => GuardReason | undefined;
   /** Undefined where they cannot be read, or where no selector asks for them. */
   readonly stackTags?: Readonly<Record<string, string>>;
+  /** The stack's config without its secrets. Undefined if nothing tells which values are secret. */
+  readonly maskedConfig?: Readonly<Record<string, unknown>>;
   /** The components that it is inside, nearest first. */
   readonly componentsAbove: (resource: Resource) => readonly Resource[];
   schemaOf(goal: Goal): Promise<ResourceSchema | undefined>;

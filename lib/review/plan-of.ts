@@ -105,6 +105,7 @@ export function planOf(changes: Changes, { goals, stack, find, compareRuns }: Co
     isGuarded: facts.isGuarded,
     whyGuarded: facts.whyGuarded,
     stackTags: facts.stackTags,
+    maskedConfig: facts.maskedConfig,
     componentsAbove: facts.componentsAbove,
     schemaOf: async (goal) => {
       const answer = await oracle.schema(goal.type, program.providerOf(goal));

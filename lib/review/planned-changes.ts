@@ -28,6 +28,8 @@ export interface ReviewRun extends RunSettings {
   readonly oracle: Oracle;
   /** Undefined where the command line is not known. */
   readonly flags?: Flags;
+  /** `stackConfig` without its secrets. An older CLI does not tell a pack which they are, and then only its plan does. */
+  readonly maskedConfig?: Readonly<Record<string, unknown>>;
 }
 
 /** The facts about a program that declares `goals`, over the state of `plan`. */
@@ -58,6 +60,7 @@ export function factsOf(plan: EnginePlan, run: ReviewRun, goals: readonly Goal[]
     program,
     oracle,
     refreshed,
+    maskedConfig: run.maskedConfig ?? plan.stackConfig,
     debug,
   };
 }

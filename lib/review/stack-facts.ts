@@ -11,6 +11,8 @@ export interface StackFacts extends Guard {
   readonly oracle: Oracle;
   /** The resource as the engine compares it, after any refresh in the same run. Undefined if that finds it gone. */
   readonly refreshed: (old: Prior) => Promise<Answer<Prior | undefined>>;
+  /** The stack's config without its secrets. Undefined if nothing tells which values are secret. */
+  readonly maskedConfig?: Readonly<Record<string, unknown>>;
   /** Takes the lines that REPLACE_GUARD_DEBUG asks for. */
   readonly debug?: (line: string) => void;
 }

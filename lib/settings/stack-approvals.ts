@@ -1,7 +1,16 @@
 import { APPROVAL_KEY, isReason, parseApproval, type Approval } from "../guard/approvals";
 import { quoted } from "../wording/text";
 
-/** The approvals in a stack's config. No value is kept or shown: a reason may be a secret. */
+/** What Pulumi shows in place of a secret. */
+const MASK = "[secret]";
+
+/** The reason of an approval in stack config, unless it is a secret. Only a config with masked secrets can tell. */
+export function publicReason({ key }: Approval, masked: Readonly<Record<string, unknown>> = {}): string | undefined {
+  const value = masked[APPROVAL_KEY + key];
+  return typeof value === "string" && value !== MASK ? value : undefined;
+}
+
+/** The approvals in a stack's config. No value is kept or shown here: a reason may be a secret. */
 export function readStackApprovals(config: Readonly<Record<string, unknown>>): {
   approvals: Approval[];
   mistakes: string[];

@@ -84,6 +84,7 @@ export async function checkChange(scenario: Scenario): Promise<Result> {
     ...fakeRun(state, goals, readsIn(specs, place), oracle, mode),
     stack: place.stack,
     stackConfig,
+    maskedConfig: stackConfig,
   };
   return resultOf(await (mode === "update" ? new UpdatePhase(run) : new PreviewPhase(run)).replay(goals));
 }

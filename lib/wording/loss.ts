@@ -1,6 +1,6 @@
 import { catalogueEntry } from "../guard/catalogue";
 import { deletionProtectionOf } from "../guard/deletion-protection";
-import type { Delete, Replace } from "../model/change";
+import { isRetained, type Delete, type Replace } from "../model/change";
 import { optionName, type Language } from "./code";
 import { pathText } from "./text";
 
@@ -17,7 +17,7 @@ function whyGuarded(change: Lost): string {
 export function lossOf(change: Lost, language: Language = "nodejs"): string {
   const { old, op: action } = change;
   const resource = action === "replace" ? "the old resource" : "the resource";
-  if (old.retainOnDelete && !(change.op === "delete" && change.goesWith))
+  if (isRetained(change))
     return `the use of it. With ${optionName("retainOnDelete", language)} ${resource} is left behind, not destroyed, and Pulumi forgets it`;
 
   const entry = catalogueEntry(old.type);

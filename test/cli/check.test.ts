@@ -59,7 +59,7 @@ describe("replace-guard check", () => {
     assert.equal(status, 1);
     assert.match(
       stdout,
-      /^### replace-guard: 3 mandatory findings, 0 advisory\n\n\*\*mandatory\*\* `no-guarded-delete`/,
+      /^### replace-guard: 3 guarded resources will be destroyed\n[^]*\| Resource [^]*\*\*mandatory\*\* `no-guarded-delete`/,
     );
   });
 

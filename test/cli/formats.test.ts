@@ -15,6 +15,7 @@ const HOSTILE = [
   "<img src=x onerror=alert(1)> [x](y) @everyone",
   "$(touch x) `touch x`'; touch x",
   "__proto__",
+  "a | b \\| c \\\\|`|` #12 :+1: $x$ www.example.com &amp; ~~x~~ </details>",
   "lone\ud800",
   "x".repeat(200_000),
 ];
@@ -51,7 +52,14 @@ function outsideFences(markdown: string) {
   return lines;
 }
 
-const OWN_LINE = /^(### replace-guard: [\w ,]+|\*\*(mandatory|advisory)\*\* `[a-z-]+`|The rest does not fit here.*)$/;
+const OWN_MARKUP = /^(#{3,4} |- |\| --- .*)|<\/?(br|sub|details|summary)>|\*\*|&#124;|`--format json`/g;
+
+/** What is left of a line without its code and our own markup must be words that no renderer acts on. */
+function assertPlain(line: string) {
+  if (line.startsWith("|")) assert.equal(line.split("|").length, 6, line);
+  const rest = line.replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, "").replace(OWN_MARKUP, "");
+  assert.match(rest, /^[\p{L}\d |.,;:()"'…-]*$/u, line);
+}
 
 describe("hostile names", () => {
   for (const names of [...HOSTILE.map((name) => [name]), HOSTILE]) {
@@ -61,7 +69,7 @@ describe("hostile names", () => {
       for (const format of Object.values(FORMATS)) assert.doesNotMatch(format(findings), ACTIVE);
 
       assert.deepEqual(JSON.parse(FORMATS.json(findings)).findings, JSON.parse(JSON.stringify(findings)));
-      for (const line of outsideFences(FORMATS.markdown(findings))) assert.match(line, OWN_LINE);
+      for (const line of outsideFences(FORMATS.markdown(findings))) assertPlain(line);
       const lines = FORMATS.text(findings).trimEnd().split("\n");
       for (const line of lines.slice(0, -1)) assert.match(line, /^(\[(mandatory|advisory)\] [a-z-]+$| {2}|$)/);
     });
@@ -76,7 +84,7 @@ describe("markdown", () => {
     }));
     const markdown = FORMATS.markdown((await checkChange({ before, after: [] })).findings);
     assert.ok(markdown.length < 65_536);
-    assert.match(markdown, /^### replace-guard: 600 mandatory findings/);
+    assert.match(markdown, /^### replace-guard: 600 guarded resources will be destroyed/);
     assert.match(outsideFences(markdown).at(-1)!, /The rest does not fit here/);
   });
 });

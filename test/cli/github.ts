@@ -58,6 +58,7 @@ export class FakeGitHub {
 
 export const action = parse(fs.readFileSync(path.join(checkout, "action.yml"), "utf8")) as {
   inputs: Record<string, { default?: string }>;
+  outputs: Record<string, { value: string }>;
   runs: { steps: { run: string; shell: string; env?: Record<string, string>; "working-directory"?: string }[] };
 };
 

@@ -35,10 +35,10 @@ describe("the GitHub Action", () => {
   it("keeps one comment for a stack up to date, on whatever page it is, and leaves a pasted copy alone", async () => {
     stack.program([db("postgres"), ledger]);
     const blocked = await run();
-    assert.deepEqual([blocked.code, blocked.outputs], [1, "blocked=true\n"], blocked.output);
+    assert.deepEqual([blocked.code, blocked.outputs.split("\n")[0]], [1, "blocked=true"], blocked.output);
     const [ours, ...others] = github.comments;
     assert.deepEqual(others, []);
-    assert.match(ours.body, /1 mandatory finding[^]*preview on dev in project[^]*db .* will be replaced/);
+    assert.match(ours.body, /preview on dev in project[^]*1 mandatory finding[^]*db .* will be replaced/);
     assert.doesNotMatch(ours.body, /mysql|postgres/);
     assert.match(blocked.summary, /db .* will be replaced/);
 

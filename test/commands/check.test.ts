@@ -132,10 +132,13 @@ describe("replace-guard check, beside the pack", () => {
   });
 
   it("finds the pack's findings in the GitHub step summary, after what was there", () => {
-    assert.match(summary, /^Written by an earlier command.\n\n### replace-guard: 7 mandatory findings, 3 advisory\n/);
-    assert.match(summary, /Preview of shop\/dev/);
+    assert.match(
+      summary,
+      /^Written by an earlier command.\n\n### replace-guard: 7 guarded resources will be destroyed, 1 more may be\n/,
+    );
+    assert.match(summary, /Preview of `shop\/dev`[^]*7 mandatory findings[^]*3 advisory findings/);
     const fenced = [...summary.matchAll(/^(`{3,})text\n([^]*?)\n\1$/gm)].map(([, , text]) => text);
-    assert.deepEqual(fenced.slice(1).sort(), messages(preview));
+    assert.deepEqual(fenced.sort(), messages(preview));
   });
 
   it("agrees on a preview that refreshes", async () => {

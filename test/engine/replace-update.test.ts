@@ -69,8 +69,10 @@ describe("replaces and deletes in an update", () => {
     const approved = await stack.up({ preview: true });
     assertPassed(approved);
     assert.deepEqual(approved.replaced, ["chained", "chained-subnets"]);
-    assert.match(findingOn(approved, "chained", REPLACE, "advisory"), /Approved as \w+ in stack config/);
-    assert.doesNotMatch(approved.output, /Restored from a snapshot/);
+    assert.match(
+      findingOn(approved, "chained", REPLACE, "advisory"),
+      /You lose: [^]*Approved as \w+: "Restored from a snapshot"/,
+    );
 
     const next = await stack.program(CASES.createFirstRoot(false)).preview();
     assert.notEqual(approvalIn(findingOn(next, "chained", REPLACE)), approvalIn(message));

@@ -1,10 +1,9 @@
 // What action.yml runs.
-import { appendFileSync } from "node:fs";
 import { relative } from "node:path";
-import type { Finding } from "../../model/finding";
+import { addToStepSummary } from "../../pulumi/step-summary";
 import { digest } from "../../util/digest";
 import { InputError } from "../../util/input-error";
-import { asMarkdown } from "../../wording/report";
+import { asMarkdown, COMMENT_ROOM, type Room } from "../../wording/report";
 import { word } from "../../wording/text";
 import type { Ending } from "../ending";
 import { EXIT } from "../formats";
@@ -12,6 +11,7 @@ import { readInvocation } from "../invocation";
 import { OPERATIONS } from "../operations";
 import { GitHubError, keepComment, pullRequestOf } from "./comment";
 import { takeInputs, type Inputs } from "./inputs";
+import { outputsOf, setOutputs } from "./outputs";
 
 function argsOf({ command, stack, workDir, settings, args }: Inputs): string[] {
   return [
@@ -28,33 +28,30 @@ function argsOf({ command, stack, workDir, settings, args }: Inputs): string[] {
 /** The project's directory, the same on every runner. */
 const placeOf = ({ workDir }: Inputs) => relative(process.cwd(), workDir).replaceAll("\\", "/");
 
-function markdownOf(inputs: Inputs, findings: readonly Finding[], hasFailed: boolean): string {
+const FAILED = "**The command failed, so there may be more than this. See the log.**\n\n";
+
+function markdownOf(inputs: Inputs, { code, findings }: Ending, room: Room): string {
   const place = placeOf(inputs);
   const heading = `pulumi ${inputs.command} on ${word(inputs.stack)}${place && ` in ${word(place)}`}`;
-  const report = asMarkdown(findings, heading);
-  return hasFailed ? `**The command failed, so there may be more than this. See the log.**\n\n${report}` : report;
+  const warning = code === EXIT.badInput ? FAILED : "";
+  return warning + asMarkdown(findings, heading, { ...room, bytes: room.bytes - warning.length });
 }
 
 /** The exit code does the guarding, so a comment that cannot be written, as from a fork, is only a warning. */
-async function comment(inputs: Inputs, { code, findings }: Ending): Promise<void> {
+async function comment(inputs: Inputs, ending: Ending): Promise<void> {
   try {
     const pull = inputs.comments ? pullRequestOf(process.env, inputs.token) : undefined;
     if (!pull) return;
     await keepComment(pull, {
       key: digest(placeOf(inputs), inputs.stack).slice(0, 16),
-      text: markdownOf(inputs, findings, code === EXIT.badInput),
-      isNews: findings.length > 0,
+      text: markdownOf(inputs, ending, COMMENT_ROOM),
+      isNews: ending.findings.length > 0,
     });
   } catch (error) {
     const cause = error instanceof GitHubError ? error.message : "GitHub could not be reached";
     const hint = "The token needs the permission pull-requests: write, which a fork's pull request does not get.";
     process.stdout.write(`::warning title=replace-guard::The comment was not written: ${cause}. ${hint}\n`);
   }
-}
-
-function appendTo(variable: string, text: string): void {
-  const file = process.env[variable];
-  if (file) appendFileSync(file, text);
 }
 
 async function operate(inputs: Inputs): Promise<Ending> {
@@ -72,10 +69,10 @@ export async function runAction(): Promise<number> {
   const inputs = takeInputs(process.env);
   const ending = await operate(inputs);
   const { code, findings } = ending;
-  appendTo("GITHUB_OUTPUT", `blocked=${String(code === EXIT.blocked)}\n`);
+  setOutputs(outputsOf(ending));
   // The pack writes the step summary itself, but does not run in a destroy.
   if (inputs.command === "destroy" && findings.length > 0)
-    appendTo("GITHUB_STEP_SUMMARY", `\n${markdownOf(inputs, findings, code === EXIT.badInput)}`);
+    await addToStepSummary((room) => markdownOf(inputs, ending, room));
   await comment(inputs, ending);
   return code;
 }
