@@ -98,11 +98,10 @@ describe("guard-settings", () => {
     }
   });
 
-  it("takes an approval from stack config, without showing its reason, unless that is forbidden", async () => {
-    const stackConfig = { [`replace-guard:approve-${await approvalId()}`]: "Confidential" };
+  it("takes an approval from stack config, with its reason, unless that is forbidden", async () => {
+    const stackConfig = { [`replace-guard:approve-${await approvalId()}`]: "Restore" };
     const { findings } = await replaceDb({ stackConfig });
-    assert.equal(findings[0].waived, "approved");
-    assert.doesNotMatch(JSON.stringify(findings), /Confidential/);
+    assert.deepEqual([findings[0].waived, findings[0].reason], ["approved", "Restore"]);
     assert.deepEqual(await verdicts({ stackConfig, config: settings({ allowStackApprovals: false }) }), [
       "advisory ignored-approvals",
       "mandatory replaced",
