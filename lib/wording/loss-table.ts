@@ -2,7 +2,7 @@
 import { countByVerdict, type GuardedLoss, type Verdict } from "../model/losses";
 import { compareNames, groupBy } from "../util/collections";
 import { asCode, asProse, fitsIn, folded } from "./markdown";
-import { counted, listed } from "./text";
+import { counted, inert, listed } from "./text";
 
 /** Losses that differ only in the resource's name and stack. */
 type Row = readonly [GuardedLoss, ...GuardedLoss[]];
@@ -92,7 +92,7 @@ const VERDICT_TEXTS: Record<Verdict, string> = {
 };
 
 function reasonCell({ verdict, reason }: GuardedLoss): string {
-  if (reason !== undefined) return `${VERDICT_TEXTS[verdict]}: ${asProse(reason)}`;
+  if (reason !== undefined) return `${VERDICT_TEXTS[verdict]}: ${asProse(inert(reason))}`;
   if (verdict === "approved") return `${VERDICT_TEXTS[verdict]}. The reason may be a secret, so it is not shown`;
   return VERDICT_TEXTS[verdict] + (verdict === "advisory" ? ". The finding is advisory" : "");
 }

@@ -117,6 +117,14 @@ describe("the table of losses", () => {
     assert.equal(new Set(rows[1][0].match(/`jobs-\d+`/g)).size, 499);
   });
 
+  it("gives a long cause whole, since its end names the root, and clips a long reason", async () => {
+    const [loss] = lossesIn(await approved("word ".repeat(1000)));
+    const cause = `${"a changes, because ".repeat(30)}vpc is replaced`;
+    const [[, shown, , reason]] = rowsOf(lossTable([{ ...loss, cause }]));
+    assert.equal(shown, cause);
+    assert.match(reason, /^.{300,330}…$/);
+  });
+
   it("gives one row to a loss that several stacks share", async () => {
     const [loss] = lossesIn(await findingsOf(REPLACE));
     const [[resources], ...others] = rowsOf(lossTable(["prod", "dev"].map((stack) => ({ ...loss, stack }))));
