@@ -5,6 +5,7 @@ import type { Resource } from "../lib/model/resource";
 import { GUARD_SETTINGS } from "../lib/settings/guard-settings";
 import { uniqueBy } from "../lib/util/collections";
 import { unusedApproval } from "../lib/wording/approvals";
+import { overrideIsActive } from "../lib/wording/override";
 import { listed, names, quoted } from "../lib/wording/text";
 
 interface Data {
@@ -16,8 +17,7 @@ interface Data {
   "no-stack-tags": undefined;
 }
 
-const OVERRIDE = {
-  active: "REPLACE_GUARD_OVERRIDE is set: replace-guard blocks nothing in this run.",
+const OVERRIDE_IGNORED = {
   forbidden: "REPLACE_GUARD_OVERRIDE is ignored: the pack's guard-settings forbid it (allowOverride is false).",
   "no-reason": "REPLACE_GUARD_OVERRIDE is ignored: it needs a real reason, in your own words.",
 };
@@ -45,7 +45,9 @@ export const guardSettings = definePolicy({
       headline: "The settings of replace-guard have a mistake. That setting is ignored, and all guards still apply.",
       notes: capped(mistakes),
     }),
-    override: (state: Data["override"]) => ({ headline: OVERRIDE[state] }),
+    override: (state: Data["override"], { overrideReason }) => ({
+      headline: state === "active" ? overrideIsActive(overrideReason) : OVERRIDE_IGNORED[state],
+    }),
     "unused-approvals": (unused: Data["unused-approvals"], context) => ({
       headline: `No change in this run uses the approval ${listed([...new Set(unused.map(({ approval }) => approval.id))], 20)}.`,
       notes: capped(liveFirst(unused).map((status) => unusedApproval(status, context))),

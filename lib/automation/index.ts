@@ -13,8 +13,8 @@ import { isWhollyProtected, judgeUntilCurrent, type DeployedStack } from "../pul
 import { withoutRepeats } from "../pulumi/guarded/findings-log";
 import { canLiftProtect, IGNORE_PROTECT, onceLifted, withProtectLifted } from "../pulumi/guarded/lift-protect";
 import {
+  activeOverride,
   hiddenPreviewVariables,
-  isOverridden,
   packOptions,
   withOwnPack,
   WITHOUT_PACK_VARIABLES,
@@ -23,6 +23,7 @@ import { minorOf } from "../pulumi/host/cli-version";
 import { offerOf, withHandedPlan } from "../pulumi/preview/handed-plan";
 import { canPlanPastProtect } from "../pulumi/preview/preview-command";
 import { InputError } from "../util/input-error";
+import { overrideRecord, withRecord } from "../wording/override";
 import { BlockedError } from "./blocked-error";
 import { judgePreview, openGuard, type Guard, type GuardOptions, type Judged } from "./guard";
 import { askingThrough, environmentOf, withVariables } from "./workspace";
@@ -60,7 +61,7 @@ function preview(
 /** The plan for the pack. A plan that is blocked rejects, so that no update starts. */
 async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
   const { stack, config, deployed } = guard;
-  if (isOverridden(config, environmentOf(stack))) return { offer: undefined, findings: [], toLift: [] };
+  if (activeOverride(config, environmentOf(stack))) return { offer: undefined, findings: [], toLift: [] };
   const { document, findings, toLift } = await preview(
     guard,
     // To a preview, `plan` is the file to write.
@@ -71,6 +72,12 @@ async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
     },
   );
   return { offer: offerOf(document, onceLifted(deployed, toLift)), findings, toLift };
+}
+
+/** The option that records the emergency override in the stack's history, if it is in force. */
+function recordOverride({ stack, config }: Guard, { message }: { message?: string }, findings?: readonly Finding[]) {
+  const reason = activeOverride(config, environmentOf(stack));
+  return reason === undefined ? {} : { message: withRecord(message, overrideRecord(reason, findings)) };
 }
 
 /** `stack.preview`, which rejects with a `BlockedError` if the plan loses a guarded resource. */
@@ -96,7 +103,11 @@ export async function guardedUp(stack: Stack, options: UpOptions & GuardOptions 
     try {
       const result = await withHandedPlan(previewed.offer, (plan) =>
         withProtectLifted(lift, askingThrough(stack), tell, () =>
-          withVariables(stack, { ...env, ...plan }).up({ ...options, ...packOptions([...guard.otherPacks, pack]) }),
+          withVariables(stack, { ...env, ...plan }).up({
+            ...options,
+            ...recordOverride(guard, options),
+            ...packOptions([...guard.otherPacks, pack]),
+          }),
         ),
       );
       return { ...result, findings: withoutRepeats([...findingsSoFar(), ...previewed.findings]) };
@@ -129,5 +140,5 @@ export async function guardedDestroy(
   });
   options.signal?.throwIfAborted();
   const destroying = withVariables(stack, {}, toLift.length > 0 ? [IGNORE_PROTECT] : []);
-  return { ...(await destroying.destroy(options)), findings };
+  return { ...(await destroying.destroy({ ...options, ...recordOverride(guard, options, findings) })), findings };
 }

@@ -53,9 +53,9 @@ export function addChangingCommands(program: Command): void {
     .usage("--reason <text> [selector...] [options] [pulumi-flags...]")
     .argument("[selector...]", "a name, a type, a URN, or fields such as component=orders (default: all)")
     .option("--reason <text>", "why these changes are meant")
-    .option("--expires <day>", "the last day on which the approvals hold, as YYYY-MM-DD")
-    .option("--destroy", "approve what a destroy would delete")
-    .option("--prune", "remove the approvals that are spent, have expired or cover nothing")
+    .option("--expires <day>", "the last day on which the approvals hold, or never (default: in 30 days)")
+    .option("--destroy", "approve what a destroy would delete, for a destroy only")
+    .option("--prune", "remove the approvals that this plan does not use")
     .allowUnknownOption()
     .addHelpText("after", APPROVE_HELP + SETTINGS_HELP)
     .action(async (args: string[], options: ApproveOptions) => {

@@ -11,6 +11,7 @@ import { runInForeground } from "./foreground";
 import { GOING_AHEAD } from "./hidden-preview";
 import { isConfirmedAlready, isOn, leavingOut, valueOf, type Invocation } from "./invocation";
 import { askingIn, openStack } from "./open-stack";
+import { recordOverride } from "./override";
 import { reviewPlan } from "./plan";
 import { agrees, canAsk } from "./prompts";
 
@@ -45,7 +46,8 @@ export async function destroy(invocation: Invocation): Promise<Ending> {
 
   const { findings, flags } = await judgeUntilCurrent(askingIn(invocation), deployed, judge);
   if (isBlocking(findings)) return endingOf(false, findings);
-  const { ok } = await runInForeground(["destroy", ...invocation.args, ...flags, "--yes", "--skip-preview", stack]);
+  const more = [...flags, ...recordOverride(invocation, choices.config, findings), "--yes", "--skip-preview", stack];
+  const { ok } = await runInForeground(["destroy", ...invocation.args, ...more]);
   return endingOf(ok, findings);
 }
 

@@ -2,8 +2,10 @@
 import { isList, isObject } from "../properties/value";
 import type { DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { hiddenPreviewVariables, packFlags } from "../pulumi/guarded/packs";
+import { runToEnd, type Ended } from "../pulumi/host/child";
 import { jsonPreview } from "../pulumi/preview/json-preview";
-import { runInForeground } from "./foreground";
+import { SECONDS_TO_CLEAN_UP } from "../pulumi/preview/run-preview";
+import { pulumiExecutable, runInForeground, type Foreground } from "./foreground";
 import { leavingOut, type Invocation } from "./invocation";
 
 export type Operation = "update" | "destroy";
@@ -19,6 +21,8 @@ export const ONLY_FOR_THE_REAL_RUN = [
 interface Choices {
   readonly flags?: readonly string[];
   readonly isQuiet?: boolean;
+  /** With this it runs in the background, and counts as failed if it takes longer. */
+  readonly timeoutMs?: number;
 }
 
 export interface HiddenPreview {
@@ -32,7 +36,7 @@ export async function hiddenPreview(
   operation: Operation,
   invocation: Invocation,
   deployed: DeployedStack,
-  { flags = [], isQuiet }: Choices = {},
+  { flags = [], isQuiet, timeoutMs }: Choices = {},
 ): Promise<HiddenPreview> {
   const { args, env } = leavingOut(invocation, [...GOING_AHEAD, ...DISPLAY, ...ONLY_FOR_THE_REAL_RUN]);
   const command =
@@ -43,8 +47,9 @@ export async function hiddenPreview(
     "--show-replacement-steps",
     ...(operation === "update" ? ["--show-reads"] : []),
   ];
+  const start = timeoutMs === undefined ? runInForeground : runningAtMost(timeoutMs);
   const run = (more: NodeJS.ProcessEnv) =>
-    runInForeground([...command, ...args, ...shown, ...flags, `--stack=${deployed.name}`], {
+    start([...command, ...args, ...shown, ...flags, `--stack=${deployed.name}`], {
       captures: true,
       isQuiet,
       env: {
@@ -59,6 +64,15 @@ export async function hiddenPreview(
   if (process.stderr.isTTY) process.stderr.write(`replace-guard is previewing the ${operation}…\n`);
   const { code, output, readDocument } = await jsonPreview<never>(run, deployed.state);
   return { ok: code === 0, isEmpty: output === "", readDocument };
+}
+
+function runningAtMost(timeoutMs: number): (args: readonly string[], options: Foreground) => Promise<Ended> {
+  return async (args, { env }) => {
+    const launch = { cwd: process.cwd(), env: { ...process.env, ...env } };
+    const limits = { timeoutMs, secondsToCleanUp: SECONDS_TO_CLEAN_UP };
+    const ended = await runToEnd(pulumiExecutable(), args, launch, limits);
+    return typeof ended === "string" ? { code: undefined, output: "" } : ended;
+  };
 }
 
 /** With `--json`, Pulumi puts in the document the errors that it would have printed. */

@@ -1,7 +1,7 @@
 // `replace-guard preview`, `up` and `destroy`.
 import { configOf } from "../../policies";
 import { IGNORE_PROTECT, withProtectLifted } from "../pulumi/guarded/lift-protect";
-import { isOverridden, packFlags, withOwnPack } from "../pulumi/guarded/packs";
+import { activeOverride, packFlags, withOwnPack } from "../pulumi/guarded/packs";
 import { handOver } from "../pulumi/host/handed-command";
 import { withHandedPlan } from "../pulumi/preview/handed-plan";
 import type { Config } from "../settings/config";
@@ -14,6 +14,7 @@ import { EXIT, note } from "./formats";
 import { GOING_AHEAD, ONLY_FOR_THE_REAL_RUN } from "./hidden-preview";
 import { isConfirmedAlready, leavingOut, type Invocation } from "./invocation";
 import { askingIn, cliMinorIn, openStackIfAny } from "./open-stack";
+import { planInEmergency } from "./override";
 import { wouldPrompt } from "./passphrase";
 import { AS_TYPED, planAhead, planPastProtect, type PlannedUpdate } from "./plan-ahead";
 import { agrees, canAsk } from "./prompts";
@@ -50,23 +51,24 @@ function runWithPack(
 }
 
 /** In an emergency nothing blocks, so nothing is planned or lifted. */
-async function inEmergency(command: "preview" | "up", invocation: Invocation, setup: Setup): Promise<Ending> {
+async function previewInEmergency(invocation: Invocation, setup: Setup): Promise<Ending> {
   // Opening the stack asks for its passphrase.
   if (wouldPrompt(invocation)) await openStackIfAny(invocation);
-  return runWithPack(command, invocation, setup, AS_TYPED);
+  return runWithPack("preview", invocation, setup, AS_TYPED);
 }
 
 async function preview(invocation: Invocation): Promise<Ending> {
   const setup = await setupFor(invocation);
   const { config, cliMinor } = setup;
-  if (isOverridden(config, process.env)) return inEmergency("preview", invocation, setup);
+  if (activeOverride(config, process.env)) return previewInEmergency(invocation, setup);
   return runWithPack("preview", invocation, setup, await planPastProtect(invocation, cliMinor, config));
 }
 
 async function up(invocation: Invocation): Promise<Ending> {
   const setup = await setupFor(invocation);
   const { config, cliMinor } = setup;
-  if (isOverridden(config, process.env)) return inEmergency("up", invocation, setup);
+  if (activeOverride(config, process.env))
+    return runWithPack("up", invocation, setup, await planInEmergency(invocation, config));
   if (isConfirmedAlready(invocation))
     return runWithPack("up", invocation, setup, await planAhead(invocation, cliMinor, config));
 

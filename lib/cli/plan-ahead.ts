@@ -47,14 +47,16 @@ export async function planAhead(invocation: Invocation, cliMinor: number, config
 
   const resources = toLift(await reviewIfProtected(digest, invocation, deployed, config), deployed, cliMinor);
 
-  // Only Pulumi's own preview can hold the update to an update plan before anything moves.
-  const needsOwnPreview = valueOf(invocation, "plan") !== undefined || isOn(invocation, "strict");
   return {
     offer: offerOf(digest, onceLifted(deployed, resources)),
     lift: { stack: deployed.name, resources },
-    flags: [`--stack=${deployed.name}`, ...(needsOwnPreview ? [] : ["--skip-preview"])],
+    flags: [`--stack=${deployed.name}`, ...(needsOwnPreview(invocation) ? [] : ["--skip-preview"])],
   };
 }
+
+/** Only Pulumi's own preview can hold the update to an update plan before anything moves. */
+export const needsOwnPreview = (invocation: Invocation): boolean =>
+  valueOf(invocation, "plan") !== undefined || isOn(invocation, "strict");
 
 /** Nothing is lifted for a plan that is blocked. The pack stops that one, and Pulumi prints the findings. */
 function toLift(review: Review | undefined, deployed: DeployedStack, cliMinor: number): readonly Prior[] {
@@ -94,7 +96,7 @@ async function reviewIfProtected(digest: Digest, invocation: Invocation, deploye
 }
 
 /** A template or a remote run has another program, and other stacks could read a preview inside a coherence window. */
-const isPreviewable = (invocation: Invocation) =>
+export const isPreviewable = (invocation: Invocation): boolean =>
   invocation.positionals.length === 0 && !isOn(invocation, "remote") && !valueOf(invocation, "coherence-window");
 
 /** Undefined if it failed outside the engine. The real run then shows the same error, or asks for what it lacks. */

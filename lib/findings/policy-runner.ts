@@ -1,4 +1,13 @@
-import { approvalId, approvalKey, isReason, parseApproval, type Approval } from "../guard/approvals";
+import {
+  approvalId,
+  approvalKey,
+  defaultExpiry,
+  isReason,
+  parseApproval,
+  shortfallOf,
+  withExpiry,
+  type Approval,
+} from "../guard/approvals";
 import type { Tags } from "../guard/selector";
 import { Waivers, type Waiver } from "../guard/waivers";
 import { isRetained, isUnavoidable, type Delete, type Replace } from "../model/change";
@@ -9,18 +18,11 @@ import { formatPath } from "../properties/path";
 import type { Config } from "../settings/config";
 import { publicReason, readStackApprovals } from "../settings/stack-approvals";
 import { stackFrames } from "../util/stack-frames";
-import {
-  approvalFallsShort,
-  howToApprove,
-  OVERRIDDEN,
-  OWN_ID,
-  ruleExpired,
-  ruleFallsShort,
-  whyWaived,
-} from "../wording/approvals";
+import { approvalFallsShort, howToApprove, OWN_ID, ruleExpired, ruleFallsShort, whyWaived } from "../wording/approvals";
 import type { Language } from "../wording/code";
 import { policyFailed } from "../wording/gaps";
 import { render, type Fix, type Message } from "../wording/message";
+import { overriddenBy } from "../wording/override";
 import { protectionNotes } from "../wording/protection";
 import { onePerCause, type Rated } from "./one-per-cause";
 import type { Draft, Policy, PolicyContext } from "./policy";
@@ -66,6 +68,8 @@ function withReason(waiver: Waiver, { maskedConfig }: Plan): Waiver {
 export class PolicyRunner {
   readonly context: PolicyContext;
   private readonly given = new Set<string>();
+  /** The last day of the keys that this run prints. */
+  private readonly keysExpire: string;
 
   constructor(
     private readonly policies: readonly Policy[],
@@ -79,6 +83,7 @@ export class PolicyRunner {
       return approval ? [{ ...approval, reason, place: "settings" }] : [];
     });
     const today = new Date().toISOString().slice(0, 10);
+    this.keysExpire = defaultExpiry(today);
     this.context = {
       stack,
       configFile,
@@ -91,6 +96,7 @@ export class PolicyRunner {
       lacksStackTags: config.selectsByStackTags && !settings.stackTags,
       ignoredStackApprovals: allowStackApprovals ? [] : inStack.map(({ id }) => id),
       override: override === "" ? "none" : !allowOverride ? "forbidden" : isReason(override) ? "active" : "no-reason",
+      overrideReason: override.trim(),
     };
   }
 
@@ -160,14 +166,18 @@ export class PolicyRunner {
       ...(change ? protectionNotes(change, plan.whyGuarded(change.old), this.context.language) : []),
     ];
     const overridden = !waiver && level === "mandatory" && this.context.override === "active";
+    const key = change && withExpiry(approvalKey(change, plan.newNames), this.keysExpire);
     const message: Message =
-      waiver && change
-        ? { headline, cause, loss, obstacles, approval: whyWaived(waiver, change) }
+      waiver && change && key
+        ? { headline, cause, loss, obstacles, approval: whyWaived(waiver, change, key) }
         : {
             ...draft.message,
             obstacles,
             fixes,
-            approval: [...(change ? this.approvalLines(change, level, plan) : []), ...(overridden ? [OVERRIDDEN] : [])],
+            approval: [
+              ...(change && key ? this.approvalLines(change, key, level, plan) : []),
+              ...(overridden ? [overriddenBy(this.context.overrideReason)] : []),
+            ],
           };
     return {
       policy,
@@ -183,23 +193,23 @@ export class PolicyRunner {
       type: subject?.type,
       paths: paths.map(formatPath),
       approval: change && approvalId(change.old, change.op),
-      approvalKey: change && approvalKey(change),
+      approvalKey: key,
       ...render(message),
     };
   }
 
-  private approvalLines(change: Replace | Delete, level: Level, plan: Plan): string[] {
+  private approvalLines(change: Replace | Delete, key: string, level: Level, plan: Plan): string[] {
     if (change.done || (change.op === "replace" && !isUnavoidable(change) && level !== "mandatory")) return [];
     const { context, settings } = this;
     const { waivers } = context;
-    const [stored] = waivers.approvalsOf(change);
+    const stored = waivers.approvalsOf(change).at(-1);
     const expiry = waivers.expiryOf(change, plan);
     const limit = waivers.limitOf(change, plan);
     return [
-      ...(stored ? [approvalFallsShort(stored, !waivers.holds(stored))] : []),
+      ...(stored ? [approvalFallsShort(stored, shortfallOf(stored, change))] : []),
       ...(expiry ? [ruleExpired(expiry)] : []),
       ...(limit ? [ruleFallsShort(limit)] : []),
-      howToApprove(approvalKey(change), settings.config.guardSettings.allowStackApprovals ? context : undefined),
+      howToApprove(key, settings.config.guardSettings.allowStackApprovals ? context : undefined),
       ...(settings.hasOwnApprovalIds ? [OWN_ID] : []),
     ];
   }

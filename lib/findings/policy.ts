@@ -24,6 +24,8 @@ export interface PolicyContext {
   readonly mistakes: readonly string[];
   readonly waivers: Waivers;
   readonly override: "none" | "active" | "forbidden" | "no-reason";
+  /** The value of REPLACE_GUARD_OVERRIDE. */
+  readonly overrideReason: string;
   /** A selector asks for the stack's tags, and they could not be read. */
   readonly lacksStackTags: boolean;
   readonly ignoredStackApprovals: readonly string[];

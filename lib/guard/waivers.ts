@@ -3,7 +3,7 @@ import type { Prior, Resource } from "../model/resource";
 import { packageOf } from "../model/urn";
 import { covers, type Path } from "../properties/path";
 import { groupBy } from "../util/collections";
-import { approvalId, coversCauses, isFor, type Action, type Approval } from "./approvals";
+import { approvalId, isFor, shortfallOf, type Action, type Approval } from "./approvals";
 import { matches, type SelectorFields, type Surroundings } from "./selector";
 
 export interface AllowRule extends SelectorFields {
@@ -49,7 +49,7 @@ export class Waivers {
   }
 
   for(change: Replace | Delete, around: Surroundings): Waiver | undefined {
-    const approval = this.approvalsOf(change).find((found) => this.holds(found) && coversCauses(found, change));
+    const approval = this.approvalsOf(change).find((found) => this.holds(found) && !shortfallOf(found, change));
     if (approval) return { kind: "approved", approval };
     const rule = this.rulesFor(change, around).find((found) => this.holds(found));
     if (rule) return { kind: "allowed", reason: rule.reason };

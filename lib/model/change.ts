@@ -75,6 +75,10 @@ export interface Replace {
   readonly foreseen?: boolean;
   /** An earlier update has made the new resource. All that is left to do is to delete `old`. */
   readonly unfinished?: boolean;
+  /** It is unfinished, and `pulumi destroy` is what deletes `old`. */
+  readonly withStack?: boolean;
+  /** Edits that do not force it, as only the provider can tell. Keys name them, since `check` has none to ask. */
+  readonly harmlessEdits?: readonly Path[];
   /** The `replaceOnChanges` option forces it, not the provider. */
   readonly byOption?: boolean;
   /** `ignoreChanges` entries with which the provider no longer replaces. */

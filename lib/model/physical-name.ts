@@ -83,6 +83,18 @@ export function automaticName(resource: Resource): PhysicalName | undefined {
   return marked || suffixed ? name : undefined;
 }
 
+/** Stricter than `automaticName`: it takes a name that ends in a date or a clock for the program's own. */
+export function showsMadeUpName(resource: Resource): boolean {
+  const { inputs, name } = resource;
+  const { path = [], value = "" } = physicalName(resource) ?? {};
+  const defaults = own(inputs, "__defaults");
+  if (isList(defaults)) return defaults.includes(path[0] ?? "");
+  const isMarked = valueAt(inputs, ["metadata", "annotations", "pulumi.com/autonamed"]) === "true";
+  // Seven or eight digits tell Pulumi's suffix from a clock, which needs ten.
+  const suffix = value.startsWith(name) ? value.slice(name.length) : "";
+  return isMarked || /^[-_]?(?!20\d\d[01]\d[0-3]\d$)[0-9a-f]{7,8}$/.test(suffix);
+}
+
 export function extendsLogicalName({ name }: Resource, { value }: PhysicalName): boolean {
   return value.length > name.length && value.toLowerCase().startsWith(name.toLowerCase());
 }

@@ -42,6 +42,8 @@ export interface Plan {
   /** The resource in state that it continues. */
   priorOf(goal: Goal): Prior | undefined;
   isNew(goal: Goal): boolean;
+  /** The names that providers have made up in this run. The next run makes others. */
+  readonly newNames: () => readonly string[];
   inputsChanged(goal: Goal): boolean;
   /** The inputs and outputs that the cloud resource last had. */
   deployed(goal: Goal): { readonly inputs: Bag; readonly outputs: Bag } | undefined;

@@ -81,6 +81,8 @@ export interface Outcome {
   readonly propertyDependencies: PropertyDependencies;
   /** Only a plan tells. */
   readonly madeInApply?: boolean;
+  /** It is from a plan that was read from the engine's events, which list no dependencies and no options. */
+  readonly isFromEvents?: boolean;
 }
 
 /** The engine's own decision, with the options that it hides from policies. */

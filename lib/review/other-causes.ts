@@ -1,8 +1,9 @@
 import { pathOf, type Cause, type Replace } from "../model/change";
 import { automaticName } from "../model/physical-name";
 import { unsealWith } from "../properties/leaves";
-import { formatPath, overlaps } from "../properties/path";
+import { covers, formatPath, overlaps, valueAt, type Path } from "../properties/path";
 import { ignoring } from "../properties/reset";
+import { isSecret } from "../properties/value";
 import { explain, inputEdits } from "./causes";
 import type { Changes } from "./changes";
 import { askProvider, reveal } from "./provider-step";
@@ -30,11 +31,16 @@ export async function withOtherCauses(changes: Changes, change: Replace): Promis
   // With no provider to ask, any of the edits may be forcing.
   const answer = await askProvider(facts.oracle, old, next, facts.program.providerOf(next));
   const forcing = "gap" in answer ? edited : answer.value.forcing;
-  if (forcing.length === 0) return change;
 
   const named = change.causes.map(pathOf).filter((path) => path !== undefined);
   const isNew = (cause: Cause) => cause.kind === "input" && !named.some((path) => overlaps(path, cause.path));
-  const found = explain(forcing, { stored: old, current: old, next, upgraded: false }).filter(isNew);
+  const sides = { stored: old, current: old, next, upgraded: false };
+  const found = forcing.length > 0 ? explain(forcing, sides).filter(isNew) : [];
   const others = await Promise.all(found.map((cause) => traceUpstream(changes, old, goal, cause)));
-  return { ...change, causes: [...change.causes, ...others] };
+  const causes = [...change.causes, ...others];
+  const covered = causes.map(pathOf).filter((path) => path !== undefined);
+  // `check` takes a secret to be as it was deployed.
+  const isInPlan = (path: Path) => !isSecret(valueAt(next.inputs, path));
+  const harmlessEdits = edited.filter((path) => isInPlan(path) && !covered.some((cause) => covers(cause, path)));
+  return { ...change, causes, harmlessEdits };
 }

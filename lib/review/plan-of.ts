@@ -2,6 +2,7 @@
 import { resourcesOf, type Change } from "../model/change";
 import type { Instability } from "../model/instability";
 import type { Gap } from "../model/oracle";
+import { physicalName, showsMadeUpName } from "../model/physical-name";
 import type { Plan } from "../model/plan";
 import type { Goal } from "../model/resource";
 import { compareInputs } from "../properties/compare";
@@ -94,6 +95,13 @@ export function planOf(changes: Changes, { goals, stack, find, compareRuns }: Co
     },
     priorOf: (goal) => program.priorOf(goal),
     isNew: (goal) => !program.priorOf(goal),
+    newNames: lazy(() =>
+      program.goals.flatMap((goal) => {
+        const name = showsMadeUpName(goal) ? physicalName(goal)?.value : undefined;
+        const old = program.priorOf(goal);
+        return name === undefined || (old && physicalName(old)?.value === name) ? [] : [name];
+      }),
+    ),
     inputsChanged: (goal) => {
       const old = program.priorOf(goal);
       return old !== undefined && compareInputs(old.inputs, goal.inputs) === "different";

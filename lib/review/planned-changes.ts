@@ -70,10 +70,9 @@ export async function changesIn(plan: EnginePlan, changes: Changes): Promise<Cha
   const { facts } = changes;
   const { program } = facts;
   const guarded = await Promise.all(guardedGoals(facts, inNameOrder(program.goals)).map(changes.of));
-  const deletes = describeDeletes(facts, goneIn(plan, program))
-    .filter(({ old }) => plan.deleted.has(old.urn))
-    .map((change) => ({ ...change, withStack: plan.isDestroy }));
-  return [...guarded, ...unfinishedReplaces(facts), ...deletes];
+  const deletes = describeDeletes(facts, goneIn(plan, program)).filter(({ old }) => plan.deleted.has(old.urn));
+  const removals = [...unfinishedReplaces(facts), ...deletes];
+  return [...guarded, ...removals.map((change) => ({ ...change, withStack: plan.isDestroy }))];
 }
 
 interface Completeness {
@@ -107,6 +106,8 @@ export async function reviewEnginePlan(
   const findings = await runner.runPolicies(view);
   if (run.debug) for (const change of await view.changes()) run.debug(decisionText(change));
   const { waivers } = runner.context;
+  // With `possible-replace` switched off no finding uses such an approval, and yet the update may need it.
+  for (const change of await view.guardedChanges()) if (change.op === "replace") waivers.use(change, view);
   return {
     findings,
     approvals: waivers.statuses([...state.resources, ...state.leftOver], isGuarded),

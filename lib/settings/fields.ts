@@ -3,6 +3,7 @@ import { nearMisses } from "../util/near-miss";
 import { parsePath, type Path } from "../properties/path";
 import { isObject, own, type Bag } from "../properties/value";
 import { quoted } from "../wording/text";
+import { readDay, whyNoDay } from "./dates";
 
 export type Complain = (at: string, problem: string) => void;
 
@@ -59,7 +60,6 @@ function textField<T>(
 }
 
 const NOT_BLANK = { pattern: "\\S" };
-const DATE = /^\d{4}-\d\d-\d\d$/;
 
 export const glob = textField(
   (text) => text.trim() || undefined,
@@ -78,11 +78,8 @@ export const reason = textField(
   NOT_BLANK,
 );
 
-export const date = textField(
-  (text) => (DATE.test(text) && (new Date(text).toJSON() as string | null)?.startsWith(text) ? text : undefined),
-  (text) => `is ${quoted(text)}, which is not a date. Write it as YYYY-MM-DD.`,
-  { pattern: DATE.source },
-);
+/** It gives YYYY-MM-DD, however the day is written. An editor checks only that there is a year. */
+export const date = textField(readDay, whyNoDay, { pattern: "\\d{4}" });
 
 export const path: Field<Path> = textField(
   (text) => (parsePath(text)?.length ? parsePath(text) : undefined),

@@ -1,4 +1,4 @@
-import { APPROVAL_KEY, approvalKey, REASON_PLACEHOLDER, type Approval } from "../guard/approvals";
+import { APPROVAL_KEY, REASON_PLACEHOLDER, type Approval, type Shortfall } from "../guard/approvals";
 import type { ApprovalStatus, Waiver } from "../guard/waivers";
 import type { Delete, Replace } from "../model/change";
 import type { Path } from "../properties/path";
@@ -27,22 +27,33 @@ export function howToApprove(key: string, target: ConfigTarget | undefined): str
   return `If you mean it: ${how}`;
 }
 
-export function whyWaived(waiver: Exclude<Waiver, { kind: "rotation" }>, change: Replace | Delete): string[] {
+export function whyWaived(
+  waiver: Exclude<Waiver, { kind: "rotation" }>,
+  change: Replace | Delete,
+  key: string,
+): string[] {
   if (waiver.kind === "allowed") return [`Allowed by a rule: ${quoted(waiver.reason)}`];
   const { id, reason, scope } = waiver.approval;
   const approved = reason ? `Approved as ${id}: ${quoted(reason)}` : `Approved as ${id} in stack config.`;
   if (scope || change.op === "delete" || change.unfinished) return [approved];
-  const narrower = `That approval passes a replace for any cause. To narrow it to this one, change ${id} in its key to ${approvalKey(change)}`;
+  const narrower = `That approval passes a replace for any cause. To narrow it to this one, change ${id} in its key to ${key}`;
   return [approved, narrower];
 }
 
-const causesOf = ({ scope }: Approval) => listed(scope?.causes.map((path) => path.join(".")) ?? []);
+const causesOf = ({ scope }: Approval) => listed(scope?.causes.map(({ path }) => path.join(".")) ?? []);
 
-/** Why an approval of the same action on the same resource does not let this change through. */
-export const approvalFallsShort = (approval: Approval, hasExpired: boolean): string =>
-  hasExpired
-    ? `An approval covered this until it expired on ${approval.expires ?? ""}.`
-    : `The stored approval covers only a replace caused by ${causesOf(approval)}.`;
+/** Why an approval of the same action on the same resource lets nothing through. With no shortfall, it has expired. */
+export function approvalFallsShort(approval: Approval, shortfall: Shortfall | undefined): string {
+  if (!shortfall) return `An approval covered this until it expired on ${approval.expires ?? ""}.`;
+  if (shortfall.kind === "destroy-only") return "The stored approval is for a destroy, and releases no update.";
+  if (shortfall.kind !== "other-values")
+    return `The stored approval covers only a replace caused by ${causesOf(approval)}.`;
+  const paths = listed(shortfall.causes.map(({ path }) => path.join(".")));
+  return (
+    `The stored approval is for another value of ${paths}. ` +
+    "For a value that differs in every run, take its @ and digest out of the key."
+  );
+}
 
 export const ruleExpired = (day: string): string => `An allow rule covered this until it expired on ${day}.`;
 
@@ -50,8 +61,6 @@ export const ruleFallsShort = (when: readonly Path[]): string =>
   `An allow rule covers it only where the pack can be sure that nothing but ${listed(when.map(pathText))} forces the replace.`;
 
 export const OWN_ID = "This id holds for check only. With a Pulumi CLI this old, the pack prints another.";
-
-export const OVERRIDDEN = "Not blocked, because REPLACE_GUARD_OVERRIDE is set.";
 
 function standing(found: ApprovalStatus): string {
   const { approval } = found;
@@ -61,11 +70,12 @@ function standing(found: ApprovalStatus): string {
       : "matches no resource in this stack: it is spent, or is for another stack";
   }
   if (found.status === "expired") return `covers nothing any more: it expired on ${approval.expires ?? ""}`;
-  const change = `a ${found.action} of ${word(found.old.name)}`;
+  const action = approval.scope?.action === "destroy" ? "destroy" : found.action;
+  const change = `a ${action} of ${word(found.old.name)}`;
+  if (found.status === "idle" && action === "destroy") return `covers nothing in this run: it is only for ${change}`;
   if (found.status === "idle")
-    return `covers nothing in this run: it is not needed for ${change}, or names other causes`;
-  const causes =
-    found.action === "delete" ? "" : approval.scope ? `, caused by ${causesOf(approval)},` : ", for any cause,";
+    return `covers nothing in this run: it is not needed for ${change}, or names other causes or values`;
+  const causes = action !== "replace" ? "" : approval.scope ? `, caused by ${causesOf(approval)},` : ", for any cause,";
   return `is live: it would let ${change}${causes} through`;
 }
 

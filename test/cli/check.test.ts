@@ -12,7 +12,7 @@ describe("replace-guard check", () => {
     assert.match(stdout, /^\[mandatory\] no-guarded-replace\n {2}orders-db .* will be replaced/);
     assert.match(
       stdout,
-      /pulumi config set --stack acme\/shop\/dev replace-guard:approve-\w{9}\/replace\/orders-db\/engine /,
+      /pulumi config set --stack acme\/shop\/dev replace-guard:approve-\w{9}\/replace\/orders-db\/engine@\w{6}\/until-[\d-]{10} /,
     );
     assert.match(stdout, /\nreplace-guard: 2 mandatory findings, 0 advisory\.\n$/);
     assert.doesNotMatch(stdout, /mysql|postgres|shop-logs/);

@@ -23,7 +23,8 @@ describe("replace-guard approve", () => {
   let original: string;
   const approve = (...args: string[]) => replaceGuardOn(stack, ["approve", ...args]);
   const configText = (file = "Pulumi.dev.yaml") => fs.readFileSync(path.join(stack.dir, file), "utf8");
-  const approvalsIn = (text: string) => [...text.matchAll(/approve-\w{9}\/([^:"]+)/g)].map(([, rest]) => rest).sort();
+  const approvalsIn = (text: string) =>
+    [...text.matchAll(/approve-\w{9}\/([^:"]+)/g)].map(([, rest]) => rest.replace(/@\w{6}/g, "@")).sort();
 
   before(async () => {
     stack = await TestStack.create({ script: { types: { [DB]: { forceNew: ["engine", "username"] } } } });
@@ -37,7 +38,7 @@ describe("replace-guard approve", () => {
 
   it("approves the removal of 15 resources in one command, prunes them in another, and changes nothing else", async () => {
     stack.program([db({ engine: "postgres" })]);
-    const approved = await approve("--reason", REASON, "component=orders", "--yes");
+    const approved = await approve("--reason", REASON, "component=orders", "--expires=never", "--yes");
     assert.equal(approved.code, 0, approved.output);
     assert.equal(approved.stdout.match(/^ {2}delete .*\n {4}You lose: /gm)?.length, 15);
     assert.match(approved.output, /still blocked by 1 other finding/);
@@ -52,17 +53,14 @@ describe("replace-guard approve", () => {
     assert.equal(configText(), original);
   });
 
-  it("approves one cause until a day, keeps that while it is live, and prunes it once it covers nothing", async () => {
+  it("approves one cause until a day, and prunes it once it covers nothing", async () => {
     stack.program([db({ engine: "postgres" }), ...orders]);
-    await approve("-y", "--reason=Restore", "--expires", "2999-01-31", "db");
-    assert.deepEqual(approvalsIn(configText()), ["replace/db/engine/until-2999-01-31"]);
-
-    const calledOff = await (stack.program([db(), ...orders]), approve("--prune"));
-    assert.match(calledOff.stdout, /Kept, .* pulumi config rm .*\nPruned 0 approvals/);
+    await approve("-y", "--reason=Restore", "--expires", "31 Jan 2999", "db");
+    assert.deepEqual(approvalsIn(configText()), ["replace/db/engine@/until-2999-01-31"]);
 
     stack.program([db({ username: "admin" }), ...orders]);
-    await approve("--prune", "--reason", "New user", "--yes");
-    assert.deepEqual(approvalsIn(configText()), ["replace/db/username"]);
+    await approve("--prune", "--reason", "New user", "--expires=never", "--yes");
+    assert.deepEqual(approvalsIn(configText()), ["replace/db/username@"]);
   });
 
   it("lets a destroy through, by way of a config file that Pulumi has to edit", async () => {
@@ -96,7 +94,10 @@ describe("replace-guard approve", () => {
   const refused: Record<string, [string[], RegExp]> = {
     "no reason": [[], /Say why with --reason/],
     "the placeholder for a reason": [["--reason", "<reason>"], /--reason needs a real reason/],
-    "a day that is no date": [["--reason", "Why", "--expires", "31/01/2999"], /Write it as YYYY-MM-DD/],
+    "an ambiguous day": [
+      ["--reason", "Why", "--expires", "02/01/2999"],
+      /--expires is "02\/01\/2999", which is ambiguous/,
+    ],
     "a day that has passed": [["--reason", "Why", "--expires", "2020-01-31"], /has passed/],
     "a misspelt selector key": [["--reason", "Why", "compnent=orders"], /Did you mean "component"/],
     "a selector that matches nothing": [["--reason", "Why", "--destroy", "bd"], /"bd" matches nothing/],

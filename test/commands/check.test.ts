@@ -66,6 +66,8 @@ const withoutAdvice = (message: string) =>
     .filter((line, position) => position === 0 || /^(Cause|You( would)? lose|If you mean it):/.test(line))
     .join("\n");
 
+const withoutIds = (message: string) => message.replace(/(?<=approve-)\w{9}|(?<=@)\w{6}(?=[+/])/g, "ID");
+
 describe("replace-guard check, beside the pack", () => {
   let stack: TestStack;
   let preview: Awaited<ReturnType<TestStack["preview"]>>;
@@ -85,9 +87,9 @@ describe("replace-guard check, beside the pack", () => {
     const hasTimes = !run.stdout.includes('"created": "0001-');
     assert.ok(hasTimes || stack.cli.minor < 277);
     const fromCheck = check(run.stdout).findings.map(({ message }) =>
-      hasTimes ? message : message.replace(/approve-\w{9}(.*)\nThis id holds for check only.*/, "approve-ID$1"),
+      hasTimes ? message : withoutIds(message.replace(/\nThis id holds for check only.*/, "")),
     );
-    const fromPack = messages(run).map((text) => (hasTimes ? text : text.replace(/approve-\w{9}/, "approve-ID")));
+    const fromPack = messages(run).map((text) => (hasTimes ? text : withoutIds(text)));
     assert.deepEqual(fromCheck.map(withoutAdvice).sort(), fromPack.map(withoutAdvice).sort());
   }
 

@@ -89,12 +89,10 @@ describe("replace-guard up, when it need not ask", () => {
     );
   });
 
-  it("still previews under askEngine never, which is about the pack alone, and not under an override", async () => {
+  it("still previews under askEngine never, which is about the pack alone", async () => {
     const settings = stack.write("never.json", JSON.stringify({ "guard-settings": { askEngine: "never" } }));
     const never = await up(["-yf", "--config", settings]);
     assert.deepEqual([never.code, never.programRuns], [0, ["preview", "update"]], never.output);
-    const overridden = await up(["-yf"], { REPLACE_GUARD_OVERRIDE: "Outage" });
-    assert.deepEqual([overridden.code, overridden.programRuns], [0, ["update"]], overridden.output);
   });
 
   it("blocks the removal of a protected resource before any other step", async () => {

@@ -3,11 +3,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lazy } from "../../lib/util/memo";
-import type { Result, Scenario } from "../../lib/testing";
+import type { Finding, Result, Scenario } from "../../lib/testing";
 import { POLICIES } from "../../policies";
 import { BROKEN } from "./broken";
 import type { Recording } from "./record";
-import { Release, type Verdict } from "./release";
+import { Release, withoutLastDay, type Verdict } from "./release";
 
 const recordings = path.join(__dirname, "../fixtures/releases");
 const today = new Release(path.resolve(__dirname, "../.."));
@@ -21,9 +21,15 @@ function assertKept(recorded: readonly string[], now: readonly string[] = [], wh
   assert.deepEqual(missing, [], `${what} lacks ${missing.join(", ")}`);
 }
 
+/** Keys of format 2 had no digests, and no action of their own for a destroy. */
+function withKeyOfFormat2(finding: Finding): Finding {
+  const approvalKey = finding.approvalKey?.replace(/@\w{6}/g, "").replace(/^(\w{9})\/destroy/, "$1/delete");
+  return { ...finding, approvalKey };
+}
+
 /** Today's result may have more fields and more advice, but no other block. */
-function assertSameVerdict(recorded: Verdict, now: Result) {
-  const added = [...now.findings];
+function assertSameVerdict(recorded: Verdict, now: Result, version: string) {
+  const added = now.findings.map(withoutLastDay).map((one) => (version === "0.2.0" ? withKeyOfFormat2(one) : one));
   for (const finding of recorded.findings) {
     const at = added.findIndex((candidate) => isDeepStrictEqual({ ...candidate, ...finding }, { ...candidate }));
     assert.ok(at >= 0, `${JSON.stringify(finding)} is not among ${JSON.stringify(now.findings, null, 1)}`);
@@ -79,7 +85,8 @@ for (const file of fs.readdirSync(recordings)) {
 
     describe("the harness gives the same verdict on", () => {
       for (const { name, scenario, verdict } of recorded.scenarios) {
-        if (!broken.scenarios?.[name]) it(name, async () => assertSameVerdict(verdict, await checkChange(scenario)));
+        if (!broken.scenarios?.[name])
+          it(name, async () => assertSameVerdict(verdict, await checkChange(scenario), version));
       }
     });
 
@@ -88,8 +95,8 @@ for (const file of fs.readdirSync(recordings)) {
         it(name, async () => {
           const promised = recorded.scenarios.find((one) => one.name === name)!;
           const now = await checkChange(promised.scenario);
-          assertSameVerdict(verdict, now);
-          assert.throws(() => assertSameVerdict(promised.verdict, now));
+          assertSameVerdict(verdict, now, version);
+          assert.throws(() => assertSameVerdict(promised.verdict, now, version));
         });
     });
 
@@ -102,7 +109,7 @@ for (const file of fs.readdirSync(recordings)) {
         it(`exits with ${status} on ${name}`, () => {
           const now = today.run({ ...run, files: { ...recorded.previews, ...run.files } });
           assert.equal(now.status, status, now.stderr);
-          if (verdict) assertSameVerdict(verdict, JSON.parse(now.stdout));
+          if (verdict) assertSameVerdict(verdict, JSON.parse(now.stdout), version);
         });
       }
     });

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Scenario } from "../../lib/testing";
 import { APPROVABLE, RUNS, SCENARIOS } from "./cases";
-import { Release, verdictOf, type CommandRun, type Verdict } from "./release";
+import { Release, verdictOf, withoutLastDay, type CommandRun, type Verdict } from "./release";
 
 const release = new Release(path.resolve(process.argv[2]));
 const readJson = (file: string) => JSON.parse(fs.readFileSync(path.join(release.root, file), "utf8"));
@@ -12,7 +12,7 @@ const { checkChange, checkPreview } = release.load("testing");
 const configFiles = fs.readdirSync(path.join(release.root, "config")).filter((file) => !file.includes("schema"));
 
 const approvalsIn = ({ findings }: Verdict) => findings.flatMap(({ approval }) => approval ?? []);
-const keysIn = ({ findings }: Verdict) => findings.flatMap(({ approvalKey }) => approvalKey ?? []);
+const keysIn = ({ findings }: Verdict) => findings.map(withoutLastDay).flatMap(({ approvalKey }) => approvalKey ?? []);
 const inSettings = (ids: string[]) => ({
   "guard-settings": { approvals: Object.fromEntries(ids.map((id) => [id, "Meant"])) },
 });
@@ -39,7 +39,9 @@ async function scenarios() {
   }
   all["a replace, approved by a key for another cause"] = {
     ...APPROVABLE["a replace"],
-    config: inSettings(keysIn(await checkChange(APPROVABLE["a replace"])).map((key) => key.replace(/\w+$/, "engine"))),
+    config: inSettings(
+      keysIn(await checkChange(APPROVABLE["a replace"])).map((key) => key.replace(/[^/]+$/, "engine")),
+    ),
   };
   for (const file of configFiles)
     all[`a copy of config/${file}`] = { ...APPROVABLE["a replace"], config: readJson(`config/${file}`) };

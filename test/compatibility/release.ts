@@ -24,9 +24,15 @@ export interface Verdict {
 
 const NO_WORDING = { message: undefined, cause: undefined, loss: undefined, fixes: undefined, parts: undefined };
 
+/** A printed key's last day depends on the day of the run. */
+export const withoutLastDay = <F extends Partial<Finding>>(finding: F): F => ({
+  ...finding,
+  approvalKey: finding.approvalKey?.replace(/\/until-[\d-]+$/, ""),
+});
+
 export const verdictOf = ({ blocked, findings }: Result): Verdict => ({
   blocked,
-  findings: JSON.parse(JSON.stringify(findings.map((finding) => ({ ...finding, ...NO_WORDING })))),
+  findings: JSON.parse(JSON.stringify(findings.map((finding) => ({ ...withoutLastDay(finding), ...NO_WORDING })))),
 });
 
 export class Release {

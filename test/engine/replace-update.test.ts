@@ -93,7 +93,7 @@ describe("replaces and deletes in an update", () => {
 
     assert.match(
       fs.readFileSync(`${stack.dir}/other.yaml`, "utf8"),
-      /approve-\w{9}\/replace\/rotated-password\/length: /,
+      /approve-\w{9}\/replace\/rotated-password\/length@\w{6}\/until-[\d-]{10}: /,
     );
     const approved = await stack.up({ args });
     assertPassed(approved);

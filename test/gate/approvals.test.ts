@@ -9,11 +9,12 @@ const approving = (...keys) => Object.fromEntries(keys.map((key) => [`replace-gu
 const db = (inputs = {}, more = {}) => ({ type: DB, name: "db", inputs: { engine: "a", ...inputs }, ...more });
 const edit = (inputs, more = {}) => checkChange({ before: [db()], after: [db(inputs)], replaceOn, ...more });
 const keyOf = async (inputs) => (await edit(inputs)).findings[0].approvalKey;
+const lastingKeyOf = async (inputs) => (await keyOf(inputs)).replace(/\/until-.*/, "");
 
 describe("an approval", () => {
   it("names the action, the resource and the forcing properties", async () => {
     const [{ approval, approvalKey, message }] = (await edit({ engine: "b", spec: { class: "x" }, size: 2 })).findings;
-    assert.match(approvalKey, new RegExp(`^${approval}/replace/db/engine\\+spec`));
+    assert.match(approvalKey, new RegExp(`^${approval}/replace/db/engine@\\w{6}\\+spec@\\w{6}/until-`));
     assert.ok(message.endsWith(`replace-guard:approve-${approvalKey} "<reason>"`));
   });
 
@@ -21,7 +22,7 @@ describe("an approval", () => {
     it(`covers its properties or some of them, and no other (${mode})`, async () => {
       const stackConfig = approving(await keyOf({ engine: "b", key: "b" }));
       const blocked = async (inputs) => (await edit(inputs, { mode, stackConfig })).blocked;
-      assert.deepEqual([await blocked({ engine: "b", key: "b" }), await blocked({ key: "c" })], [false, false]);
+      assert.deepEqual([await blocked({ engine: "b", key: "b" }), await blocked({ key: "b" })], [false, false]);
       assert.deepEqual([await blocked({ username: "b" }), await blocked({ key: "b", username: "b" })], [true, true]);
       assert.match(
         (await edit({ username: "b" }, { mode, stackConfig })).findings[0].message,
@@ -52,7 +53,7 @@ describe("an approval", () => {
   }
 
   it("works as a key of the settings too, until its last day", async () => {
-    const key = await keyOf({ engine: "b" });
+    const key = await lastingKeyOf({ engine: "b" });
     const run = (suffix) =>
       edit({ engine: "b" }, { options: { "guard-settings": { approvals: { [key + suffix]: "CHG" } } } });
     assert.deepEqual([(await run("")).blocked, (await run("/until-2999-01-01")).blocked], [false, false]);
@@ -78,18 +79,18 @@ describe("an approval", () => {
     const odd = (value) => [{ type: DB, name: "it's $HOME/a+b", inputs: { "a b;c": [{ d: value }] } }];
     const scenario = { before: odd(1), after: odd(2), replaceOn: { "*": ["*"] } };
     const [{ approvalKey }] = (await checkChange(scenario)).findings;
-    assert.match(approvalKey, /^\w{9}\/replace\/it_s__HOME_a_b\/a_b_c$/);
+    assert.match(approvalKey, /^\w{9}\/replace\/it_s__HOME_a_b\/a_b_c@\w{6}\/until-[\d-]+$/);
     assert.equal((await checkChange({ ...scenario, stackConfig: approving(approvalKey) })).blocked, false);
   });
 
   it("that nothing uses is noted as live, spent or covering nothing", async () => {
-    const key = await keyOf({ engine: "b" });
+    const key = await lastingKeyOf({ engine: "b" });
     const note = async (inputs, stored) =>
       (await edit(inputs, { stackConfig: approving(stored) })).findings.find(({ id }) => id === "unused-approvals")
         .message;
     assert.match(
       await note({}, key),
-      /is live: it would let a replace of db, caused by engine, through.*config rm --stack dev \S+\/engine$/,
+      /is live: it would let a replace of db, caused by engine, through.*config rm --stack dev \S+\/engine@\w{6}$/,
     );
     assert.match(await note({}, "k3f9a1c07/delete/db"), /is spent/);
     assert.match(await note({}, `${key}/until-2020-02-29`), /covers nothing any more: it expired/);

@@ -81,7 +81,7 @@ describe("config/settings.schema.json", () => {
     shared({ unguard: [{ class: "database" }] }),
     shared({ allow: [{ name: "db" }] }),
     shared({ allow: [{ name: "db", reason: "Scratch", action: "destroy" }] }),
-    shared({ allow: [{ name: "db", reason: "Scratch", expires: "31/12/2030" }] }),
+    shared({ allow: [{ name: "db", reason: "Scratch", expires: "next week" }] }),
     shared({ approvals: { db: "Scratch" } }),
     shared({ allowOverride: "false" }),
   ];

@@ -1,16 +1,16 @@
 // `replace-guard approve`: writes the approvals that a plan needs, and removes those that are no longer of use.
-import { APPROVAL_KEY, withExpiry } from "../../guard/approvals";
+import { APPROVAL_KEY, digestsIn, parseApproval, withExpiry } from "../../guard/approvals";
 import { onlyComponentsMatched, selectFrom, type SelectorFields } from "../../guard/selector";
 import type { ApprovalStatus } from "../../guard/waivers";
 import type { Finding } from "../../model/finding";
 import type { Resource } from "../../model/resource";
+import type { Review } from "../../review/planned-changes";
 import { date, reason as reasonField, type Field } from "../../settings/fields";
 import { uniqueBy } from "../../util/collections";
 import { InputError } from "../../util/input-error";
-import { configCommand, type ConfigTarget } from "../../wording/approvals";
 import { counted, inertJson, quoted, word } from "../../wording/text";
 import { EXIT, note, type Outcome } from "../formats";
-import { isOn, valueOf, withoutPositionals, type Invocation } from "../invocation";
+import { isOn, withoutPositionals, type Invocation } from "../invocation";
 import { openStack } from "../open-stack";
 import { reviewPlan } from "../plan";
 import { agrees, canAsk } from "../prompts";
@@ -27,6 +27,8 @@ export interface ApproveOptions {
 
 type Approvable = Finding & { readonly approvalKey: string };
 
+const NEVER = "never";
+
 function valid(field: Field<string>, flag: string, text: string | undefined): string | undefined {
   if (text === undefined) return undefined;
   return field.read(text, flag, (at, problem) => {
@@ -37,10 +39,10 @@ function valid(field: Field<string>, flag: string, text: string | undefined): st
 /** Refuses what is wrong with the command line, before a preview that may take minutes. */
 function readRequest({ positionals }: Invocation, options: ApproveOptions) {
   const reason = valid(reasonField, "--reason", options.reason);
-  const expires = valid(date, "--expires", options.expires);
+  const expires = options.expires === NEVER ? NEVER : valid(date, "--expires", options.expires);
   if (reason === undefined && (!options.prune || expires !== undefined || positionals.length > 0))
     throw new InputError("Say why with --reason TEXT. Only --prune on its own needs no reason.");
-  if (expires !== undefined && expires < new Date().toISOString().slice(0, 10))
+  if (expires !== undefined && expires !== NEVER && expires < new Date().toISOString().slice(0, 10))
     throw new InputError(`--expires is ${expires}, which has passed.`);
   return { reason, expires, selectors: new Map(positionals.map((text) => [text, readSelector(text)])) };
 }
@@ -76,29 +78,38 @@ async function isConfirmed(invocation: Invocation, count: number): Promise<boole
   return agrees(`Approve ${counted(count, "change")}?`);
 }
 
-const WHY_PRUNED: Partial<Record<ApprovalStatus["status"], string>> = {
+/** A digest that a second preview does not repeat is of a value such as the time, and no update would accept it. */
+async function repeatableKeys(keys: readonly string[], previewAgain: () => Promise<Review>): Promise<string[]> {
+  if (keys.flatMap(digestsIn).length === 0) return [...keys];
+  const { findings } = await previewAgain();
+  const repeated = new Set(findings.flatMap(({ approvalKey = "" }) => digestsIn(approvalKey)));
+  return keys.map((key) =>
+    digestsIn(key).reduce((rest, one) => (repeated.has(one) ? rest : rest.replace(one, "")), key),
+  );
+}
+
+function lasting(keys: readonly string[]): string {
+  const day = parseApproval(keys[0] ?? "")?.expires;
+  return day === undefined ? "with no last day" : `until ${day}`;
+}
+
+const WHY_PRUNED: Record<Exclude<ApprovalStatus["status"], "used">, string> = {
   spent: "spent",
   expired: "expired",
   idle: "covers nothing",
+  live: "this plan does not use it",
 };
 
 /** The config keys to remove, and the lines that say so. */
-function pruning(approvals: readonly ApprovalStatus[], target: ConfigTarget): { remove: string[]; report: string[] } {
-  const remove: string[] = [];
-  const report: string[] = [];
-  for (const { approval, status } of approvals.filter(({ approval }) => approval.place === "stack")) {
-    const key = APPROVAL_KEY + approval.key;
-    const why = WHY_PRUNED[status];
-    if (why) {
-      remove.push(key);
-      report.push(`Removed ${key}: ${why}.`);
-    } else if (status === "live") {
-      report.push(
-        `Kept, since it would let a later change through. To withdraw it: ${configCommand("rm", target, key)}`,
-      );
-    }
-  }
-  return { remove, report: [...report, `Pruned ${counted(remove.length, "approval")}.`] };
+function pruning(approvals: readonly ApprovalStatus[]): { remove: string[]; report: string[] } {
+  const unused = approvals.flatMap(({ approval, status }) =>
+    approval.place === "stack" && status !== "used" ? [{ key: APPROVAL_KEY + approval.key, status }] : [],
+  );
+  const removals = unused.map(({ key, status }) => `Removed ${key}: ${WHY_PRUNED[status]}.`);
+  return {
+    remove: unused.map(({ key }) => key),
+    report: [...removals, `Pruned ${counted(unused.length, "approval")}.`],
+  };
 }
 
 export async function approve(invocation: Invocation, options: ApproveOptions): Promise<Outcome> {
@@ -106,19 +117,20 @@ export async function approve(invocation: Invocation, options: ApproveOptions): 
   const config = validConfigFrom(invocation.settingsFile);
   const deployed = await openStack(invocation);
   const operation = options.destroy ? "destroy" : "update";
-  const reviewed = await reviewPlan(operation, withoutPositionals(invocation), deployed, { config });
+  const review = () => reviewPlan(operation, withoutPositionals(invocation), deployed, { config });
+  const reviewed = await review();
 
   const selected = selectedUrns(selectors, [...deployed.state.resources, ...reviewed.goals]);
   const isChosen = (finding: Finding): finding is Approvable =>
     finding.approvalKey !== undefined && (selectors.size === 0 || selected.has(finding.urn ?? ""));
   const blocking = reason === undefined ? [] : reviewed.findings.filter(({ level }) => level === "mandatory");
   const chosen = uniqueBy(blocking.filter(isChosen), ({ approvalKey }) => approvalKey);
-  const keys = chosen.map(({ approvalKey }) => (expires ? withExpiry(approvalKey, expires) : approvalKey));
+  const printed = chosen.map(({ approvalKey }) => approvalKey);
+  const keys = (await repeatableKeys(printed, review)).map((key) =>
+    expires === undefined ? key : withExpiry(key, expires === NEVER ? undefined : expires),
+  );
 
-  const target = { stack: deployed.name, configFile: valueOf(invocation, "config-file") };
-  const { remove, report } = options.prune
-    ? pruning(reviewed.approvals, target)
-    : { remove: [], report: [] as string[] };
+  const { remove, report } = options.prune ? pruning(reviewed.approvals) : { remove: [], report: [] as string[] };
   const set = new Map<string, string>();
   if (keys.length > 0) {
     process.stdout.write(`Blocked in ${word(deployed.name)}:\n${chosen.map(describe).join("")}\n`);
@@ -127,7 +139,9 @@ export async function approve(invocation: Invocation, options: ApproveOptions): 
       report.push(inertJson(Object.fromEntries(keys.map((key) => [key, reason]))));
     } else if (await isConfirmed(invocation, keys.length)) {
       for (const key of keys) set.set(APPROVAL_KEY + key, reason ?? "");
-      report.push(`Approved ${counted(keys.length, "change")}. Commit the stack's config file, to have it reviewed.`);
+      report.push(
+        `Approved ${counted(keys.length, "change")}, ${lasting(keys)}. Commit the stack's config file, to have it reviewed.`,
+      );
     } else return { output: "Nothing was approved.\n", code: EXIT.blocked };
   } else if (reason !== undefined) {
     report.push(selectors.size > 0 ? "Nothing that the selectors match is blocked." : "There is nothing to approve.");

@@ -92,9 +92,10 @@ function packPath(cliMinor: number): string {
   );
 }
 
-/** In an emergency nothing blocks, so a caller need not preview first. */
-export function isOverridden({ guardSettings }: Config, { REPLACE_GUARD_OVERRIDE: override = "" }: NodeJS.ProcessEnv) {
-  return guardSettings.allowOverride && isReason(override);
+/** The reason for the emergency override, if it is in force. */
+export function activeOverride({ guardSettings }: Config, env: NodeJS.ProcessEnv): string | undefined {
+  const reason = env.REPLACE_GUARD_OVERRIDE?.trim() ?? "";
+  return guardSettings.allowOverride && isReason(reason) ? reason : undefined;
 }
 
 interface OwnPack {

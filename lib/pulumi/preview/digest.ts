@@ -13,6 +13,8 @@ export interface Step {
   readonly diffReasons?: readonly string[];
   readonly replaceReasons?: readonly string[];
   readonly detailedDiff?: Readonly<Record<string, { readonly kind: string }>> | null;
+  /** Pulumi does not write this: see `documentFromEvents`. */
+  readonly isFromEvents?: boolean;
 }
 
 /** The document that `pulumi preview --json` writes. */

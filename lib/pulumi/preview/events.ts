@@ -34,6 +34,7 @@ function stepFrom(step: StepEventMetadata, deletesFirst: boolean): object {
     urn: step.urn,
     oldState: step.old ? { ...stateFrom(step.old), pendingReplacement: deletesFirst } : undefined,
     newState: step.new ? stateFrom(step.new) : undefined,
+    isFromEvents: true,
     diffReasons: step.diffs,
     replaceReasons: step.keys,
     detailedDiff: Object.fromEntries(detailed.map(([path, { diffKind }]) => [path, { kind: diffKind }])),

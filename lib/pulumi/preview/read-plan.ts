@@ -65,7 +65,7 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     }
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
-      const outcome = { ...next, outputs: newState.outputs && next.outputs };
+      const outcome = { ...next, outputs: newState.outputs && next.outputs, isFromEvents: step.isFromEvents };
       const plannedOutputs = () => outcome.outputs;
       goals.push({ ...asGoal(next), alias: oldState?.urn, step: engineStep(step), outcome, plannedOutputs });
     } else if (oldState) deleted.add(oldState.urn);

@@ -10,7 +10,7 @@ import { previewCommand, type PreviewCommand } from "./preview-command";
 const PREVIEW_PATIENCE = 10;
 
 /** How long a preview that is interrupted has to end its program, before all of it is killed. */
-const SECONDS_TO_CLEAN_UP = 10;
+export const SECONDS_TO_CLEAN_UP = 10;
 
 export interface PreviewOutput {
   /** What `--json` printed. A preview that fails may still print the steps that it reached. */
@@ -62,6 +62,6 @@ function causeIn(errorOutput: string, { commandLine }: Host): PreviewFailure | u
   return commandLine.command === "destroy" ? "stack-busy-in-destroy" : "stack-busy";
 }
 
-function previewDeadlineMs(): number {
+export function previewDeadlineMs(): number {
   return deadlineMs("REPLACE_GUARD_PREVIEW_TIMEOUT", deadlineMs() * PREVIEW_PATIENCE);
 }

@@ -1,23 +1,13 @@
 // A provider names a new resource at random, so the name differs in every run until the resource is deployed.
-import { namePath, physicalName } from "../../model/physical-name";
+import { namePath, physicalName, showsMadeUpName } from "../../model/physical-name";
 import type { Goal } from "../../model/resource";
-import { valueAt, type Path } from "../../properties/path";
+import type { Path } from "../../properties/path";
 import { isList, own } from "../../properties/value";
 import { kindOfDifference, WORD } from "../../properties/variations";
 import { digest } from "../../util/digest";
 
 /** Bridged providers list each input that they have filled in. So any other is the program's. */
 export const listsItsDefaults = ({ inputs }: Goal): boolean => isList(own(inputs, "__defaults"));
-
-function showsMadeUpName(goal: Goal): boolean {
-  const { inputs, name } = goal;
-  const { path = [], value = "" } = physicalName(goal) ?? {};
-  const defaults = own(inputs, "__defaults");
-  if (isList(defaults)) return defaults.includes(path[0] ?? "");
-  const isMarked = valueAt(inputs, ["metadata", "annotations", "pulumi.com/autonamed"]) === "true";
-  // Seven or eight digits tell Pulumi's suffix from a clock, which needs ten.
-  return isMarked || (value.startsWith(name) && /^[-_]?[0-9a-f]{7,8}$/.test(value.slice(name.length)));
-}
 
 /**
  * Where a resource has a name that is made up, as far as its inputs in two runs show. `hasNamingPattern`: the stack
