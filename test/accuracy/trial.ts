@@ -78,10 +78,10 @@ export class Trial {
   }
 
   /** Without checkpoints, the export at the end of an update lags, and the pack cannot account for what was lost. */
-  run(command: Command, config: object, { checkpoints }: { checkpoints: boolean }) {
+  run(command: Command, config: object, { checkpoints, env: more }: { checkpoints: boolean; env?: NodeJS.ProcessEnv }) {
     const [stack, { before, after }] = [this.#stack, this.#programs];
     const { circumstance, isInline } = this.generated;
-    const env = checkpoints ? {} : NO_CHECKPOINTS;
+    const env = { ...(!checkpoints && NO_CHECKPOINTS), ...more };
     this.#restore();
     stack.program(after);
     // The first run of `preview` is its real one.
@@ -93,6 +93,15 @@ export class Trial {
     const options = { config, env, args: this.#args(), typePassphrase: circumstance.noPlan === "passphrase" };
     if (command === "preview") return this.#withDeletes(stack.preview(options));
     return this.#withDeletes(stack.up({ ...options, ...(command === "up" && this.#beforePrompt()) }));
+  }
+
+  /** What `check` is given. */
+  async savedPreview(): Promise<object> {
+    this.#restore();
+    const shown = ["--json", "--show-sames", "--show-replacement-steps"];
+    return JSON.parse(
+      (await this.#stack.program(this.#programs.after).pulumi(["preview", ...shown, ...this.#args()])).stdout,
+    );
   }
 
   dispose() {
