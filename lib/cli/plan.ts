@@ -18,6 +18,8 @@ import { askingIn, cliMinorIn } from "./open-stack";
 export interface Reviewed extends Review {
   /** What the program declares. */
   readonly goals: readonly Goal[];
+  /** Pulumi ended the plan at a protected resource, so it may lack steps. */
+  readonly isCutShort?: boolean;
 }
 
 export interface Choices {
@@ -64,7 +66,7 @@ export async function reviewPlan(
     const document = readDocument();
     showErrors(document);
     const plan = { ...readSavedPreview(document), isDestroy: operation === "destroy" };
-    return { ...(await reviewPreview(plan, invocation, deployed, choices)), goals: plan.goals };
+    return { ...(await reviewPreview(plan, invocation, deployed, choices)), goals: plan.goals, isCutShort: plan.stoppedBy !== undefined };
   };
   if (ok) return review();
   const reviewed = await review().catch(() => undefined);

@@ -185,7 +185,7 @@ export class PolicyRunner {
       level: waiver || overridden ? "advisory" : level,
       waived: waiver?.kind ?? (overridden ? "overridden" : undefined),
       reason: overridden
-        ? this.settings.override
+        ? this.context.overrideReason
         : waiver && (waiver.kind === "approved" ? waiver.approval : waiver).reason,
       destruction: change && { action: change.op, when: loss?.when ?? "certain", isRetained: isRetained(change) },
       urn: subject?.urn,

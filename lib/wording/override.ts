@@ -10,19 +10,18 @@ export const overrideIsActive = (reason: string): string =>
 export const overriddenBy = (reason: string): string => `Not blocked, because ${VARIABLE} is set: ${quoted(reason)}`;
 
 /** Such as "replace of db", or the policy's name for a finding that is about no loss. */
-function whatItIs({ policy, name, approvalKey }: Finding): string {
-  const action = approvalKey?.split("/")[1];
+function whatItIs({ policy, name, destruction }: Finding): string {
   if (name === undefined) return policy;
-  if (action === undefined) return `${policy} on ${word(name)}`;
-  return `${policy === "possible-replace" ? "possible " : ""}${action} of ${word(name)}`;
+  if (!destruction) return `${policy} on ${word(name)}`;
+  return `${destruction.when === "possible" ? "possible " : ""}${destruction.action} of ${word(name)}`;
 }
 
-/** What the override lets through, by the findings of a plan that was judged under it. Losses come first. */
+/** What the override lets through, by the findings of a plan that was judged under it. Sure losses come first. */
 function letThrough(findings: readonly Finding[]): string[] {
   // A possible replace would have been blocked at its step, had it come true.
-  const isLetThrough = ({ waived, policy }: Finding) =>
-    waived === "overridden" || (policy === "possible-replace" && waived === undefined);
-  const rank = ({ approvalKey, waived }: Finding) => (approvalKey === undefined ? 2 : waived ? 0 : 1);
+  const isLetThrough = ({ waived, destruction }: Finding) =>
+    waived === "overridden" || (waived === undefined && destruction?.when === "possible");
+  const rank = ({ destruction }: Finding) => (!destruction ? 2 : destruction.when === "possible" ? 1 : 0);
   const sorted = findings.filter(isLetThrough).sort((a, b) => rank(a) - rank(b));
   return sorted.map(whatItIs);
 }

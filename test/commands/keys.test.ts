@@ -104,7 +104,7 @@ describe("approval keys", () => {
     assert.equal(await lastMessage(), `Hotfix | ${record("replace of db")}`);
 
     const destroy = await replaceGuardOn(stack, ["destroy", "--yes"], { env });
-    assert.ok(destroy.output.includes(record("destroy of db")), destroy.output);
-    assert.equal(await lastMessage(), record("destroy of db"));
+    assert.ok(destroy.output.includes(record("delete of db")), destroy.output);
+    assert.equal(await lastMessage(), record("delete of db"));
   });
 });

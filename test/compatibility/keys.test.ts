@@ -57,7 +57,10 @@ describe("a stored key", () => {
   });
 
   it("of format 3 is salted with the time of creation in a real state", async () => {
-    const { findings } = await checkPreview(fixture("preview.json"), approving("bjls19ylw/replace/orders-db/engine@vfl28p"));
+    const { findings } = await checkPreview(
+      fixture("preview.json"),
+      approving("bjls19ylw/replace/orders-db/engine@vfl28p"),
+    );
     assert.equal(findings.find(({ name }) => name === "orders-db")?.waived, "approved");
   });
 

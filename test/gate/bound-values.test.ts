@@ -11,7 +11,7 @@ const causesIn = (key) => key.split("/")[3].replace(/@\w{6}/g, "@");
 const db = (inputs, more = {}) => ({ type: DB, name: "db", inputs, ...more });
 const source = { type: "acme:index:Source", name: "source" };
 const replaceOn = { [DB]: ["snapshot", "engine", "identifier"] };
-const change = (from, to, { options = {}, ...more }: Record<string, any> = {}) =>
+const change = (from, to, { options = {}, ...more }: { options?; stored?; wanted?; mode? } = {}) =>
   checkChange({
     before: [source, db(from, more.stored)],
     after: [source, db(to, more.wanted)],

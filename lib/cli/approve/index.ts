@@ -12,7 +12,7 @@ import { counted, inertJson, quoted, word } from "../../wording/text";
 import { EXIT, note, type Outcome } from "../formats";
 import { isOn, withoutPositionals, type Invocation } from "../invocation";
 import { openStack } from "../open-stack";
-import { reviewPlan } from "../plan";
+import { reviewPlan, type Reviewed } from "../plan";
 import { agrees, canAsk } from "../prompts";
 import { validConfigFrom } from "../valid-config";
 import { readSelector } from "./selectors";
@@ -101,7 +101,11 @@ const WHY_PRUNED: Record<Exclude<ApprovalStatus["status"], "used">, string> = {
 };
 
 /** The config keys to remove, and the lines that say so. */
-function pruning(approvals: readonly ApprovalStatus[]): { remove: string[]; report: string[] } {
+function pruning({ approvals, isCutShort }: Reviewed): { remove: string[]; report: string[] } {
+  if (isCutShort && approvals.some(({ status }) => status === "live"))
+    throw new InputError(
+      "Nothing was changed. Pulumi ended the plan at a protected resource, so it does not show which approvals are unused.",
+    );
   const unused = approvals.flatMap(({ approval, status }) =>
     approval.place === "stack" && status !== "used" ? [{ key: APPROVAL_KEY + approval.key, status }] : [],
   );
@@ -130,7 +134,7 @@ export async function approve(invocation: Invocation, options: ApproveOptions): 
     expires === undefined ? key : withExpiry(key, expires === NEVER ? undefined : expires),
   );
 
-  const { remove, report } = options.prune ? pruning(reviewed.approvals) : { remove: [], report: [] as string[] };
+  const { remove, report } = options.prune ? pruning(reviewed) : { remove: [], report: [] as string[] };
   const set = new Map<string, string>();
   if (keys.length > 0) {
     process.stdout.write(`Blocked in ${word(deployed.name)}:\n${chosen.map(describe).join("")}\n`);
