@@ -12,13 +12,13 @@ import { gapWording } from "../wording/gaps";
 import { command, counted, quoted } from "../wording/text";
 import { readStandardInput } from "./check";
 import { EXIT, type Outcome } from "./formats";
+import type { SettingsOptions } from "./options";
 import { Progress } from "./progress";
-import { validConfigFrom } from "./valid-config";
+import { validConfigFrom } from "./settings";
 
-export interface AuditOptions {
+export interface AuditOptions extends SettingsOptions {
   readonly stack?: readonly string[];
   readonly all?: boolean;
-  readonly config?: string;
   readonly parallel: number;
   readonly format: keyof typeof AUDIT_FORMATS;
 }
@@ -82,7 +82,7 @@ export async function audit(givenFiles: readonly string[], options: AuditOptions
   const files = [...new Set(givenFiles)];
   if (files.length === 0 && !options.stack && !options.all)
     throw new InputError("Name what to audit: files from pulumi stack export, --stack NAME or --all.");
-  const config = validConfigFrom(options.config);
+  const config = validConfigFrom(options.settingsFile);
   const fleet = new FleetAudit(config, new Date().toISOString().slice(0, 10));
   const fileErrors = await addFiles(fleet, files);
   if (fileErrors.length === files.length && !options.stack && !options.all) throw new InputError(fileErrors.join("\n"));

@@ -5,6 +5,7 @@ import { finish } from "./formats";
 import { runAction } from "./github/action";
 import { readInvocation } from "./invocation";
 import { OPERATIONS } from "./operations";
+import { DEFAULT_SETTINGS } from "./options";
 import { protect } from "./protect";
 
 const DESCRIPTIONS: Record<keyof typeof OPERATIONS, string> = {
@@ -16,7 +17,7 @@ const DESCRIPTIONS: Record<keyof typeof OPERATIONS, string> = {
 /** The flags are Pulumi's, so they are read by its rules and not by Commander's. */
 const SETTINGS_HELP = `
 Settings:
-  --policy-pack-config <file>  the settings, as Pulumi takes them
+  --policy-pack-config <file>  the settings (${DEFAULT_SETTINGS})
   --config <file>              the same; key=value goes on to Pulumi`;
 
 const APPROVE_HELP = `

@@ -4,12 +4,12 @@ import { checkSize } from "../pulumi/json-limits";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { reviewSaved } from "../pulumi/preview/review-saved";
 import { languageOf, type Language } from "../wording/code";
-import { configFrom } from "./config-file";
 import { note, outcomeOf, type Format, type Outcome } from "./formats";
+import type { SettingsOptions } from "./options";
+import { configFrom } from "./settings";
 
-export interface CheckOptions {
+export interface CheckOptions extends SettingsOptions {
   readonly format: Format;
-  readonly config?: string;
   readonly stack?: string;
   readonly language?: Language;
 }
@@ -25,7 +25,7 @@ export async function readStandardInput(): Promise<unknown> {
 }
 
 export async function check(file: string, options: CheckOptions): Promise<Outcome> {
-  const config = configFrom(options.config);
+  const config = configFrom(options.settingsFile);
   const preview = readSavedPreview(file === "-" ? await readStandardInput() : readJsonFile(file));
   if (preview.hidesAncestors && config.guardSettings.guard.some(({ name, urn, component }) => name ?? urn ?? component))
     note("unchanged components are left out, so a guard on one's name may be missed. Preview with --show-sames.");

@@ -5,7 +5,6 @@ import { judgeUntilCurrent, type DeployedStack } from "../pulumi/guarded/deploye
 import { IGNORE_PROTECT, toLiftOrRefuse } from "../pulumi/guarded/lift-protect";
 import { InputError } from "../util/input-error";
 import { asText } from "../wording/report";
-import { configFrom } from "./config-file";
 import { endingOf, type Ending } from "./ending";
 import { runInForeground } from "./foreground";
 import { GOING_AHEAD } from "./hidden-preview";
@@ -14,6 +13,7 @@ import { askingIn, openStack } from "./open-stack";
 import { recordOverride } from "./override";
 import { reviewPlan } from "./plan";
 import { agrees, canAsk } from "./prompts";
+import { configFrom } from "./settings";
 
 export async function destroy(invocation: Invocation): Promise<Ending> {
   const choices = { config: configFrom(invocation.settingsFile), override: process.env.REPLACE_GUARD_OVERRIDE };

@@ -17,20 +17,20 @@ import { counted, inert, label, word } from "../wording/text";
 import { checkFrom, checkText, hasFailed, type Check } from "./checkup/check";
 import { checkMachine } from "./checkup/machine";
 import { checkPlan, checkUpdate, rehearsalOf } from "./checkup/rehearsal";
-import { configFrom } from "./config-file";
 import { currentStack } from "./current-stack";
 import type { Outcome } from "./formats";
+import type { SettingsOptions } from "./options";
+import { configFrom } from "./settings";
 
-export interface DoctorOptions {
+export interface DoctorOptions extends SettingsOptions {
   readonly stack?: string;
-  readonly config?: string;
 }
 
 const NO_TAGS =
   'pulumi stack tag ls fails, so a selector with "stackTags" guards all that it might, and exempts nothing.';
 
-export async function doctor({ stack: name, config: file }: DoctorOptions): Promise<Outcome> {
-  const config = configFrom(file);
+export async function doctor({ stack: name, settingsFile }: DoctorOptions): Promise<Outcome> {
+  const config = configFrom(settingsFile);
   const stack = await currentStack(name);
   const { host, exports, stackConfig } = stack;
   const mistakes = [...config.mistakes, ...readStackApprovals(stackConfig).mistakes];

@@ -18,12 +18,12 @@ import { gapWording } from "../wording/gaps";
 import { inertJson, listed, names, quoted, word } from "../wording/text";
 import { currentStack, type CurrentStack } from "./current-stack";
 import type { Outcome } from "./formats";
+import type { SettingsOptions } from "./options";
 import { Progress } from "./progress";
-import { validConfigFrom } from "./valid-config";
+import { validConfigFrom } from "./settings";
 
-export interface ExplainOptions {
+export interface ExplainOptions extends SettingsOptions {
   readonly stack?: string;
-  readonly config?: string;
   readonly input?: readonly string[];
   readonly format: "text" | "json";
 }
@@ -83,7 +83,7 @@ async function withProviders(
 
 /** All the resources share one export, and one start of each provider. */
 export async function explain(resourceNames: readonly string[], options: ExplainOptions): Promise<Outcome> {
-  const config = validConfigFrom(options.config);
+  const config = validConfigFrom(options.settingsFile);
   const only = (options.input ?? []).map(pathOf);
   const current = await currentStack(options.stack);
   const valueOf = <T>(answer: Answer<T>, subject: string): T => {

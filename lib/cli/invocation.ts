@@ -1,11 +1,12 @@
 // Reads the arguments of a command that runs Pulumi. All but the settings go on as they were typed.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { settingsAmong, sortPacks, type Pack } from "../pulumi/guarded/packs";
+import type { Pack } from "../pulumi/guarded/packs";
 import { isTrue, splitArguments, valuesOf, variableFor, type TypedFlag } from "../pulumi/host/cli-flags";
 import { InputError } from "../util/input-error";
 import { quoted } from "../wording/text";
-import { isKeyAndValue, onlySettingsFile } from "./options";
+import { findSettings, otherPacksIn, type PackArguments, type SettingsFile } from "./find-settings";
+import { isKeyAndValue } from "./options";
 
 export interface Invocation {
   /** For Pulumi, without policy packs and their config. */
@@ -14,7 +15,8 @@ export interface Invocation {
   readonly positionals: readonly string[];
   /** Where Pulumi will work, after any `--cwd`. Paths in its flags start here. */
   readonly directory: string;
-  readonly settingsFile?: string;
+  readonly packArguments: PackArguments;
+  readonly settingsFile?: SettingsFile;
   readonly otherPacks: readonly Pack[];
 }
 
@@ -51,15 +53,12 @@ export const spelt = ({ name, value }: TypedFlag): string => (value === undefine
 export function readInvocation(typed: readonly string[]): Invocation {
   const all = argumentsIn(typed);
   const flags = all.flatMap((argument) => argument.flags);
-  const values = (name: string) => valuesOf(name, flags, process.env);
-  const directory = resolve(values("cwd").at(-1) ?? ".");
+  const directory = resolve(valuesOf("cwd", flags, process.env).at(-1) ?? ".");
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`There is no directory ${quoted(directory)}.`);
 
-  const { otherPacks, settingsFiles } = sortPacks(values("policy-pack"), values("policy-pack-config"), directory);
   const named = flags.filter(namesSettings).map(({ value = "" }) => resolve(directory, value));
-  const settingsFile =
-    onlySettingsFile([...named, ...settingsFiles]) ?? settingsAmong(otherPacks, directory, "--config FILE");
+  const packArguments = { named, flags, directory };
 
   const isOurs = (flag: TypedFlag) => namesPack(flag) || namesSettings(flag);
   return {
@@ -67,8 +66,9 @@ export function readInvocation(typed: readonly string[]): Invocation {
     flags: flags.filter((flag) => !isOurs(flag)),
     positionals: all.flatMap(({ words, flags }) => (flags.length === 0 ? words : [])),
     directory,
-    settingsFile,
-    otherPacks,
+    packArguments,
+    settingsFile: findSettings(packArguments),
+    otherPacks: otherPacksIn(packArguments),
   };
 }
 

@@ -6,7 +6,6 @@ import { handOver } from "../pulumi/host/handed-command";
 import { withHandedPlan } from "../pulumi/preview/handed-plan";
 import type { Config } from "../settings/config";
 import { InputError } from "../util/input-error";
-import { settingsFrom } from "./config-file";
 import { destroy } from "./destroy";
 import { endingOf, type Ending } from "./ending";
 import { outlastingSignals, pulumiExecutable, runInForeground } from "./foreground";
@@ -18,6 +17,7 @@ import { planInEmergency } from "./override";
 import { wouldPrompt } from "./passphrase";
 import { AS_TYPED, planAhead, planPastProtect, type PlannedUpdate } from "./plan-ahead";
 import { agrees, canAsk } from "./prompts";
+import { settingsFrom } from "./settings";
 
 interface Setup {
   readonly settings: unknown;

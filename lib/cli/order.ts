@@ -9,10 +9,9 @@ import type { Finding } from "../model/finding";
 import { NO_FLAGS } from "../model/flags";
 import { OFFLINE, type Oracle } from "../model/oracle";
 import { parseUrn } from "../model/urn";
-import { splitArguments, valuesOf } from "../pulumi/host/cli-flags";
+import { splitArguments, valuesOf, variableFor } from "../pulumi/host/cli-flags";
 import { asCsvField } from "../pulumi/host/csv";
 import { findProject } from "../pulumi/host/project";
-import { readConfigFile } from "../pulumi/json-file";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { defaultProvidersOf } from "../pulumi/preview/default-providers";
 import { jsonPreview } from "../pulumi/preview/json-preview";
@@ -30,6 +29,7 @@ import { currentStack } from "./current-stack";
 import { runInForeground } from "./foreground";
 import { note, outcomeOf, type Format, type Outcome } from "./formats";
 import type { SettingsOptions } from "./options";
+import { settingsFrom } from "./settings";
 
 const POLICIES = [stableListOrder, noPerpetualDiff];
 
@@ -42,11 +42,10 @@ export interface OrderOptions extends SettingsOptions {
   readonly format: Format;
 }
 
-async function preview(pulumiFlags: readonly string[], hashSeed: number): Promise<SavedPreview> {
-  const env = { PYTHONHASHSEED: `${hashSeed}`, PULUMI_SKIP_UPDATE_CHECK: "true" };
+async function preview(pulumiFlags: readonly string[], env: NodeJS.ProcessEnv): Promise<SavedPreview> {
   const { code, output, readDocument } = await jsonPreview<never>((more) =>
     runInForeground(["preview", "--json", "--show-sames", ...pulumiFlags], {
-      env: { ...env, ...more },
+      env: { ...env, PULUMI_SKIP_UPDATE_CHECK: "true", ...more },
       captures: true,
     }),
   );
@@ -85,10 +84,10 @@ async function compare(first: SavedPreview, later: SavedPreview, run: ReviewRun,
 }
 
 export async function order(givenFlags: readonly string[], options: OrderOptions): Promise<Outcome> {
-  const { format, config: file, pulumiConfig = [] } = options;
+  const { format, settingsFile, pulumiConfig = [] } = options;
   // To run this command is to ask for the check, so it fails unless the settings give the policies a milder level.
   const strict = Object.fromEntries(POLICIES.map(({ name }) => [name, "mandatory"]));
-  const config = configOf(strict, file === undefined ? {} : readConfigFile(file));
+  const config = configOf(strict, settingsFrom(settingsFile));
   config.mistakes.forEach(note);
   if (POLICIES.every(({ name }) => config.levelOf(name) === "disabled")) {
     note(`the settings disable ${Object.keys(strict).join(" and ")}, so nothing was previewed.`);
@@ -99,8 +98,11 @@ export async function order(givenFlags: readonly string[], options: OrderOptions
   const given = (name: string) => valuesOf(name, splitArguments(flags).flags, process.env);
   checkConfigFlags(given("config"));
   const directory = resolve(given("cwd").at(-1) ?? ".");
-  if (file !== undefined && given("policy-pack").length === 1)
-    flags.push(`--policy-pack-config=${asCsvField(resolve(file))}`);
+  const packs = given("policy-pack");
+  const goesToPack = settingsFile?.foundBy === "flag" && packs.length === 1;
+  if (goesToPack) flags.push(`--policy-pack-config=${asCsvField(settingsFile.path)}`);
+  // Pulumi refuses a config file that has no pack of its own.
+  const env = goesToPack || packs.length === 0 ? { [variableFor("policy-pack-config")]: undefined } : {};
   const language = languageOf(findProject(directory)?.runtime);
   const { runs = DEFAULT_RUNS[language === "go" ? "go" : "others"] } = options;
 
@@ -108,7 +110,7 @@ export async function order(givenFlags: readonly string[], options: OrderOptions
   const firstSeed = randomInt(2 ** 31);
   const previewNumber = (count: number) => {
     if (process.stderr.isTTY) process.stderr.write(`Preview ${count} of at most ${runs}…\n`);
-    return preview(flags, firstSeed + count);
+    return preview(flags, { ...env, PYTHONHASHSEED: `${firstSeed + count}` });
   };
   const first = await previewNumber(1);
   const stack = given("stack").at(-1);

@@ -16,30 +16,30 @@ describe("the arguments of a command that runs Pulumi", () => {
   it("go on as they were typed, but for the settings", () => {
     const { args, settingsFile } = read("-ys prod --config policy.json -c size=3 --brand-new value -m --config");
     assert.deepEqual(args, "-ys prod -c size=3 --brand-new value -m --config".split(" "));
-    assert.equal(settingsFile, path.resolve("policy.json"));
+    assert.equal(settingsFile?.path, path.resolve("policy.json"));
   });
 
   for (const spelling of ["--config=a.json", "-c a.json", "--policy-pack-config a.json", "-- --config a.json"]) {
     it(`name the settings as ${spelling}`, () => {
       const { args, settingsFile } = read(spelling);
-      assert.deepEqual([args, settingsFile], [[], path.resolve("a.json")]);
+      assert.deepEqual([args, settingsFile?.path], [[], path.resolve("a.json")]);
     });
   }
 
   it("have paths that start where --cwd leads, as Pulumi's do", () => {
-    assert.equal(read("-C test --config a.json").settingsFile, path.resolve("test/a.json"));
+    assert.equal(read("-C test --config a.json").settingsFile?.path, path.resolve("test/a.json"));
   });
 
   it("keep another pack with its own config, and leave the last one to this pack", () => {
     const { otherPacks, settingsFile } = read("--policy-pack tags --policy-pack-config tags.json,ours.json");
-    assert.deepEqual([otherPacks, settingsFile], [[{ path: "tags", config: "tags.json" }], path.resolve("ours.json")]);
+    assert.deepEqual([otherPacks, settingsFile?.path], [[{ path: "tags", config: "tags.json" }], path.resolve("ours.json")]);
   });
 
   it("do not run this pack twice where it is named too, under whatever name", () => {
     const link = path.join(packs, "guard");
     fs.symlinkSync(checkout, link, "junction");
     const { otherPacks, settingsFile } = readInvocation(["--policy-pack", link, "--policy-pack-config", "a.json"]);
-    assert.deepEqual([otherPacks, settingsFile], [[], path.resolve("a.json")]);
+    assert.deepEqual([otherPacks, settingsFile?.path], [[], path.resolve("a.json")]);
   });
 
   it("keep a company's pack, although its folder and its package are named replace-guard", () => {
@@ -47,7 +47,7 @@ describe("the arguments of a command that runs Pulumi", () => {
     fs.mkdirSync(pack, { recursive: true });
     fs.writeFileSync(path.join(pack, "package.json"), '{"name":"replace-guard"}');
     const { otherPacks, settingsFile } = readInvocation(["--policy-pack", pack]);
-    assert.deepEqual([otherPacks, settingsFile], [[{ path: pack, config: undefined }], undefined]);
+    assert.deepEqual([otherPacks, settingsFile?.path], [[{ path: pack, config: undefined }], undefined]);
   });
 
   it("keep another build of this pack, which may be a fork, and share its settings", () => {
@@ -57,7 +57,7 @@ describe("the arguments of a command that runs Pulumi", () => {
     const config = path.resolve("a.json");
     for (const pack of [fork, path.join(fork, "dist/replace-guard")]) {
       const { otherPacks, settingsFile } = readInvocation(["--policy-pack", pack, "--policy-pack-config", config]);
-      assert.deepEqual([otherPacks, settingsFile], [[{ path: pack, config }], config]);
+      assert.deepEqual([otherPacks, settingsFile?.path], [[{ path: pack, config }], config]);
     }
   });
 
@@ -65,7 +65,7 @@ describe("the arguments of a command that runs Pulumi", () => {
     process.env.PULUMI_OPTION_POLICY_PACK = checkout;
     process.env.PULUMI_OPTION_POLICY_PACK_CONFIG = "/opt/strict.json";
     try {
-      assert.deepEqual(read("--yes").settingsFile, path.resolve("/opt/strict.json"));
+      assert.deepEqual(read("--yes").settingsFile?.path, path.resolve("/opt/strict.json"));
     } finally {
       delete process.env.PULUMI_OPTION_POLICY_PACK;
       delete process.env.PULUMI_OPTION_POLICY_PACK_CONFIG;

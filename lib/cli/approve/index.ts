@@ -14,7 +14,7 @@ import { isOn, withoutPositionals, type Invocation } from "../invocation";
 import { openStack } from "../open-stack";
 import { reviewPlan, type Reviewed } from "../plan";
 import { agrees, canAsk } from "../prompts";
-import { validConfigFrom } from "../valid-config";
+import { validConfigFrom } from "../settings";
 import { readSelector } from "./selectors";
 import { writeConfig } from "./write-config";
 

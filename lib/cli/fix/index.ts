@@ -16,7 +16,7 @@ import { listed, names, quoted, word } from "../../wording/text";
 import { confirmEdits } from "../confirm-edits";
 import { EXIT, type Outcome } from "../formats";
 import type { Invocation } from "../invocation";
-import { validConfigFrom } from "../valid-config";
+import { validConfigFrom } from "../settings";
 import { agreedSpellings, deadEntriesIn } from "./entries";
 import { previewerOf } from "./previewer";
 import { prune } from "./prune";

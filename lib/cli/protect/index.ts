@@ -16,7 +16,7 @@ import { EXIT, note, type Outcome } from "../formats";
 import { hiddenPreview, showErrors } from "../hidden-preview";
 import type { Invocation } from "../invocation";
 import { askingIn, cliMinorIn, openStack } from "../open-stack";
-import { validConfigFrom } from "../valid-config";
+import { validConfigFrom } from "../settings";
 import { readOtherStacks, sightingsIn } from "./sightings";
 
 export async function protect(invocation: Invocation): Promise<Outcome> {
