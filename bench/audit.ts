@@ -1,15 +1,11 @@
 // `replace-guard audit --all` against the exports that it needs, on a file backend and on the Cloud stand-in.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import fs from "node:fs";
-import path from "node:path";
-import { text } from "node:stream/consumers";
 import { FakeCloud } from "../test/testbed/cloud";
 import { exportOf, storeInFileBackend, type StoredSpec } from "../test/testbed/fleet";
-import { TestStack, checkout } from "../test/testbed/stack";
+import { TestStack } from "../test/testbed/stack";
 import { rounded } from "./median";
 import { table } from "./table";
+import { timed, timedCommand } from "./timed";
 
 const PARALLEL = 8;
 const GUARDED_TYPES = ["aws:rds/instance:Instance", "aws:s3/bucket:Bucket", "aws:dynamodb/table:Table"];
@@ -28,27 +24,10 @@ function resourcesOf(count: number): StoredSpec[] {
 /** The same exports with no audit: as many at a time, with their output thrown away. */
 const RUN_EXPORTS = `printf '%s\\n' "$@" | xargs -P ${PARALLEL} -I NAME pulumi stack export --non-interactive --stack NAME >/dev/null`;
 
-/** `times` counts the CPU of every process that was waited for, the audit's exports included. */
-async function timed(stack: TestStack, script: string, args: string[]) {
-  const startedAt = performance.now();
-  const child = spawn("sh", ["-c", `${script} && times >&2`, "sh", ...args], { cwd: stack.tmp, env: stack.env });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  assert.equal(code, 0, stdout + stderr);
-  const cpu = [...stderr.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, min, s]) => sum + 60 * +min + +s, 0);
-  return { wall: (performance.now() - startedAt) / 1000, cpu, stdout };
-}
-
 async function timedAudit(stack: TestStack, stacks: number) {
-  const peakFile = path.join(stack.root, "peak");
-  const probe = stack.write(
-    "probe.js",
-    `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`,
-  );
-  const main = path.join(checkout, "dist/lib/cli/main.js");
-  const args = [process.execPath, "-r", probe, main, "audit", "--all", `--parallel=${PARALLEL}`];
-  const run = await timed(stack, '"$@"', args);
+  const run = await timedCommand(stack, ["audit", "--all", `--parallel=${PARALLEL}`]);
   assert.match(run.stdout, new RegExp(`guarded in ${stacks + 1} stacks`));
-  return { ...run, peakMb: Number(fs.readFileSync(peakFile, "utf8")) / 1024 };
+  return run;
 }
 
 async function measure(backend: "file" | "cloud", sizes: number[], resources: number) {

@@ -7,6 +7,7 @@ import { FIRST_MINOR_WITH_FILE_PACKS } from "../lib/pulumi/installation";
 import { ensureCli } from "../test/testbed/install";
 import { fleetAudit } from "./audit";
 import { cachedSchema } from "./cached-schema";
+import { fleetPreview } from "./fleet";
 import { grpcServers } from "./grpc";
 import { ACCIDENTS, chains, limit, memory, sizes } from "./pack-alone";
 import { moves } from "./moves";
@@ -62,6 +63,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   grpc: () => grpcServers(rounds),
   moves: () => moves(rounds),
   audit: () => fleetAudit(),
+  fleet: () => fleetPreview(),
 };
 
 async function main() {

@@ -1,3 +1,4 @@
+import { inParallel } from "../util/in-parallel";
 import { InputError } from "../util/input-error";
 import { matchesGlob } from "../guard/selector";
 import type { State } from "../model/state";
@@ -91,16 +92,12 @@ export async function audit(givenFiles: readonly string[], options: AuditOptions
   try {
     progress.show("Finding the stacks…");
     const names = await stacksToExport(options);
-    const waiting = names.values();
     let done = 0;
     progress.show(`Reading ${counted(names.length, "stack")}…`);
-    const work = async () => {
-      for (const name of waiting) {
-        await addStack(fleet, name, config);
-        progress.show(`Read ${++done} of ${names.length} stacks…`);
-      }
-    };
-    await Promise.all(Array.from({ length: options.parallel }, work));
+    await inParallel(names, options.parallel, async (name) => {
+      await addStack(fleet, name, config);
+      progress.show(`Read ${++done} of ${names.length} stacks…`);
+    });
   } finally {
     progress.clear();
   }

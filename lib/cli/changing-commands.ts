@@ -1,11 +1,14 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import { InputError } from "../util/input-error";
+import { FLEET_FORMATS } from "../wording/fleet";
 import { approve, type ApproveOptions } from "./approve";
 import { fix, type FixOptions } from "./fix";
 import { finish } from "./formats";
 import { runAction } from "./github/action";
-import { readInvocation } from "./invocation";
+import { isOn, readInvocation } from "./invocation";
 import { OPERATIONS } from "./operations";
 import { DEFAULT_SETTINGS } from "./options";
+import { previewAll } from "./preview-all";
 import { protect } from "./protect";
 
 const DESCRIPTIONS: Record<keyof typeof OPERATIONS, string> = {
@@ -19,6 +22,11 @@ const SETTINGS_HELP = `
 Settings:
   --policy-pack-config <file>  the settings (${DEFAULT_SETTINGS})
   --config <file>              the same; key=value goes on to Pulumi`;
+
+const ALL_HELP = `
+With --all:
+  -s, --stack <glob>      only these stacks, as STACK or PROJECT/STACK; may be repeated
+  -p, --parallel <count>  how many stacks at a time (default: 4)`;
 
 const APPROVE_HELP = `
 Pulumi's flags go to the preview. Among them:
@@ -35,18 +43,32 @@ It reads the state of every stack of the project, and previews one. Pulumi's fla
 
 /** The commands that run a preview or an operation of Pulumi's. */
 export function addChangingCommands(program: Command): void {
-  for (const name of Object.keys(OPERATIONS) as (keyof typeof OPERATIONS)[]) {
+  const commandFor = (name: keyof typeof OPERATIONS) =>
     program
       .command(name)
       .description(DESCRIPTIONS[name])
       .argument("[pulumi-flags...]", `passed on to pulumi ${name}`)
       .allowUnknownOption()
-      .addHelpText("after", SETTINGS_HELP)
-      .action(async (args: string[]) => {
-        const { code } = await OPERATIONS[name](readInvocation(args));
-        finish({ output: "", code });
-      });
-  }
+      .addHelpText("after", SETTINGS_HELP);
+  const operate = async (name: keyof typeof OPERATIONS, args: string[]) => {
+    const { code } = await OPERATIONS[name](readInvocation(args));
+    finish({ output: "", code });
+  };
+
+  commandFor("preview")
+    .option("--all", "preview every stack of every project below the directories given (default: this one)")
+    .addOption(
+      new Option("--format <format>", "with --all, how to print the report").choices(Object.keys(FLEET_FORMATS)),
+    )
+    .addHelpText("after", ALL_HELP)
+    .action(async (args: string[], { all, format }: { all?: boolean; format?: keyof typeof FLEET_FORMATS }) => {
+      if (!all && format) throw new InputError("--format needs --all. For one stack, add --all --stack NAME.");
+      if (!all) return operate("preview", args);
+      const invocation = readInvocation(args);
+      const { code, stacks } = await previewAll(invocation);
+      finish({ output: FLEET_FORMATS[format ?? (isOn(invocation, "json") ? "json" : "text")](stacks), code });
+    });
+  for (const name of ["up", "destroy"] as const) commandFor(name).action((args: string[]) => operate(name, args));
 
   program
     .command("approve")

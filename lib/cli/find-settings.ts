@@ -76,5 +76,8 @@ function nearest(start: string, workingDirectory: string): SettingsFile | undefi
 
   const ends = [start, workingDirectory, process.cwd(), findProject(start)?.root];
   const isInReach = repository >= 0 || directories.slice(found).some((directory) => ends.includes(directory));
-  return { path: join(directories[found] ?? start, SETTINGS_FILE_NAME), foundBy: isInReach ? "nearness" : "out-of-reach" };
+  return {
+    path: join(directories[found] ?? start, SETTINGS_FILE_NAME),
+    foundBy: isInReach ? "nearness" : "out-of-reach",
+  };
 }

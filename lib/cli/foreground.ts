@@ -9,7 +9,7 @@ import type { Ended } from "../pulumi/host/child";
 import { checkSize } from "../pulumi/json-limits";
 import { InputError } from "../util/input-error";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** The user stopped the command. Nothing more may be started. */
 export class Interrupted extends Error {

@@ -9,7 +9,10 @@ export function wouldPrompt(invocation: Invocation): boolean {
 }
 
 /** A passphrase typed at Pulumi's prompt serves that one process. The preview that is judged is another, so we ask. */
-export async function askForPassphrase(invocation: Invocation, { usesPassphrase }: Deployment): Promise<void> {
+export async function askForPassphrase(
+  invocation: Invocation,
+  { usesPassphrase }: Pick<Deployment, "usesPassphrase">,
+): Promise<void> {
   if (!usesPassphrase || !wouldPrompt(invocation)) return;
   process.env.PULUMI_CONFIG_PASSPHRASE = await ask("Enter your passphrase to unlock config/secrets: ", {
     hidden: true,

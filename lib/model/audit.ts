@@ -66,9 +66,25 @@ export interface SelectorUse {
   readonly idle?: "matches-nothing" | "only-components" | "expired";
 }
 
+/** A resource that manages a shared object. */
+export interface Manager {
+  readonly stack: string;
+  readonly file?: string;
+  readonly urn: string;
+  /** It has `retainOnDelete`, so this stack would leave the object in the cloud. */
+  readonly retained: boolean;
+}
+
+/** A cloud object that more than one stack manages. Its id is a property value, and is left out. */
+export interface SharedObject {
+  readonly type: string;
+  readonly managers: readonly Manager[];
+}
+
 export interface Audit {
   readonly stacks: readonly (AuditedStack | UnreadStack)[];
   readonly totals: StackCounts & { readonly stacks: number; readonly unread: number };
+  readonly sharedObjects: readonly SharedObject[];
   /** The riskiest first. */
   readonly unguardedTypes: readonly UnguardedType[];
   readonly selectors: readonly SelectorUse[];

@@ -11,7 +11,7 @@ import { isDynamicType, isProviderType, packageOf } from "./urn";
 const LOCAL_PACKAGES = new Set(["pulumi", "random", "tls", "time", "null", "command", "local"]);
 
 /** Outputs that no two objects share, whatever their account, region or cluster. */
-const GLOBAL_IDENTITIES: readonly Path[] = [["arn"], ["selfLink"], ["metadata", "uid"]];
+export const GLOBAL_IDENTITIES: readonly Path[] = [["arn"], ["selfLink"], ["metadata", "uid"]];
 
 /** Whether a resource is the owner of an object in a cloud. A Kubernetes patch only edits one. */
 export const ownsCloudObject = ({ custom, type }: Resource): boolean =>
@@ -21,6 +21,19 @@ export const ownsCloudObject = ({ custom, type }: Resource): boolean =>
   !LOCAL_PACKAGES.has(packageOf(type)) &&
   !type.endsWith("Patch");
 
+/** Whether deleting it would delete an object that exists. */
+export const isOwner = (old: Prior): boolean =>
+  old.id !== "" && !old.external && !old.pendingReplacement && ownsCloudObject(old);
+
+/** The inputs that may say what a resource is called, and where. */
+export const locatingPaths = (old: Prior): Path[] => [
+  ...containerPaths(old),
+  ...Object.keys(old.inputs)
+    .map((key) => [key])
+    .filter(isScopePath),
+  ...[namePath(old)].filter((path) => path !== undefined),
+];
+
 /** An id may be just a name, which can recur in another account, region or namespace. */
 function isSameObject(a: Prior, b: Prior): boolean {
   const identity = GLOBAL_IDENTITIES.find((path) =>
@@ -28,13 +41,7 @@ function isSameObject(a: Prior, b: Prior): boolean {
   );
   if (identity) return valueAt(a.outputs, identity) === valueAt(b.outputs, identity);
   if (/^(arn:|\/subscriptions\/)/.test(a.id)) return true;
-  const locating = [a, b].flatMap((one) => [
-    ...containerPaths(one),
-    ...Object.keys(one.inputs)
-      .map((key) => [key])
-      .filter(isScopePath),
-    ...[namePath(one)].filter((path) => path !== undefined),
-  ]);
+  const locating = [a, b].flatMap(locatingPaths);
   const held = (one: Prior, path: Path) => valueAt(one.outputs, path) ?? valueAt(one.inputs, path);
   return (
     a.provider === b.provider && locating.every((path) => compareInputs(held(a, path), held(b, path)) !== "different")
@@ -49,7 +56,6 @@ const keyOf = ({ type, id }: Prior) => `${type}\0${id}`;
 
 /** The other resources of `stack` that manage the same object as `old`. */
 export function twinsOf(stack: readonly Prior[], old: Prior): Prior[] {
-  const isOwner = (one: Prior) => one.id !== "" && !one.external && !one.pendingReplacement && ownsCloudObject(one);
   const index = indexes.get(stack) ?? groupBy(stack.filter(isOwner), keyOf);
   indexes.set(stack, index);
   const withSameId = (isOwner(old) && index.get(keyOf(old))) || [];

@@ -82,6 +82,11 @@ export class LiveOracle implements Oracle {
     return Promise.resolve(this.host.cliMinor() >= minor);
   }
 
+  /** For a process that goes on to other stacks. Otherwise the providers end with it. */
+  stopProviders(): void {
+    for (const provider of this.byConfig.values()) provider.stop();
+  }
+
   /** One process serves all provider resources of equal config. */
   providerFor(resource: Resource): Promise<Answer<Provider>> {
     return cached(this.byResource, resource, async () => {

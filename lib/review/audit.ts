@@ -8,6 +8,7 @@ import { inNameOrder, isCloudResource, type Prior } from "../model/resource";
 import type { State } from "../model/state";
 import { isObject } from "../properties/value";
 import type { Config } from "../settings/config";
+import { SharedObjects } from "./shared-objects";
 import { ranked, unguardedTypesOf } from "./unguarded-types";
 
 interface Tally {
@@ -54,6 +55,7 @@ function selectorsIn(config: Config): SelectorTally[] {
 export class FleetAudit {
   private readonly stacks: (AuditedStack | UnreadStack)[] = [];
   private unguardedTypes: UnguardedType[] = [];
+  private readonly sharedObjects = new SharedObjects();
   private readonly selectors: SelectorTally[];
 
   /** `today` is the date in UTC, as YYYY-MM-DD. */
@@ -99,6 +101,7 @@ export class FleetAudit {
     };
     const lacksStackTags = (this.config.selectsByStackTags && !stackTags) || undefined;
     this.stacks.push({ ...source, counts, lacksStackTags, guarded, waitingToBeDeleted });
+    this.sharedObjects.add({ stack: source.name, file: source.file }, state);
 
     const withoutUnguard = guardOverState(state, { ...settings, unguard: [] }, stackTags);
     const unguarded = managed.filter((old) => !isGuarded(old));
@@ -123,6 +126,7 @@ export class FleetAudit {
         unprotected: sum("unprotected"),
         waitingToBeDeleted: sum("waitingToBeDeleted"),
       },
+      sharedObjects: this.sharedObjects.list(),
       unguardedTypes: this.unguardedTypes,
       selectors: this.selectors.map((tally) => this.useOf(tally)),
     };

@@ -1,5 +1,13 @@
 import { groupBy } from "../util/collections";
-import type { Audit, AuditedResource, AuditedStack, SelectorUse, StackCounts, UnguardedType } from "../model/audit";
+import type {
+  Audit,
+  AuditedResource,
+  AuditedStack,
+  Manager,
+  SelectorUse,
+  StackCounts,
+  UnguardedType,
+} from "../model/audit";
 import { parseUrn } from "../model/urn";
 import { reasonText } from "./protection";
 import { counted, inert, inertJson, listed, names, word } from "./text";
@@ -7,6 +15,7 @@ import { counted, inert, inertJson, listed, names, word } from "./text";
 const TYPES_SHOWN = 10;
 const RISKY_TYPES_SHOWN = 50;
 const NAMES_SHOWN = 5;
+const SHARED_SHOWN = 50;
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_MARKDOWN = 60_000;
@@ -40,12 +49,13 @@ const HOW_TO_PROTECT =
 const cellsOf = (counts: StackCounts | undefined) =>
   COLUMNS.map(([, key], position) => (counts ? String(counts[key]) : position === 0 ? "not read" : ""));
 
-function summary({ totals }: Audit): string {
+function summary({ totals, sharedObjects }: Audit): string {
   const { stacks, unread, resources, guarded, unprotected, waitingToBeDeleted } = totals;
   return [
     `${guarded} of ${counted(resources, "resource")} guarded in ${counted(stacks - unread, "stack")}`,
     `${unprotected} unprotected`,
     ...(waitingToBeDeleted > 0 ? [`${waitingToBeDeleted} waiting to be deleted`] : []),
+    ...(sharedObjects.length > 0 ? [`${counted(sharedObjects.length, "object")} in more than one stack`] : []),
     ...(unread > 0 ? [`${counted(unread, "stack")} not read`] : []),
   ].join(", ");
 }
@@ -85,6 +95,18 @@ function selectorText(use: SelectorUse, everywhere: string): string {
   return `${use.setting} ${inert(JSON.stringify(use.selector))} ${use.idle ? states[use.idle] : `matches ${spread(use)}`}`;
 }
 
+const HOW_TO_UNSHARE =
+  "In all but one stack, set retainOnDelete and update. Then take the resource out of the program, or read it with get().";
+
+function sharedLines({ sharedObjects }: Audit): string[] {
+  const managerText = ({ stack, urn, retained }: Manager) =>
+    `${word(parseUrn(urn).name)} in ${word(stack)}${retained ? " (retained on delete)" : ""}`;
+  const lines = sharedObjects.map(({ type, managers }) => `${word(type)}: ${listed(managers.map(managerText))}`);
+  const rest =
+    lines.length > SHARED_SHOWN ? [`and ${lines.length - SHARED_SHOWN} more, which --format json lists`] : [];
+  return lines.length > 0 ? [...lines.slice(0, SHARED_SHOWN), ...rest, HOW_TO_UNSHARE] : [];
+}
+
 /** What concerns the whole fleet, the most urgent first. */
 function fleetSections(audit: Audit): Section[] {
   const { stacks, totals, unguardedTypes, selectors } = audit;
@@ -97,6 +119,7 @@ function fleetSections(audit: Audit): Section[] {
 
   return [
     { heading: "Not read", lines: stacks.flatMap((row) => ("error" in row ? [`${title(row)}: ${row.error}`] : [])) },
+    { heading: "Managed by more than one stack: what one of them deletes, the others lose", lines: sharedLines(audit) },
     {
       heading: "Waiting to be deleted: old copies that an unfinished replace left in state",
       lines: inEachStack(({ waitingToBeDeleted }) =>

@@ -66,7 +66,7 @@ describe("replace-guard check", () => {
   it("says that it does not apply the CLI's exceptions", () => {
     const { status, stderr } = replaceGuard(["check", preview, ...configured({ version: 2, exceptions: {} })]);
     assert.equal(status, 1);
-    assert.match(stderr, /^note: only Pulumi itself applies the "exceptions"/);
+    assert.match(stderr, /^note: only Pulumi itself applies the "exceptions"/m);
   });
 
   const badInput: [string, string[], RegExp][] = [

@@ -32,7 +32,10 @@ describe("the arguments of a command that runs Pulumi", () => {
 
   it("keep another pack with its own config, and leave the last one to this pack", () => {
     const { otherPacks, settingsFile } = read("--policy-pack tags --policy-pack-config tags.json,ours.json");
-    assert.deepEqual([otherPacks, settingsFile?.path], [[{ path: "tags", config: "tags.json" }], path.resolve("ours.json")]);
+    assert.deepEqual(
+      [otherPacks, settingsFile?.path],
+      [[{ path: "tags", config: "tags.json" }], path.resolve("ours.json")],
+    );
   });
 
   it("do not run this pack twice where it is named too, under whatever name", () => {

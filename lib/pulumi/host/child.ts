@@ -88,7 +88,7 @@ export interface Ended {
   /** Undefined if it was killed or never ran. */
   readonly code: number | undefined;
   readonly output: string;
-  /** The end of its standard error, unless the user saw that. It may quote property values, so it is never shown. */
+  /** The end of its standard error, unless the user saw that. It may quote property values, so no finding or report holds it. */
   readonly errorOutput?: string;
 }
 

@@ -31,6 +31,7 @@ type Packages = Record<string, string | { source?: string }>;
 interface Manifest {
   name?: string;
   main?: string;
+  stackConfigDir?: string;
   runtime?: string | { name?: string; options?: Record<string, unknown> | null } | null;
   options?: { refresh?: string };
   plugins?: Partial<Record<"providers" | "languages", Omit<LocalPlugin, "kind">[]>>;

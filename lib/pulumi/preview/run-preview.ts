@@ -41,9 +41,8 @@ async function preview(
   { args, cwd, env }: PreviewCommand,
   state: State,
 ): Promise<PreviewOutput | PreviewFailure> {
-  const limits = { timeoutMs: previewDeadlineMs(), secondsToCleanUp: SECONDS_TO_CLEAN_UP };
   const ended = await jsonPreview<Stopped>(
-    (more) => runToEnd(host.executable, args, { cwd, env: { ...env, ...more } }, limits),
+    (more) => runToEnd(host.executable, args, { cwd, env: { ...env, ...more } }, previewLimits()),
     state,
   );
   if (typeof ended === "string") return ended;
@@ -61,6 +60,8 @@ function causeIn(errorOutput: string, { commandLine }: Host): PreviewFailure | u
   if (!errorOutput.includes("[409] ")) return undefined;
   return commandLine.command === "destroy" ? "stack-busy-in-destroy" : "stack-busy";
 }
+
+export const previewLimits = () => ({ timeoutMs: previewDeadlineMs(), secondsToCleanUp: SECONDS_TO_CLEAN_UP });
 
 export function previewDeadlineMs(): number {
   return deadlineMs("REPLACE_GUARD_PREVIEW_TIMEOUT", deadlineMs() * PREVIEW_PATIENCE);

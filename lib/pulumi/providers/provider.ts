@@ -10,7 +10,7 @@ import { childEnvironment } from "../host/child";
 import type { Host } from "../host/host";
 import { decodeStruct, encodeStruct } from "../wire/struct";
 import { Connection } from "./connection";
-import { launchPlugin } from "./launch";
+import { launchPlugin, type Running } from "./launch";
 import { providerConfigOf, diffRequest, forProvider, secretLike } from "./marshal";
 import { METHODS } from "./messages";
 import { findPlugin, pluginRequestOf, type Parameter, type PluginRequest } from "./plugin";
@@ -27,6 +27,7 @@ export class Provider {
   readonly request: PluginRequest;
   readonly location = lazy(() => findPlugin(this.request, this.host));
   private readonly extensions = new Map<Parameter, Promise<Answer<unknown>>>();
+  private running?: Running;
 
   constructor(
     private readonly resource: Resource,
@@ -153,6 +154,7 @@ export class Provider {
     const launch = { cwd: project?.programDirectory ?? tmpdir(), env: this.environment() };
     const running = await launchPlugin(name, location, launch, this.host);
     if (typeof running === "string") return failed(running);
+    this.running = running;
     const connection = new Connection(running, name);
     if (location.kind === "attached") return { value: { connection } };
 
@@ -166,6 +168,10 @@ export class Provider {
     if (parameterized && "gap" in parameterized) return parameterized;
     return { value: { connection, acceptsSecrets: handshake.value?.acceptSecrets } };
   });
+
+  stop(): void {
+    this.running?.stop();
+  }
 
   private environment(): NodeJS.ProcessEnv {
     const { name, environment } = this.request;

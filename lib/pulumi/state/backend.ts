@@ -51,6 +51,12 @@ export async function listStacks(): Promise<string[]> {
   );
 }
 
+/** The full names of the stacks of the project in which `ask` runs Pulumi. */
+export async function stacksOfProject(ask: (args: readonly string[]) => Promise<string>): Promise<string[]> {
+  const output = await ask(["stack", "ls", "--fully-qualify-stack-names", "--json", "--non-interactive"]);
+  return (parsePrinted(output, "The list of stacks") as { name: string }[]).map(({ name }) => name);
+}
+
 /** State lies in `.pulumi/stacks/PROJECT/STACK.json`, or in the oldest layout in `.pulumi/stacks/STACK.json`. */
 function stacksInDirectory(url: string): string[] {
   const root = url.replace(/^file:\/\/|\?.*$/g, "").replace(/^~/, homedir());

@@ -1,0 +1,37 @@
+// Runs Pulumi in the background for many stacks, until the user interrupts.
+import { runToEnd, stopCommands, type Ended, type Launch, type Stopped } from "../../pulumi/host/child";
+import { previewLimits } from "../../pulumi/preview/run-preview";
+import { Interrupted, SIGNALS } from "../foreground";
+
+export class Runs {
+  /** The signal that ended the work, if one did. */
+  signal?: NodeJS.Signals;
+
+  constructor(readonly executable: string) {}
+
+  /** Throws `Interrupted` in place of an answer that a signal has cut short. */
+  async pulumi(args: readonly string[], launch: Launch): Promise<Ended | Stopped> {
+    this.throwIfInterrupted();
+    const ended = await runToEnd(this.executable, args, launch, previewLimits());
+    this.throwIfInterrupted();
+    return ended;
+  }
+
+  /** The first signal stops what is running, and lets `work` report the rest. A second one ends this process. */
+  async untilInterrupted<T>(work: () => Promise<T>): Promise<T> {
+    const stopListening = () => {
+      for (const signal of SIGNALS) process.off(signal, interrupt);
+    };
+    const interrupt = (signal: NodeJS.Signals) => {
+      this.signal = signal;
+      stopListening();
+      void stopCommands();
+    };
+    for (const signal of SIGNALS) process.on(signal, interrupt);
+    return work().finally(stopListening);
+  }
+
+  throwIfInterrupted(): void {
+    if (this.signal) throw new Interrupted(this.signal);
+  }
+}
