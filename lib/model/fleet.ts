@@ -1,4 +1,5 @@
 import type { Finding } from "./finding";
+import { lossesIn, type GuardedLoss } from "./losses";
 
 /** What came of one stack in `preview --all`, or of a project whose stacks are not known. */
 export interface StackResult {
@@ -19,3 +20,6 @@ export interface FindingInStack {
   readonly stack: StackResult;
   readonly finding: Finding;
 }
+
+export const lossesInStacks = (stacks: readonly StackResult[]): GuardedLoss[] =>
+  stacks.flatMap(({ name, findings }) => lossesIn(findings).map((loss) => ({ stack: name, ...loss })));

@@ -1,12 +1,15 @@
 // The one report of `preview --all`.
 import { isBlocking, type Finding } from "../model/finding";
-import type { StackResult } from "../model/fleet";
+import { lossesInStacks, type StackResult } from "../model/fleet";
+import { leavesUnchecked, type GuardedLoss } from "../model/losses";
 import { groupBy } from "../util/collections";
 import { grouped } from "./group";
+import { lossHeadline, lossTable, verdictTally } from "./loss-table";
+import { asCode, asProse, fenced, folded, paragraphs } from "./markdown";
 import { wrapped } from "./name-list";
-import { fenced } from "./report";
+import { COMMENT_ROOM } from "./report";
 import { placeOf, sharedCauses, sharedCauseText, stacksOf } from "./shared-causes";
-import { counted, inertJson } from "./text";
+import { counted, inertJson, listed } from "./text";
 
 const STATUSES = ["failed", "blocked", "clean", "skipped"] as const;
 
@@ -68,8 +71,43 @@ function fleetText(stacks: readonly StackResult[]): string {
   ].join("\n");
 }
 
-function fleetMarkdown(stacks: readonly StackResult[]): string {
-  return `### replace-guard: ${tally(stacks)}\n\n${fenced(fleetText(stacks).trimEnd())}`;
+function headOf(stacks: readonly StackResult[], losses: readonly GuardedLoss[]): string {
+  const failed = having("failed", stacks).map(({ name }) => asCode(name));
+  const sentences = [
+    ...(losses.length > 0 ? [`**${verdictTally(losses)}.** ${tally(stacks)}.`] : []),
+    ...(failed.length > 0 ? [`**${listed(failed)} failed, so this may not be all that is lost.**`] : []),
+    ...(stacks.some(({ findings }) => findings.some(leavesUnchecked)) ? ["**Not everything could be checked.**"] : []),
+  ];
+  const title = `### replace-guard: ${losses.length > 0 ? lossHeadline(losses) : tally(stacks)}\n`;
+  return paragraphs(title, sentences.length > 0 ? `${sentences.join(" ")}\n` : "");
+}
+
+const CUT_SHORT = "The rest does not fit here. See the log, or `--format json`.\n";
+
+/** For the notice that the report is cut short, and the fold around the advice. */
+const RESERVED_BYTES = 200;
+
+/** The table of losses, what was not previewed, the blocks, and the advice, folded. Room goes to them in that order. */
+export function fleetMarkdown(stacks: readonly StackResult[], { bytes, forTableOnly = 0 } = COMMENT_ROOM): string {
+  const losses = lossesInStacks(stacks);
+  const head = headOf(stacks, losses);
+  const top = paragraphs(head, lossTable(losses, bytes - Buffer.byteLength(head) - RESERVED_BYTES));
+
+  let room = bytes - forTableOnly - Buffer.byteLength(top) - RESERVED_BYTES;
+  const fitting = (texts: readonly string[]) =>
+    paragraphs(...texts.filter((text) => (room -= Buffer.byteLength(text) + 1) >= 0));
+  const entries = entriesOf(stacks);
+  const entriesAt = (wanted: Finding["level"]) =>
+    entries
+      .filter(({ level }) => level === wanted)
+      .map(
+        ({ level, policy, place, message }) => `**${level}** \`${policy}\` in ${asProse(place)}\n\n${fenced(message)}`,
+      );
+
+  const problems = fitting(problemsOf(stacks).map(({ heading, text }) => `#### ${heading}\n\n${fenced(text)}`));
+  const blocks = fitting(entriesAt("mandatory"));
+  const advice = fitting(entriesAt("advisory"));
+  return paragraphs(top, problems, blocks, advice && folded("Advisory findings", advice), room < 0 ? CUT_SHORT : "");
 }
 
 function fleetJson(stacks: readonly StackResult[]): string {
@@ -84,7 +122,11 @@ function fleetJson(stacks: readonly StackResult[]): string {
   });
   const totals = Object.fromEntries(STATUSES.map((status) => [status, having(status, stacks).length]));
   const blocked = stacks.some(({ findings }) => isBlocking(findings));
-  return `${inertJson({ blocked, failed: having("failed", stacks).length > 0, totals, sharedCauses: causes, stacks })}\n`;
+  return `${inertJson({ blocked, failed: having("failed", stacks).length > 0, totals, losses: lossesInStacks(stacks), sharedCauses: causes, stacks })}\n`;
 }
 
-export const FLEET_FORMATS = { text: fleetText, markdown: fleetMarkdown, json: fleetJson };
+export const FLEET_FORMATS = {
+  text: fleetText,
+  markdown: (stacks: readonly StackResult[]) => fleetMarkdown(stacks),
+  json: fleetJson,
+};

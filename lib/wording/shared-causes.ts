@@ -16,9 +16,9 @@ function withoutStackName(cause: string, { name }: StackResult): string {
 }
 
 function keyOf({ stack, finding }: FindingInStack): string {
-  const { cause, parts, message } = finding;
+  const { cause, reason, parts, message } = finding;
   const says = parts?.aroundSubject ? [parts.aroundSubject, withoutStackName(cause ?? "", stack)] : message;
-  return JSON.stringify([kindOf(finding), says]);
+  return JSON.stringify([kindOf(finding), reason, says]);
 }
 
 /** The causes that reach more than one stack, the widest first. */

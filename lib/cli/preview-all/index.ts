@@ -33,7 +33,10 @@ export interface FleetEnding {
   readonly stacks: readonly StackResult[];
 }
 
-/** Throws an InputError if there is nothing to preview. What goes wrong with one stack is in that stack's result. */
+/**
+ * Prints only its progress: `fleetMarkdown` and the like make the report. It throws an InputError if there is nothing to
+ * preview. What goes wrong with one stack is in that stack's result.
+ */
 export async function previewAll(invocation: Invocation): Promise<FleetEnding> {
   const given = fleetArgumentsOf(invocation);
   const projects = projectsBelow(given.directories);
