@@ -76,10 +76,10 @@ function overviewOf(losses: readonly GuardedLoss[]): string {
 
 function resourceCell(row: Row, mostNames: number): string {
   const [{ type, action, when }] = row;
-  const [open, rest] = [row.slice(0, OPEN_NAMES), row.slice(OPEN_NAMES)];
+  const rest = row.slice(OPEN_NAMES);
   const fate = `${TENSES[when](row.length)} **${action}d**<br><sub>${asCode(type)}</sub>`;
   if (rest.length === 0 || mostNames <= OPEN_NAMES) return `${someNames(row, OPEN_NAMES)} ${fate}`;
-  const others = `<details><summary>The other ${rest.length}</summary>${someNames(rest, mostNames - open.length)}</details>`;
+  const others = `<details><summary>The other ${rest.length}</summary>${someNames(rest, mostNames - OPEN_NAMES)}</details>`;
   return `${someNames(row, OPEN_NAMES)} ${fate}${others}`;
 }
 
@@ -150,7 +150,8 @@ export function lossTable(losses: readonly GuardedLoss[], bytes = Infinity): str
 
   const whole = textOf(rows.length, Infinity);
   if (fitsIn(bytes, whole)) return whole;
-  const mostNames = largest(losses.length, (count) => count <= OPEN_NAMES || fitsIn(bytes, textOf(rows.length, count)));
-  const rowCount = largest(rows.length, (count) => fitsIn(bytes, textOf(count, mostNames)));
-  return textOf(rowCount, mostNames);
+  const rowCount = largest(rows.length, (count) => fitsIn(bytes, textOf(count, OPEN_NAMES)));
+  if (rowCount < rows.length) return textOf(rowCount, OPEN_NAMES);
+  const foldedNames = largest(losses.length, (count) => fitsIn(bytes, textOf(rowCount, OPEN_NAMES + count)));
+  return textOf(rowCount, OPEN_NAMES + foldedNames);
 }
