@@ -9,13 +9,16 @@ inputs:
     description: preview, up or destroy
     default: preview
   stack:
-    description: The stack, as pulumi --stack takes it
-    required: true
+    description: The stack, as pulumi --stack takes it. With all, it is optional, and holds globs for the stacks to preview
+    default: ""
+  all:
+    description: Whether to preview every stack of every project in and below work-dir
+    default: "false"
   work-dir:
-    description: The directory of the Pulumi project
+    description: The directory of the Pulumi project, or with all, the one to search
     default: .
   settings:
-    description: The settings file, relative to the workspace
+    description: The settings file, relative to the workspace. By default, the nearest replace-guard.policy.json
     default: ""
   args:
     description: More flags for Pulumi. Quotes keep words together, and nothing is expanded
@@ -71,6 +74,7 @@ runs:
       env:
         REPLACE_GUARD_INPUT_COMMAND: ${{ inputs.command }}
         REPLACE_GUARD_INPUT_STACK: ${{ inputs.stack }}
+        REPLACE_GUARD_INPUT_ALL: ${{ inputs.all }}
         REPLACE_GUARD_INPUT_WORK_DIR: ${{ inputs.work-dir }}
         REPLACE_GUARD_INPUT_SETTINGS: ${{ inputs.settings }}
         REPLACE_GUARD_INPUT_ARGS: ${{ inputs.args }}

@@ -112,6 +112,6 @@ export function addChangingCommands(program: Command): void {
     });
 
   program.command("github-action", { hidden: true }).action(async () => {
-    finish({ output: "", code: await runAction() });
+    finish(await runAction());
   });
 }

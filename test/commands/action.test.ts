@@ -89,6 +89,7 @@ describe("the GitHub Action", () => {
   const refused: [Record<string, string>, RegExp][] = [
     [{ command: "refresh; touch ran" }, /Give preview, up or destroy/],
     [{ stack: "" }, /The input stack is missing/],
+    [{ all: "true", command: "up" }, /only with the command preview/],
     [{ args: '--message "open' }, /a quote that is not closed/],
   ];
   for (const [inputs, message] of refused) {

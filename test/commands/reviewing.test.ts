@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { FakeGitHub, runAction } from "../cli/github";
+import { Monorepo } from "../testbed/monorepo";
 import { TestStack } from "../testbed/stack";
 
 const DB = "aws:rds/instance:Instance";
@@ -66,5 +67,45 @@ describe("a change that its author has approved", () => {
     const ours = summary.slice(earlier.length);
     assert.match(ours, /Preview of[^]*CHG-142[^]*does not fit here[^]*Update of[^]*CHG-142[^]*does not fit here/);
     assert.ok(!(ours + up.output).includes(SECRET));
+  });
+});
+
+describe("the Action with all", () => {
+  let stack: TestStack;
+  let github: FakeGitHub;
+  const run = (globs: string) => runAction(stack, github, { all: "true", "work-dir": "monorepo", stack: globs });
+
+  before(async () => {
+    github = await FakeGitHub.start();
+    stack = await TestStack.create();
+    assert.equal((await stack.program([logs]).up({ pack: false })).code, 0);
+    const repository = await Monorepo.around(stack);
+    stack.program([]);
+    repository.add("orders", ["dev", "prod"]).add("team/scratch", ["prod"]).add("broken", ["test"]);
+    repository.write("broken/index.js", 'throw new Error("no such tenant");');
+    const allow = [{ name: "logs", action: "delete", reason: "Throw-away" }];
+    repository.write("team/replace-guard.policy.json", JSON.stringify({ "guard-settings": { allow } }));
+  });
+  after(() => {
+    github.stop();
+    stack.dispose();
+  });
+
+  it("gives one comment, one summary and one set of counts for the stacks, each by its nearest settings", async () => {
+    const { code, output, stdout, outputs, summary } = await run("orders/prod\nscratch/*");
+    assert.deepEqual([code, github.comments.length], [1, 1], output);
+    assert.match(outputs, /^blocked=true\nlosses=2\nlosses-blocked=1\nlosses-approved=0\nlosses-allowed=1\n/);
+    assert.match(stdout, /logs .* will be deleted/);
+    for (const text of [github.comments[0].body, summary]) {
+      assert.match(text, /^.*\n### replace-guard: 2 guarded resources will be destroyed\n/);
+      assert.match(text, /^\| `logs` in `scratch\/prod` .*Throw-away \|\n\| `logs` in `orders\/prod` .*Blocked/m);
+      assert.equal(text.match(/^### /gm)!.length, 1);
+    }
+  });
+
+  it("comments on a stack that fails, and gives no counts", async () => {
+    const { code, output, outputs } = await run("test");
+    assert.deepEqual([code, outputs], [2, "blocked=false\n"], output);
+    assert.match(github.comments.at(-1)!.body, /`broken\/test` failed/);
   });
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { FORMATS } from "../../lib/cli/formats";
 import { outputsOf } from "../../lib/cli/github/outputs";
 import { lossesIn } from "../../lib/model/losses";
-import { checkChange, unknown, type Scenario } from "../../lib/testing";
+import { checkChange, unknown, type Finding, type Scenario } from "../../lib/testing";
 import { lossTable } from "../../lib/wording/loss-table";
 import { asProse } from "../../lib/wording/markdown";
 import { asMarkdown } from "../../lib/wording/report";
@@ -15,6 +15,8 @@ const queues = (count: number) => Array.from({ length: count }, (_, i) => ({ typ
 const REPLACE = { before: [db("mysql")], after: [db("postgres")], replaceOn: { [DB]: ["engine"] } };
 
 const findingsOf = async (scenario: Scenario) => (await checkChange(scenario)).findings;
+const outputsFor = (findings: readonly Finding[], code = 0) =>
+  outputsOf({ code, findings, losses: lossesIn(findings) });
 const rowsOf = (markdown: string) =>
   markdown
     .split("\n")
@@ -68,7 +70,7 @@ describe("the table of losses", () => {
 
       const [inJson] = JSON.parse(FORMATS.json(findings)).losses;
       assert.deepEqual([inJson.name, inJson.action, inJson.verdict], ["db", "replace", verdict]);
-      const counts = Object.entries(outputsOf({ code: 0, findings })).filter(([, value]) => value);
+      const counts = Object.entries(outputsFor(findings)).filter(([, value]) => value);
       assert.deepEqual(Object.fromEntries(counts), { losses: 1, [`losses-${verdict}`]: 1 });
     });
   }
@@ -90,7 +92,7 @@ describe("the table of losses", () => {
   it("does not say that a possible replace will happen, nor count it again when it comes true", async () => {
     const possible = await findingsOf({ ...REPLACE, after: [{ ...db(""), inputs: { engine: unknown() } }] });
     assert.match(asMarkdown(possible), /^### replace-guard: 1 guarded resource may be destroyed\n[^]*`db` may be/);
-    assert.equal(outputsOf({ code: 0, findings: possible })["losses-possible"], 1);
+    assert.equal(outputsFor(possible)["losses-possible"], 1);
     const losses = lossesIn([...possible, ...(await findingsOf(REPLACE))]);
     assert.deepEqual(
       losses.map(({ when, verdict }) => [when, verdict]),
@@ -108,7 +110,7 @@ describe("the table of losses", () => {
       { policy: "no-unverified-change", id: "stack", level: "advisory" as const, paths: [], fixes: [], message: "" },
     ];
     assert.match(asMarkdown(findings), /^###.*\n\n\*\*Not everything could be checked/);
-    assert.equal(outputsOf({ code: 0, findings }).unchecked, true);
+    assert.equal(outputsFor(findings).unchecked, true);
   });
 
   it("names each of 500, and the one database first", async () => {
@@ -171,7 +173,7 @@ describe("users' text in a cell", () => {
 
 describe("the Action's outputs", () => {
   it("are those that action.yml declares", () => {
-    const names = Object.keys(outputsOf({ code: 0, findings: [] }));
+    const names = Object.keys(outputsFor([]));
     const declared = Object.entries(action.outputs).map(([name, { value }]) => [name, value]);
     assert.deepEqual(
       declared,
@@ -180,6 +182,6 @@ describe("the Action's outputs", () => {
   });
 
   it("hold no count when the command failed", () => {
-    assert.deepEqual(outputsOf({ code: 2, findings: [] }), { blocked: false });
+    assert.deepEqual(outputsFor([], 2), { blocked: false });
   });
 });

@@ -6,7 +6,9 @@ const PREFIX = "REPLACE_GUARD_INPUT_";
 
 export interface Inputs {
   readonly command: "preview" | "up" | "destroy";
+  /** With `all`, any number of globs. */
   readonly stack: string;
+  readonly all: boolean;
   readonly workDir: string;
   readonly settings?: string;
   readonly args: readonly string[];
@@ -30,11 +32,16 @@ export function takeInputs(env: NodeJS.ProcessEnv): Inputs {
   };
 
   const [stack, settings] = [take("stack"), take("settings")];
-  // GitHub does not enforce `required`.
-  if (stack === "") throw new InputError("The input stack is missing.");
+  const command = oneOf("command", ["preview", "up", "destroy"]);
+  const all = oneOf("all", ["true", "false"]) === "true";
+  if (all && command !== "preview")
+    throw new InputError(`The input all goes only with the command preview, not ${command}.`);
+  if (stack === "" && !all)
+    throw new InputError("The input stack is missing. To preview every stack, set all to true.");
   return {
-    command: oneOf("command", ["preview", "up", "destroy"]),
+    command,
     stack,
+    all,
     workDir: resolve(take("work-dir")),
     settings: settings === "" ? undefined : resolve(settings),
     args: wordsOf(take("args")),

@@ -1,13 +1,16 @@
 import { appendFileSync } from "node:fs";
-import { countByVerdict, leavesUnchecked, lossesIn } from "../../model/losses";
-import type { Ending } from "../ending";
+import { countByVerdict, leavesUnchecked } from "../../model/losses";
 import { EXIT } from "../formats";
+import type { Result } from "./run-command";
 
 /** The outputs of action.yml. A command that failed gives no counts, since 0 would pass for a clean run. */
-export function outputsOf({ code, findings }: Ending): Record<string, boolean | number> {
+export function outputsOf({
+  code,
+  findings,
+  losses,
+}: Pick<Result, "code" | "findings" | "losses">): Record<string, boolean | number> {
   const blocked = code === EXIT.blocked;
   if (code !== EXIT.clean && !blocked) return { blocked };
-  const losses = lossesIn(findings);
   return {
     blocked,
     losses: losses.length,
