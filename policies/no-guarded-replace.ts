@@ -24,12 +24,12 @@ function fateOf(change: Replace): string {
   return `will be replaced${first}${restsOnUnknowns(change) ? ", unless the value comes back the same" : ""}.`;
 }
 
-/** A policy is not shown this option, so it cannot tell whether the same edit adds it. */
-function retainNote({ old }: Replace, language: Language): string[] {
+/** Pulumi takes the option from state. */
+function retainsTooLate({ old, next }: Replace, language: Language): string[] {
   const option = optionName("retainOnDelete", language);
-  return old.retainOnDelete
-    ? []
-    : [`To leave the old one in the cloud, ${option} must be deployed first, in an update of its own.`];
+  return !old.retainOnDelete && (next.planned ?? next).outcome?.retainOnDelete
+    ? [`This update adds ${option}, too late to spare the old one. It must be deployed first, in an update of its own.`]
+    : [];
 }
 
 /** A preview takes an unknown trigger for a changed one, and the update shows a policy neither value. */
@@ -88,11 +88,12 @@ export const noGuardedReplace = definePolicy({
         ...(dropsProtect(change)
           ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
           : []),
+        ...retainsTooLate(change, context.language),
         ...twinNote(twins, change, context.language),
         ...(change.old.protect && !dropsProtect(change) ? [pastProtect(change.old, context.stack, "up")] : []),
       ],
       fixes: waysToKeep(change, context),
-      otherwise: [...ifNotEdited(change), ...(twins.length > 0 ? [] : retainNote(change, context.language))],
+      asides: ifNotEdited(change),
     }),
     "unknown-trigger": ({ change }: Loss, context) => triggerWording(change, context),
     imported: ({ change }: Loss, context) => importWording(change, context),

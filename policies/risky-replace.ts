@@ -1,11 +1,12 @@
 import { definePolicy, pathsOf, type PolicyContext, type Report } from "../lib/findings/policy";
 import { catalogueEntry } from "../lib/guard/catalogue";
-import { isCosmeticCause, isOrderCause, type Cause, type Replace } from "../lib/model/change";
+import { isCosmeticCause, isOrderCause, type Cause, type Pair, type Replace } from "../lib/model/change";
 import { physicalName } from "../lib/model/physical-name";
 import type { Plan } from "../lib/model/plan";
 import { hitsSameObject } from "../lib/model/same-object";
 import { skipOption } from "../lib/settings/selectors";
 import { compareNames, groupBy } from "../lib/util/collections";
+import { howToRestore } from "../lib/wording/advice";
 import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
 import { optionOn, type Language } from "../lib/wording/code";
 import { lossOf } from "../lib/wording/loss";
@@ -15,6 +16,7 @@ import { counted, names, pathText, word } from "../lib/wording/text";
 interface Data {
   routine: readonly Replace[];
   "same-object": Replace;
+  vanished: Pair;
 }
 
 const MAX_LINES = 20;
@@ -57,6 +59,24 @@ function sameObjectWording(change: Replace, { language }: PolicyContext): Messag
   };
 }
 
+function vanishedWording({ old, next }: Pair, { language }: PolicyContext): Message {
+  return {
+    headline: { subject: next, deployedAs: old, says: "is gone from the cloud, and will be created anew." },
+    cause: "the refresh in this run did not find it",
+    explanation: ["The new one gets only what the program gives it, and not the data that the old one held."],
+    fixes: [{ aim: "none", text: `To get it back instead, ${howToRestore("it", language)}` }],
+  };
+}
+
+/** A block would only keep the resource from coming back, so these never block. */
+async function vanishedIn(plan: Plan): Promise<Report<Data>[]> {
+  return (await plan.guardedChanges()).flatMap((change): Report<Data>[] => {
+    if (change.op !== "create" || !change.vanished) return [];
+    const { vanished: old, next } = change;
+    return [{ id: "vanished", data: { old, next }, subject: next, atMost: "advisory" }];
+  });
+}
+
 const isAskedFor = (cause: Cause) => cause.kind === "forced" && (cause.by === "flag" || cause.by === "taint");
 
 function isWorthALine(change: Replace, plan: Plan, { levelOf }: PolicyContext): boolean {
@@ -75,19 +95,21 @@ export const riskyReplace = definePolicy({
   name: "risky-replace",
   displayName: "Risky replace",
   description:
-    "The replace of a machine, an app host or a network causes an outage, and one that keeps its name may delete the new resource.",
+    "The replace of a machine, an app host or a network causes an outage, and one that keeps its name may delete the new resource. " +
+    "A guarded resource that is gone from the cloud is made anew.",
   remediation: "Nothing, if you mean it. Otherwise undo the change that the finding names.",
   severity: "medium",
   level: "advisory",
   needsChange: true,
   options: { skip: skipOption },
-  messages: { routine: routineWording, "same-object": sameObjectWording },
+  messages: { routine: routineWording, "same-object": sameObjectWording, vanished: vanishedWording },
   async check(plan, _options, context): Promise<Report<Data>[]> {
     const replaces = (await plan.riskyReplaces()).filter(({ sure, done, unfinished }) => sure && !done && !unfinished);
     // A preview with no plan can miss one of these, so neither may stop an update whose preview passed.
     const reports = replaces.filter(hitsSameObject).map((change): Report<Data> => {
       return { id: "same-object", data: change, subject: change.next, paths: pathsOf(change), isLint: true };
     });
+    reports.push(...(await vanishedIn(plan)));
     const routine = replaces.filter((change) => isWorthALine(change, plan, context));
     if (routine.length === 0) return reports;
     const key = routine.map(({ old }) => old.urn).join("\0");

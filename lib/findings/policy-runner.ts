@@ -24,6 +24,7 @@ import { policyFailed } from "../wording/gaps";
 import { render, type Fix, type Message } from "../wording/message";
 import { overriddenBy } from "../wording/override";
 import { protectionNotes } from "../wording/protection";
+import { excludeOffer } from "./exclude-offer";
 import { onePerCause, type Rated } from "./one-per-cause";
 import type { Draft, Policy, PolicyContext } from "./policy";
 import { draftsUnlessSkipped, withoutSkipped } from "./skip";
@@ -102,11 +103,12 @@ export class PolicyRunner {
 
   async runPolicies(plan: Plan, enforcement: Enforcement = {}): Promise<Finding[]> {
     const byPolicy: Rated[][] = [];
-    for (const policy of this.policies) {
-      const rated = await this.reportsOf(policy, plan, enforcement);
-      byPolicy.push(rated.filter((report) => this.isDue(report, enforcement)));
-    }
-    return onePerCause(byPolicy).flatMap((report) => this.findingOf(report, plan) ?? []);
+    for (const policy of this.policies) byPolicy.push(await this.reportsOf(policy, plan, enforcement));
+    const blocks = byPolicy.flat().filter((report) => this.blocks(report));
+    return onePerCause(byPolicy.map((rated) => rated.filter((report) => this.isDue(report, enforcement))))
+      .sort((a, b) => Number(this.blocks(b)) - Number(this.blocks(a)))
+      .map(excludeOffer(blocks, plan))
+      .flatMap((report) => this.findingOf(report, plan) ?? []);
   }
 
   /** Undefined if no policy wants the program run once more. */
@@ -144,16 +146,20 @@ export class PolicyRunner {
     }
   }
 
+  private blocks({ level, waiver }: Rated): boolean {
+    return level === "mandatory" && !waiver && this.context.override !== "active";
+  }
+
   /** Whether a report is given now. Each is given once in a run, except a block that must stop each step. */
-  private isDue({ policy, draft, level, waiver }: Rated, { stopsAtBlock = false }: Enforcement): boolean {
+  private isDue(report: Rated, { stopsAtBlock = false }: Enforcement): boolean {
+    const { policy, draft, level, waiver } = report;
     const topic =
       draft.key ??
       (draft.change ? `${draft.change.old.urn}\0${draft.change.old.id}` : `${draft.id}\0${draft.subject?.urn ?? ""}`);
     const key = [policy, topic, level, waiver?.kind].join();
-    const blocks = level === "mandatory" && !waiver && this.context.override !== "active";
     const isRepeat = this.given.has(key);
     this.given.add(key);
-    return !isRepeat || (stopsAtBlock && blocks);
+    return !isRepeat || (stopsAtBlock && this.blocks(report));
   }
 
   private findingOf(report: Rated & { fixes: readonly Fix[] }, plan: Plan): Finding | undefined {

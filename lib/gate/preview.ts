@@ -16,7 +16,7 @@ import { finished } from "./finished-program";
 import { Phase, type Ended } from "./phase";
 import { realStep } from "./real-step";
 import { reasonToAsk } from "./reason-to-ask";
-import { askForPlan, mayAsk, unreached, type Asked, type StackRun } from "./stack-run";
+import { askForPlan, excluding, mayAsk, unreached, type Asked, type StackRun } from "./stack-run";
 import { markedIfUnplanned, visiblePreview } from "./visible-preview";
 
 export class PreviewPhase extends Phase {
@@ -85,7 +85,8 @@ export class PreviewPhase extends Phase {
       return { changes: [...found.filter((change) => !("old" in change && named.has(change.old))), ...refused] };
     };
     const inOrder = inNameOrder(goals);
-    return this.review(planOf(changes, { goals: inOrder, stack: inOrder, find, compareRuns }));
+    const whole = planOf(changes, { goals: inOrder, stack: inOrder, find, compareRuns });
+    return this.review({ ...whole, ...excluding(run, asked) });
   }
 
   /** A plan that only a policy wants is compared, and judges no loss. So its failure blocks nothing. */

@@ -9,7 +9,9 @@ import {
   type Previewed,
 } from "../model/engine-plan";
 import type { Gap } from "../model/oracle";
+import type { Plan } from "../model/plan";
 import type { State } from "../model/state";
+import { excludesFor } from "../review/excludes";
 import type { ReviewRun } from "../review/planned-changes";
 import { isManaged } from "../review/renames/deletes";
 import { isOrWillBeGuarded, type StackFacts } from "../review/stack-facts";
@@ -28,6 +30,8 @@ export interface StackRun extends ReviewRun {
   readonly hidesSteps?: boolean;
   /** A caller has previewed already, so the plan costs nothing. */
   readonly isPlanOnOffer?: boolean;
+  /** Whether the same command can be run again with `--exclude`. */
+  readonly takesExclude?: () => boolean;
 }
 
 /** What came of asking the engine for its plan. */
@@ -60,6 +64,13 @@ export async function askForPlan(run: StackRun, reason: string): Promise<Asked> 
   if (!needsPlan(run)) return { plan };
   return { plan, gap: { kind: "engine", why: plan.stoppedBy === "error" ? failure : "stopped-at-protect" } };
 }
+
+export const excluding = (run: StackRun, { plan }: Asked): Pick<Plan, "excludesFor"> => ({
+  excludesFor(losses) {
+    const excludes = excludesFor(plan, losses);
+    return excludes && run.takesExclude?.() ? excludes : undefined;
+  },
+});
 
 /** The guarded resources of which a plan that is not whole says nothing. */
 export function unreached({ plan, gap }: Asked, facts: StackFacts): Unverified[] {

@@ -15,7 +15,7 @@ import { lossesDone } from "./accounting";
 import { finished } from "./finished-program";
 import { Phase, type Ended } from "./phase";
 import { realStep } from "./real-step";
-import { askForPlan, mayAsk, unreached, type Asked, type StackRun } from "./stack-run";
+import { askForPlan, excluding, mayAsk, unreached, type Asked, type StackRun } from "./stack-run";
 import { StepCheck } from "./step-check";
 import { UpdateComparison } from "./update-comparison";
 
@@ -93,6 +93,7 @@ export class UpdatePhase extends Phase {
     const goals = inNameOrder(plan.goals);
     return this.review({
       ...planOf(changes, { goals, stack: plan.stoppedBy ? undefined : goals, find }),
+      ...excluding(this.run, asked),
       hasStepsToCome: true,
     });
   }

@@ -12,8 +12,14 @@ export type Mismatch = "missing-output" | "drift" | "upgrade" | "import" | "fill
 /** An option of a resource through which the replace of another reaches it. */
 export type Edge = "provider" | "replaceWith" | "deletedWith";
 
+/** A stack reference that an input reads. `output` is the one that the deployed value came from, where state shows it. */
+export interface StackReference {
+  readonly name: string;
+  readonly output?: string;
+}
+
 export type Cause =
-  | { readonly kind: "input"; readonly path: Path; readonly edit: EditKind }
+  | { readonly kind: "input"; readonly path: Path; readonly edit: EditKind; readonly through?: StackReference }
   /** `held`: how the value that the cloud holds differs from the program's. */
   | { readonly kind: "unchanged"; readonly path: Path; readonly why: Mismatch; readonly held?: EditKind }
   /** An input comes from `source`. Without one it comes from a read, or from nothing that the engine names. */
@@ -44,6 +50,8 @@ export type ProviderShift = "config" | "reconfigured" | "switch" | "unknown";
 interface Create {
   readonly op: "create";
   readonly next: Goal;
+  /** The same resource in state, which a refresh in this run did not find in the cloud. */
+  readonly vanished?: Prior;
 }
 
 interface Same {
@@ -83,6 +91,8 @@ export interface Replace {
   readonly byOption?: boolean;
   /** `ignoreChanges` entries with which the provider no longer replaces. */
   readonly keptBy?: readonly Path[];
+  /** The version of its provider that deployed it, if the program now asks for another. */
+  readonly deployedVersion?: string;
   readonly done?: Aftermath;
 }
 

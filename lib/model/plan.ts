@@ -1,6 +1,6 @@
 import type { Bag } from "../properties/value";
 import type { ResourceSchema } from "../properties/shape";
-import type { Change, Replace } from "./change";
+import type { Change, Delete, Replace } from "./change";
 import type { GuardReason } from "./guard-reason";
 import type { Instability } from "./instability";
 import type { Gap } from "./oracle";
@@ -33,6 +33,8 @@ export interface Plan {
   changes(): Promise<readonly Change[]>;
   /** The replaces among those, and the others that may be worth a warning: of `routine` types, or onto the same object. */
   riskyReplaces(): Promise<readonly Replace[]>;
+  /** What to give `--exclude`, to deploy the rest without these losses. Undefined where that would not work. */
+  excludesFor?(losses: readonly (Replace | Delete)[]): readonly string[] | undefined;
   /** Where two runs of the program differ. Empty if there was only one. */
   instabilities(): Promise<readonly Instability[]>;
   /** The provider's step for a deployed resource, if these were its `ignoreChanges`. Undefined if it gives no answer. */

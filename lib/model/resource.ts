@@ -79,8 +79,9 @@ export interface Outcome {
   readonly outputs?: Bag;
   readonly dependencies: readonly string[];
   readonly propertyDependencies: PropertyDependencies;
-  /** Only a plan tells. */
+  /** Only a plan tells these two. */
   readonly madeInApply?: boolean;
+  readonly retainOnDelete?: boolean;
   /** It is from a plan that was read from the engine's events, which list no dependencies and no options. */
   readonly isFromEvents?: boolean;
 }

@@ -3,6 +3,7 @@ import type { Previewed } from "../model/engine-plan";
 import type { State } from "../model/state";
 import { InputError } from "../util/input-error";
 import { lazy } from "../util/memo";
+import { EXCLUDE_SINCE } from "./host/cli-version";
 import type { Host } from "./host/host";
 import { mayImport } from "./host/source-scan";
 import { handedPlan, isPlanOnOffer } from "./preview/handed-plan";
@@ -12,13 +13,17 @@ import type { Exports } from "./state/exports";
 
 export function accessTo(host: Host, exports: Exports, state: State) {
   const { project, commandLine } = host;
-  const isInline = commandLine.typed?.some(({ name }) => name === "client") ?? false;
+  const isTyped = (flag: string) => commandLine.typed?.some(({ name }) => name === flag) ?? false;
+  const isInline = isTyped("client");
   return {
     state,
     isInline,
     flags: commandLine.flags,
     hidesSteps: commandLine.command === "destroy" || commandLine.command === "other",
     isPlanOnOffer: isPlanOnOffer(host.identity),
+    // The CLI refuses it beside --target, and an update plan allows no other steps than its own.
+    takesExclude: () =>
+      commandLine.flags?.isPartial === false && !isInline && !isTyped("plan") && host.cliMinor() >= EXCLUDE_SINCE,
     previewInEngine: (reason: string) => enginePlan(host, state, reason),
     currentState: () => exports.currentState(),
     // Where the source cannot be searched, it may hold anything.

@@ -8,14 +8,14 @@ import { hasSealed } from "../properties/value";
 import { explain, ignorablePaths, type Sides } from "./causes";
 import type { Changes } from "./changes";
 import { withOtherCauses } from "./other-causes";
-import { isUpgraded, providerShift, unknownProviderConfig } from "./provider-shift";
+import { deployedVersion, isUpgraded, providerShift, unknownProviderConfig } from "./provider-shift";
 import { askProvider, coveredBy, reveal } from "./provider-step";
 import type { StackFacts } from "./stack-facts";
 import { replaceOf, traceUpstream } from "./upstream";
 
 export async function explainEngineStep(changes: Changes, old: Prior, next: Goal, step: EngineStep): Promise<Change> {
   const { facts } = changes;
-  if (step.op === "create") return { op: "create", next };
+  if (step.op === "create") return { op: "create", next, vanished: old };
   if (step.op === "same") return { op: "same", old, next };
   if (step.op === "update") {
     // The engine plans an update for whatever has a provider with unknown config, without asking that provider.
@@ -34,7 +34,11 @@ export async function explainEngineStep(changes: Changes, old: Prior, next: Goal
     ? await withOtherCauses(changes, replaceOf(old, next, given))
     : await replaceOverInputs(changes, old, next, step);
   const causes = step.option && !change.causes.some(isOption) ? [...change.causes, optionCause(step)] : change.causes;
-  return { ...change, ...replaceOf(old, next, causes, { ...step, deletedWithRoot: withRoot !== undefined }) };
+  return {
+    ...change,
+    ...replaceOf(old, next, causes, { ...step, deletedWithRoot: withRoot !== undefined }),
+    deployedVersion: deployedVersion(facts, old, next),
+  };
 }
 
 const isMasked = (cause: Cause) => cause.kind === "input" && cause.edit === "opaque";

@@ -4,6 +4,7 @@ import type { EnginePlan } from "../model/engine-plan";
 import { hasGeneratedProtect, type ProtectedSteps } from "../model/generated-protect";
 import type { Goal, Prior } from "../model/resource";
 import type { Program } from "../model/program";
+import { mayBeInApply } from "./renames/deletes";
 
 type Loss = Replace | Delete;
 
@@ -36,8 +37,4 @@ function isForbiddenReplace(goal: Goal | undefined, loss: Loss | undefined): boo
   return (loss?.op === "replace" && loss.deletedWithRoot === true) || (goal.protect && goal.step.option !== "import");
 }
 
-/** A preview skips an `apply` on an unknown value, and then plans to delete whatever the `apply` declares. */
-function isUncertain(loss: Loss): boolean {
-  if (loss.op === "replace") return !loss.sure;
-  return loss.old.madeInApply !== false && (loss.hiddenBy ?? []).length > 0;
-}
+const isUncertain = (loss: Loss): boolean => (loss.op === "replace" ? !loss.sure : mayBeInApply(loss));

@@ -6,8 +6,8 @@ import type { Changes } from "./changes";
 import type { Cause, ProviderShift, Replace } from "../model/change";
 import { askProvider } from "./provider-step";
 import { SINCE, type Answer, type Oracle } from "../model/oracle";
-import type { Goal, Prior } from "../model/resource";
-import { isDefaultProvider, isProviderType } from "../model/urn";
+import type { Goal, Prior, Resource } from "../model/resource";
+import { isDefaultProvider, isProviderType, parseUrn } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
 
 /** Why a resource's provider replaces it, whatever its own `Diff` would say: `providerChanged` in the engine. */
@@ -69,4 +69,19 @@ export function isUpgraded({ state, program }: StackFacts, old: Prior, next: Goa
   if (!before || !after)
     return next.provider !== old.provider && [old, next].every((r) => isDefaultProvider(r.provider ?? ""));
   return compareInputs(own(before.inputs, "version"), own(after.inputs, "version")) === "different";
+}
+
+/** A saved preview may list no default provider, whose name then gives its version. */
+function versionOf(provider: Resource | undefined, urn = ""): string | undefined {
+  const given = provider && own(provider.inputs, "version");
+  if (typeof given === "string") return /^v?\d+\.\d+\.\d+[\w.+-]*$/.test(given) ? given : undefined;
+  return /^default_(\d+_\d+_\d+)$/.exec(parseUrn(urn).name)?.[1]?.replaceAll("_", ".");
+}
+
+/** The version that deployed `old`, which may itself be a provider. Undefined unless the program asks for another. */
+export function deployedVersion({ state, program }: StackFacts, old: Prior, next: Goal): string | undefined {
+  const before = versionOf(isProviderType(old.type) ? old : state.get(old.provider), old.provider);
+  const after = versionOf(isProviderType(next.type) ? next : program.get(next.provider), next.provider);
+  const isSameProvider = old.provider === next.provider && after === undefined;
+  return before === after || isSameProvider ? undefined : before;
 }

@@ -5,13 +5,14 @@ import { valueAt } from "../properties/path";
 import { hasUnknown, own, strings, unwrap, type Value } from "../properties/value";
 import { inputEdits } from "./causes";
 import type { Changes } from "./changes";
-
-const isPartOf = (text: string) => (part: string) => text === part || (part.length >= 4 && text.includes(part));
+import { isPartOf, referenceBehind } from "./stack-reference";
 
 /** Replaces the cause "this input changed" by the resource that it came from, where there is one. */
 export async function traceUpstream(all: Changes, old: Prior, next: Goal, cause: Cause): Promise<Cause> {
-  if (cause.kind !== "input" || (cause.edit !== "value" && cause.edit !== "unknown")) return cause;
+  if (cause.kind !== "input") return cause;
   const { path } = cause;
+  const through = referenceBehind(all.facts.state, old, next, path);
+  if (cause.edit !== "value" && cause.edit !== "unknown") return { ...cause, through };
   const unknown = cause.edit === "unknown";
   const outcome = next.outcome ?? next.planned?.outcome;
   const [listed, stored] = [outcome, old].map((side) => side && own(side.propertyDependencies, String(path[0])));
@@ -23,13 +24,14 @@ export async function traceUpstream(all: Changes, old: Prior, next: Goal, cause:
   const handsOn = ({ old: source }: { old: Prior }) =>
     [source.id, ...strings(source.outputs)].some((part) => before.some((text) => isPartOf(text)(part)));
   const replaced = changes.filter((change) => change.op === "replace");
+  const updates = changes.filter((change) => change.op === "update");
   // A known value may have been edited next to the part that comes from upstream.
   if (!unknown) {
     const source = replaced.find(handsOn);
-    return source ? { kind: "upstream", path, unknown, source } : cause;
+    if (source) return { kind: "upstream", path, unknown, source };
+    return { ...cause, through: through ?? updates.flatMap((update) => referencesRelayed(all, update, before))[0] };
   }
 
-  const updates = changes.filter((change) => change.op === "update");
   const relayed = await Promise.all(updates.map((update) => relaying(all, update, before)));
   const sources = [...replaced, ...changes.filter((change) => change.op === "create"), ...relayed];
   const source = sources.find(isCertain) ?? sources[0];
@@ -53,14 +55,19 @@ function outlasts(value: Value | undefined, source: Source): boolean {
   return !inputEdits(old, next).some(({ path }) => strings(valueAt(old.inputs, path)).includes(text));
 }
 
-/** An update in place may pass on an unknown input. Its causes become the unknown inputs whose old values are in `texts`. */
+/** The changed inputs that an update in place passes on: those whose old values are in `texts`. */
+const passedOn = ({ old, next }: Update, texts: readonly string[]) =>
+  inputEdits(old, next).filter(({ path }) =>
+    strings(valueAt(old.inputs, path)).some((part) => texts.some((text) => isPartOf(text)(part))),
+  );
+
+const referencesRelayed = ({ facts }: Changes, update: Update, texts: readonly string[]) =>
+  passedOn(update, texts).flatMap(({ path }) => referenceBehind(facts.state, update.old, update.next, path) ?? []);
+
+/** The causes of `update` become the unknown inputs that it passes on. */
 async function relaying(all: Changes, update: Update, texts: readonly string[]): Promise<Update> {
   const { old, next } = update;
-  const relayed = inputEdits(old, next).filter(
-    ({ path }) =>
-      hasUnknown(valueAt(next.inputs, path)) &&
-      strings(valueAt(old.inputs, path)).some((part) => texts.some((text) => isPartOf(text)(part))),
-  );
+  const relayed = passedOn(update, texts).filter(({ path }) => hasUnknown(valueAt(next.inputs, path)));
   const causes = relayed.map(({ path }) => traceUpstream(all, old, next, { kind: "input", path, edit: "unknown" }));
   return { ...update, causes: await Promise.all(causes) };
 }

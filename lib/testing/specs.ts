@@ -162,7 +162,12 @@ export function goalsFrom(specs: readonly ResourceSpec[], state: State, place: P
       alias,
       inputs: old ? ignoring(wanted.ignoreChanges, old.inputs, wanted.inputs) : wanted.inputs,
       deleteBeforeReplace: spec?.deleteBeforeReplace,
-      outcome: { outputs: spec?.outputs && wanted.outputs, dependencies, propertyDependencies },
+      outcome: {
+        outputs: spec?.outputs && wanted.outputs,
+        dependencies,
+        propertyDependencies,
+        retainOnDelete: wanted.retainOnDelete,
+      },
     });
   }
   return [...goals.values()];

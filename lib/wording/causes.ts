@@ -7,8 +7,10 @@ import {
   type Moved,
   type Replace,
   type Source,
+  type StackReference,
 } from "../model/change";
 import { isCosmetic, type CosmeticKind, type EditKind } from "../properties/edits";
+import type { Path } from "../properties/path";
 import { optionName, type Language, type Option } from "./code";
 import { listed, pathText, word } from "./text";
 
@@ -23,6 +25,13 @@ function editText(path: string, edit: EditKind): string {
   if (isCosmetic(edit)) return `only the ${ASPECT[edit]} of ${path} differs`;
   if (edit === "order") return `${path} has the same members in a new order`;
   return edit === "unknown" ? `${path} is unknown in this preview` : `${path} changes`;
+}
+
+/** A plan lists dependencies by whole inputs. So without an output to go by, only the whole input is said to read it. */
+function referenceText(path: Path, { name, output }: StackReference): string {
+  const reference = `the stack reference ${word(name)}`;
+  if (output !== undefined) return `it comes from the output ${word(output)} of ${reference}`;
+  return `${path.length > 1 ? pathText(path.slice(0, 1)) : "it"} depends on ${reference}`;
 }
 
 const MISMATCH: Record<Mismatch, string> = {
@@ -58,12 +67,17 @@ function forcedText({ by, unknown }: Extract<Cause, { kind: "forced" }>, languag
 
 const VERB: Record<Source["op"], string> = { create: "is new", update: "is updated in place", replace: "is replaced" };
 
+function verbOf(source: Source): string {
+  if (source.op === "create" && source.vanished) return "is gone from the cloud and is created anew";
+  return source.op === "replace" && !source.sure ? "may be replaced" : VERB[source.op];
+}
+
 const mayBeKept = (source: Source) => source.op === "update" || (source.op === "replace" && !source.sure);
 
 function causeText(cause: Cause, language: Language): string {
   switch (cause.kind) {
     case "input":
-      return editText(pathText(cause.path), cause.edit);
+      return `${editText(pathText(cause.path), cause.edit)}${cause.through ? `, and ${referenceText(cause.path, cause.through)}` : ""}`;
     case "unchanged":
       return mismatchText(cause);
     case "forced":
@@ -91,8 +105,7 @@ function causeText(cause: Cause, language: Language): string {
 
 /** "db-subnets is replaced (its name changes)", with a long chain cut to its two ends. */
 function sourceText(source: Source, language: Language): string {
-  const fate = (link: Source) =>
-    `${word(link.next.name)} ${link.op === "replace" && !link.sure ? "may be replaced" : VERB[link.op]}`;
+  const fate = (link: Source) => `${word(link.next.name)} ${verbOf(link)}`;
   const { root, distance } = rootOf(source);
   const links = lineage(source, Math.min(distance - 1, 3)).map(({ next }) => word(next.name));
   const unnamed = distance - 1 - links.length;

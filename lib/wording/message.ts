@@ -21,6 +21,8 @@ export interface Fix extends Edits {
   readonly text: string;
   /** A line with the command that applies it. The finding ends with that. */
   readonly closing?: string;
+  /** That command alone. A finding that is printed by itself then has it on the fix's line, in place of `closing`. */
+  readonly command?: string;
 }
 
 const LOSS_LEADS = { certain: "You lose", possible: "You would lose", past: "You lost" };
@@ -50,13 +52,15 @@ export interface Message {
   readonly headline: string | Headline;
   /** A clause, such as "engine changes". */
   readonly cause?: string;
-  /** Sentences that say more about the cause. */
+  /** Sentences that say more about the cause. In a finding about a loss they share its line, to keep a block short. */
   readonly explanation?: readonly string[];
   readonly loss?: Loss;
   readonly notes?: readonly string[];
   /** What the reader must know even once the change is approved, such as that `protect` is still in the way. */
   readonly obstacles?: readonly string[];
   readonly fixes?: readonly Fix[];
+  /** Short sentences that share the line of the last fix, unless that ends in code to paste. */
+  readonly asides?: readonly string[];
   /** Sentences for the reader whom the fixes do not fit. */
   readonly otherwise?: readonly string[];
   /** Sentences on how to let the change through, or on why it is let through. */
@@ -85,28 +89,38 @@ function editsOf(fixes: readonly Fix[]): Edits {
   return Object.fromEntries(lists.filter(([, list]) => list.length > 0));
 }
 
+const distinct = (texts: readonly (string | undefined)[]) => [...new Set(texts)].filter((text) => text !== undefined);
+
+/** Nothing may follow code to paste on its line. */
+function appended(lines: readonly string[], sentence: string): string[] {
+  const last = lines.at(-1);
+  return last?.endsWith(".") ? [...lines.slice(0, -1), `${last} ${sentence}`] : [...lines, sentence];
+}
+
+const fixLine = ({ aim, text, command }: Fix) => `${FIX_LEADS[aim]}${command ? `run ${command}, or ` : ""}${text}`;
+
 export function render(message: Message): Edits & Pick<Finding, "cause" | "loss" | "fixes" | "message" | "parts"> {
   const { cause, explanation = [], loss, notes = [], obstacles = [], otherwise = [], approval = [] } = message;
-  const fixes = [...new Set((message.fixes ?? []).map(({ aim, text }) => FIX_LEADS[aim] + text))];
+  const { fixes: ways = [], asides = [] } = message;
+  const fixes = distinct(ways.map(({ aim, text }) => FIX_LEADS[aim] + text));
   const parts: FindingParts = {
     ...headlineParts(message.headline),
     explanation,
     loss: loss && `${LOSS_LEADS[loss.when]}: ${loss.what}.`,
     notes: [...notes, ...obstacles],
-    otherwise,
+    otherwise: [...otherwise, ...asides],
     approval,
-    closing: [...new Set(message.fixes?.flatMap(({ closing }) => closing ?? []))],
+    closing: distinct(ways.map(({ closing }) => closing)),
   };
   const lines = [
     parts.headline,
-    ...causeLines(cause),
-    ...explanation,
+    ...(loss ? explanation.reduce(appended, causeLines(cause)) : [...causeLines(cause), ...explanation]),
     ...(parts.loss ? [parts.loss] : []),
     ...parts.notes,
-    ...fixes,
+    ...asides.reduce(appended, distinct(ways.map(fixLine))),
     ...otherwise,
     ...approval,
-    ...parts.closing,
+    ...distinct(ways.map(({ closing, command }) => (command ? undefined : closing))),
   ];
-  return { cause, loss: loss?.what, fixes, ...editsOf(message.fixes ?? []), message: lines.join("\n"), parts };
+  return { cause, loss: loss?.what, fixes, ...editsOf(ways), message: lines.join("\n"), parts };
 }

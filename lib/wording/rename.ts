@@ -43,6 +43,7 @@ export function renameWording(
         text: `add to the options of ${word(top.next.name)}: ${aliasCode(top, target.language)}`,
         moves: uniqueBy([...renames, top], ({ old }) => old.urn).map(urnsOf),
         closing: command && `To have the alias added for you: ${command}`,
+        command,
       },
     ],
   };

@@ -24,7 +24,7 @@ interface Loss {
 }
 
 function removalWording({ change, twins, applySources }: Loss, language: Language): Explanation {
-  const { done, goesWith, mayBeRead } = change;
+  const { old, done, goesWith, mayBeRead } = change;
   const deletedWith = optionName("deletedWith", language);
   const hints = [
     applySources.length > 0 &&
@@ -33,7 +33,9 @@ function removalWording({ change, twins, applySources }: Loss, language: Languag
       `If the program now reads it with ${getName(language)} by the same id, nothing is deleted, and it is safe to approve.`,
     goesWith
       ? `Its ${deletedWith} option says that the cloud deletes it along with ${word(goesWith.name)}, which this update destroys. To leave it in the cloud, keep or retain that one too.`
-      : twins.length === 0 && `To stop managing it and leave it in the cloud, ${howToRetain(language, "remove it")}`,
+      : old.imported &&
+        twins.length === 0 &&
+        `It was imported. To stop managing it and leave it in the cloud, ${howToRetain(language, "remove it")}`,
   ];
   return {
     cause: `it is no longer in the program${goesWith ? `, and goes with ${word(goesWith.name)}` : ""}`,

@@ -147,7 +147,8 @@ describe("replace-guard/automation", () => {
     stack.drift("edited", { engine: "oracle" });
     stack.vanish("removed");
     const run = await guarded("guardedUp", { options: { refresh: true } });
-    assert.deepEqual([verdicts(run.findings), run.changes], [["mandatory no-guarded-replace edited"], []]);
+    const expected = ["advisory risky-replace removed", "mandatory no-guarded-replace edited"];
+    assert.deepEqual([verdicts(run.findings), run.changes], [expected, []]);
   });
 
   it("rejects with Pulumi's own error when the preview fails, and leaves the plan file alone", async () => {

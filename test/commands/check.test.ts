@@ -62,6 +62,7 @@ const verdicts = (findings: readonly { level: string; policy: string; urn?: stri
 const withoutAdvice = (message: string) =>
   message
     .replace("deployed from ", "")
+    .replace(/\sTo ship the rest .*/, "")
     .split("\n")
     .filter((line, position) => position === 0 || /^(Cause|You( would)? lose|If you mean it):/.test(line))
     .join("\n");

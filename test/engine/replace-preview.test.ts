@@ -37,7 +37,7 @@ describe("replaces and deletes in a preview", () => {
       assert.match(blocked(run, "claim"), /and deleted first\.\nCause: spec\.storageClassName changes\.\nYou lose: /);
     });
     it("blames the provider upgrade", () => {
-      assert.match(blocked(run, "upgraded"), /provider upgrade[^]*pin the provider/);
+      assert.match(blocked(run, "upgraded"), /provider upgrade[^]*pin the provider to random 1\.0\.0/);
     });
     it("lets a rotation through keepers pass", () => {
       assert.ok(run.replaced.includes("rotated-password"));
@@ -139,7 +139,7 @@ describe("replaces and deletes in a preview", () => {
     assert.equal(moved.replaced.length, stack.cli.minor >= 151 ? 0 : 2);
   });
 
-  it("sees a drift replace and a delete under --refresh, and nothing else", async () => {
+  it("sees a drift replace, a delete and a re-creation under --refresh, and nothing else", async () => {
     stack.drift("cloud-drifted", { availabilityZone: "b" });
     stack.drift("cloud-harmless", { size: 2 });
     stack.drift("cloud-adopted", { availabilityZone: "b" });
@@ -148,7 +148,8 @@ describe("replaces and deletes in a preview", () => {
     assert.deepEqual(run.replaced, ["cloud-drifted"]);
     assert.match(blocked(run, "cloud-drifted"), /availabilityZone is unchanged in the program, but it drifted/);
     findingOn(run, "cloud-removed", "no-guarded-delete");
-    assert.equal(run.findings.length, 2);
+    findingOn(run, "cloud-vanished", "risky-replace", "advisory");
+    assert.equal(run.findings.length, 3);
   });
 
   it("is quiet about resources that --target leaves out", async () => {

@@ -138,10 +138,10 @@ describe("the check after a fix", () => {
 describe("a finding about a rename", () => {
   const urn = (name: string) => `urn:pulumi:dev::project::aws:s3/bucket:Bucket::${name}`;
 
-  it("has the old and the new URN as data, and ends with the command", async () => {
+  it("has the old and the new URN as data, and gives the command", async () => {
     const [finding] = (await checkChange({ before: buckets("a"), after: buckets("b") })).findings;
     assert.deepEqual(finding.moves, [{ old: urn("a"), new: urn("b") }]);
-    assert.match(finding.message, /: replace-guard fix --stack dev$/);
+    assert.match(finding.message, /To keep it: run replace-guard fix --stack dev, or add/);
   });
 
   it("calls a tie a tie, and puts the likeliest name first", async () => {

@@ -215,7 +215,7 @@ describe("a rule for a component", () => {
 
   it("covers what is inside that one instance", async () => {
     const allow = [{ component: "blue", action: "delete", reason: "Retired" }];
-    assert.deepEqual(await verdicts({ allow }), ["advisory blue-db", "mandatory green-db"]);
+    assert.deepEqual(await verdicts({ allow }), ["mandatory green-db", "advisory blue-db"]);
     assert.deepEqual(await verdicts({ unguard: [{ component: "blue" }] }), ["mandatory green-db"]);
   });
 

@@ -27,6 +27,7 @@ export async function runPhase(mode, scenario, past = {}) {
     stackConfig = {},
     debug,
     isPlanOnOffer,
+    takesExclude = false,
     drive = (phase, all) => phase.replay(all),
   } = rest;
   const resources = stateFrom(before, place).resources.map((old) => ({ ...old, ...stored[old.name] }));
@@ -46,6 +47,7 @@ export async function runPhase(mode, scenario, past = {}) {
     ...{ stack: "dev", language: "nodejs", stackConfig, state, debug, isPlanOnOffer, oracle: answers },
     ...(currentState && { currentState: async () => currentState(state) }),
     mayImport: async () => mayImport,
+    takesExclude: () => takesExclude,
     config: configOf(options),
     flags: flags ? { ...NO_FLAGS, ...flags } : undefined,
     previewInEngine: (reason) => (asked.push(reason), previewInEngine(reason)),

@@ -99,7 +99,10 @@ describe("no-cosmetic-replace", () => {
       before: [provider("1.0.0"), site({ name: "shop" }, { provider: "acme", outputs: { name: "sites/shop" } })],
       after: [provider("2.0.0"), site({ name: "shop" }, { provider: "acme" })],
       found: UNCHANGED,
-      says: ["the provider upgrade sees a change in it", "pin the provider"],
+      says: [
+        "the provider upgrade sees a change in it",
+        "pin the provider to acme 1.0.0, the version that deployed it",
+      ],
     },
     "a guarded resource has one finding, the blocking one, with the advice": {
       ...edit("location", "UKSouth", "uksouth"),

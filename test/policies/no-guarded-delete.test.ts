@@ -87,7 +87,14 @@ describe("no-guarded-delete", () => {
         before: [db("db", ORDERS)],
         after: [],
         found: removed("db"),
-        says: ["will be deleted", "You lose: ", "retainOnDelete", "replace-guard:approve-"],
+        says: ["will be deleted", "You lose: ", "replace-guard:approve-"],
+        omits: ["retainOnDelete"],
+      },
+      "an imported resource leaves, and may be meant to stay in the cloud": {
+        before: [db("db", ORDERS, { imported: true })],
+        after: [],
+        found: removed("db"),
+        says: ["It was imported. To stop managing it", "retainOnDelete"],
       },
       "a protected resource of any type leaves": {
         before: [record("www", {}, { protect: true })],

@@ -135,18 +135,6 @@ describe("no-guarded-replace", () => {
     }
   }
 
-  it("gives the way out for a refresh or an import too, since state does not say what changed an input", async () => {
-    for (const scenario of [edit(DB), chain("arn:subnets", {})]) {
-      const [{ message }] = (await checkChange({ replaceOn, ...scenario })).findings;
-      assert.match(
-        message,
-        /undo the change[^]*a refresh or an import may have changed the value in Pulumi.s state. Give the program/,
-      );
-    }
-    const [tainted] = (await checkChange({ replaceOn, ...edit(DB, { taint: true }, { engine: "a" }) })).findings;
-    assert.doesNotMatch(tainted.message, /refresh/);
-  });
-
   it("says how to restore an order, even with stable-list-order disabled", async () => {
     const { findings } = await checkChange({
       ...{ replaceOn, config: { "stable-list-order": "disabled" } },
@@ -156,11 +144,14 @@ describe("no-guarded-replace", () => {
     assert.match(findings[0].message, /deployed order of engine, look for its inputs in: pulumi stack export/);
   });
 
-  it("says that retainOnDelete must be deployed first, unless it has been", async () => {
-    const { before, after } = edit(DB, { retainOnDelete: true });
+  it("says that retainOnDelete must be deployed first, only where the same edit adds it", async () => {
+    const [plain, retained] = [edit(DB), edit(DB, { retainOnDelete: true })];
+    const after = plain.after.map((spec) => ({ ...spec, retainOnDelete: true }));
     const said = async (scenario) => (await checkChange({ replaceOn, ...scenario })).findings[0].message;
-    assert.match(await said({ before: edit(DB).before, after }), /retainOnDelete must be deployed first/);
-    assert.doesNotMatch(await said({ before, after }), /deployed first/);
+    for (const mode of ["preview", "update"])
+      assert.match(await said({ mode, before: plain.before, after }), /adds retainOnDelete, too late.*deployed first/);
+    assert.doesNotMatch(await said({ before: retained.before, after }), /deployed first/);
+    assert.doesNotMatch(await said(plain), /retainOnDelete/);
   });
 
   it("turns a waived finding into a note", async () => {

@@ -107,7 +107,6 @@ describe(POLICY, () => {
 
     it("does not say that the program did it, since a refresh may have reordered state", async () => {
       const message = await assertFindings(nodeGroup, ["program-reordered", "types"]);
-      assert.match(message, /a refresh or an import may have changed the value/);
       assert.doesNotMatch(message, /program reordered/);
     });
 

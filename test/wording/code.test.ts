@@ -12,7 +12,7 @@ const store = (type: string) => ({ type, name: "store", component: true });
 
 async function alias(before: ResourceSpec[], after: ResourceSpec[], language: Language) {
   const { findings } = await checkChange({ before, after, language });
-  return /^To keep it: add to the options of \S+: (.*)$/m.exec(findings[0].message)?.[1];
+  return /^To keep it: (?:run .*?, or )?add to the options of \S+: (.*)$/m.exec(findings[0].message)?.[1];
 }
 
 const DB_URN = "::project::aws:rds/instance:Instance::a";

@@ -12,7 +12,7 @@ const ignoring = { ignoreChanges: ["origins[*].path"] };
 /** One accident for each piece of advice that names an option. */
 const scenario = {
   before: [
-    db("removed", { a: 1, b: 2 }),
+    db("removed", { a: 1, b: 2 }, { imported: true }),
     db("edited", { size: 1 }, { replaceOnChanges: ["size"] }),
     db("respelt", { zone: "A" }),
     db("shifted", origins("a", "b"), ignoring),

@@ -14,5 +14,8 @@ export const minorVersionOf = (executable: string, env: NodeJS.ProcessEnv): numb
 /** The first release that takes `PULUMI_OPTION_*` variables for flags. */
 export const OPTION_VARIABLES_SINCE = 208;
 
+/** `--exclude` came in 3.158. From this release it keeps what an excluded resource depends on, and takes any wildcard. */
+export const EXCLUDE_SINCE = 188;
+
 /** The first release that has `--ignore-protect`. */
 export const IGNORE_PROTECT_SINCE = 256;

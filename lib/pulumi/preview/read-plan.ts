@@ -63,6 +63,8 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
         !current.external && { isBeingImported: true, created: undefined };
       priors.push({ ...current, inputs, outputs, ...ifImported });
     }
+    const vanished = op === "create" ? unrefreshed.get(step.urn) : undefined;
+    if (isStoredResource(vanished)) priors.push(resourceFrom(vanished));
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
       const outcome = { ...next, outputs: newState.outputs && next.outputs, isFromEvents: step.isFromEvents };
@@ -170,7 +172,7 @@ const hasLostItsTime = (stored: StoredResource | undefined) => stored?.created?.
 
 function resourceFrom(stored: StoredResource): Prior {
   const seal = (value: Value): Value => (value === "[secret]" ? SEALED : mapChildren(value, seal));
-  const prior = priorFrom(hasLostItsTime(stored) ? { ...stored, created: undefined } : stored);
+  const prior = priorFrom(hasLostItsTime(stored) ? { ...stored, created: undefined, modified: undefined } : stored);
   return { ...prior, inputs: seal(prior.inputs) as Bag, outputs: seal(prior.outputs) as Bag };
 }
 

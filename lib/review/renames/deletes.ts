@@ -12,6 +12,10 @@ export const isManaged = (old: Prior): boolean => !old.external && !old.pendingR
 /** Whether its leaving the program destroys something in the cloud. */
 const isDestroyedByDelete = (old: Prior): boolean => isManaged(old) && isCloudResource(old) && !old.retainOnDelete;
 
+/** A preview skips an `apply` on an unknown value, and then plans to delete whatever the `apply` declares. */
+export const mayBeInApply = ({ old, hiddenBy = [] }: Delete): boolean =>
+  old.madeInApply !== false && hiddenBy.length > 0;
+
 /** A plan that stops early lacks most of its deletes, and a rename is best explained with the old parent in view. */
 export const goneIn = (plan: EnginePlan, program: Program): Prior[] =>
   program.state.resources.filter(
