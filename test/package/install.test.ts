@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { FIRST_MINOR_WITH_FILE_PACKS } from "../../lib/pulumi/installation";
+import { assertStopped, findingOn } from "../testbed/expect";
 import { TestStack, asset, checkout, secret } from "../testbed/stack";
 import { directory, repository, run, tarball } from "./clone";
 
@@ -109,9 +110,8 @@ describe("the installed package", () => {
 
       it("blocks a replace as --policy-pack node_modules/replace-guard", async () => {
         const update = await stack.up({ pack: path.join(dir, "node_modules/replace-guard") });
-        assert.deepEqual(blockedNames(update), ["no-guarded-replace db"], update.output);
-        assert.notEqual(update.code, 0);
-        assert.ok(!update.replaced.includes("db"));
+        findingOn(update, "db", "no-guarded-replace");
+        assertStopped(update);
       });
 
       it("blocks a replace inside a company pack, whose own policies still see their properties", async () => {
@@ -145,8 +145,8 @@ describe("the installed package", () => {
       it("blocks a replace as --policy-pack node_modules/.bin/replace-guard", async function () {
         if (stack.cli.minor < FIRST_MINOR_WITH_FILE_PACKS) this.skip();
         const update = await stack.up({ pack: path.join(dir, "node_modules/.bin/replace-guard") });
-        assert.deepEqual(blockedNames(update), ["no-guarded-replace db"], update.output);
-        assert.ok(!update.replaced.includes("db"));
+        findingOn(update, "db", "no-guarded-replace");
+        assertStopped(update);
       });
 
       it("has Automation API helpers that block a replace", () => {

@@ -4,10 +4,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import http2 from "node:http2";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { AnalyzeResponse } from "@pulumi/pulumi/proto/analyzer_pb";
-import { POLICIES } from "../../policies";
 import { configureMessage, configureStackMessage, resourceMessage, stackMessage } from "../../lib/analyzer/messages";
 import { handOver } from "../../lib/pulumi/host/handed-command";
 import { encodeStruct } from "../../lib/pulumi/wire/struct";
@@ -130,6 +130,8 @@ function requestsOf(feed: Feed) {
     })),
   });
   const specs = resources(feed, "now");
+  // Another build would take a policy that it lacks for a mistake in the settings.
+  const { POLICIES } = createRequire(__filename)(path.join(feed.build ?? checkout, "dist", "policies"));
   const policies = POLICIES.map(({ name, level }) => ({
     key: name,
     value: {
