@@ -37,6 +37,7 @@ export class Trial {
     if (circumstance.noPlan === "backend") this.#cloud = await FakeCloud.start();
     const stack = (this.#stack = await TestStack.create({
       quickStart: true,
+      passphrase: true,
       // With one step at a time, a second thread of the engine would only spin.
       env: { TESTBED_REGISTRAR: path.join(__dirname, "registrar.js"), GOMAXPROCS: "1" },
       ...(this.#cloud && { backend: this.#cloud, stackName: "acme/dev" }),

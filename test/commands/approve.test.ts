@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import yaml from "yaml";
 import { replaceGuardOn } from "../cli/on-stack";
 import { TestStack } from "../testbed/stack";
 
@@ -64,8 +65,8 @@ describe("replace-guard approve", () => {
   });
 
   it("lets a destroy through, by way of a config file that Pulumi has to edit", async () => {
-    const salt = /encryptionsalt: (.*)/.exec(original)![1];
-    stack.write("other.json", JSON.stringify({ encryptionsalt: salt }));
+    const { secretsprovider, encryptedkey } = yaml.parse(original);
+    stack.write("other.json", JSON.stringify({ secretsprovider, encryptedkey }));
     const approved = await approve("--destroy", "--config-file", "other.json", "--reason", REASON, "--yes");
     assert.equal(approved.code, 0, approved.output);
     assert.deepEqual(Object.values(JSON.parse(configText("other.json")).config), Array(16).fill(REASON));

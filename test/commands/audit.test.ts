@@ -24,7 +24,7 @@ describe("replace-guard audit of a file backend", () => {
   let stack: TestStack;
 
   before(async () => {
-    stack = await TestStack.create();
+    stack = await TestStack.create({ passphrase: true });
     await stack.program([{ name: "db", type: DB, inputs: { password: secret("hunter2") } }]).up({ pack: false });
     storeInFileBackend(stack.stateDir, "blog", "prod", blog);
   });

@@ -15,7 +15,7 @@ describe("replace-guard doctor", () => {
   }
 
   before(async () => {
-    stack = await TestStack.create();
+    stack = await TestStack.create({ passphrase: true });
     stack.program([
       { name: "db", type: "aws:rds/instance:Instance", inputs: { password: secret("hunter2") } },
       { name: "uploads", type: "aws:s3/bucket:Bucket", options: { protect: true } },

@@ -53,7 +53,7 @@ describe("replace-guard explain", () => {
   const effects = (name: string) => Object.fromEntries(resource(name).inputs.map(({ path, effect }) => [path, effect]));
 
   before(async () => {
-    stack = await TestStack.create({ script });
+    stack = await TestStack.create({ script, passphrase: true });
     stack.program([
       { name: "platform", type: "acme:index:Platform", component: true },
       { name: "network", type: NETWORK, parent: "platform", inputs: { cidr: "value-10.0.0.0/16" } },

@@ -27,7 +27,7 @@ describe("replace-guard up, when it need not ask", () => {
     );
 
   before(async () => {
-    stack = await TestStack.create();
+    stack = await TestStack.create({ passphrase: true });
     const first = await replaceGuardOn(stack.program([db(), ledger()]), ["up", "--yes"]);
     assert.deepEqual([first.code, first.programRuns], [0, ["preview", "update"]], first.output);
     deployed = stack.snapshot();

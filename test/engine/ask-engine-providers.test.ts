@@ -39,7 +39,7 @@ describe("a passphrase that is typed at Pulumi's prompt", () => {
   before(function () {
     if (process.platform !== "linux") this.skip();
   });
-  const { edited } = deployedStack([{ name: "db", type: DB, inputs: { engine: secret("a"), size: 1 } }]);
+  const { edited } = deployedStack([{ name: "db", type: DB, inputs: { engine: secret("a"), size: 1 } }], {}, 0, true);
 
   it("is enough for a preview in which nothing guarded moves", async () => {
     assertQuiet(await edited().preview({ typePassphrase: true }));

@@ -34,11 +34,12 @@ export function deployedStack(
   program: ResourceSpec[],
   { types = {}, ...more }: Record<string, object> = {},
   fromMinor = 0,
+  passphrase = false,
 ) {
   const script = { types: { ...TYPES, ...types }, ...more };
   let stack: TestStack, snapshot: string;
   before(async function () {
-    stack = await TestStack.create({ script });
+    stack = await TestStack.create({ script, passphrase });
     if (stack.cli.minor < fromMinor) this.skip();
     assertPassed(await stack.program(program).up({ pack: false }));
     snapshot = stack.snapshot();

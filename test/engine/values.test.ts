@@ -35,7 +35,7 @@ describe("secrets and other values", () => {
     { name: "harmless", type: DB, inputs: { password: secret(`planted-pw-${version}`), size: version } },
   ];
   before(async () => {
-    stack = await TestStack.create({ script });
+    stack = await TestStack.create({ script, passphrase: true });
     assertPassed(await stack.program(program(1)).up({ pack: false }));
   });
   after(() => stack.dispose());

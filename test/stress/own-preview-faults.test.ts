@@ -30,7 +30,7 @@ describe("a preview of the pack's own that goes wrong", () => {
   let stack, hanging;
   before(async function () {
     if (process.platform === "win32") this.skip();
-    stack = await TestStack.create({ script });
+    stack = await TestStack.create({ script, passphrase: true });
     hanging = path.join(stack.root, "hanging");
     assertPassed(await stack.program(database(1)).up({ pack: false }));
   });

@@ -66,22 +66,21 @@ function install(file) {
   };
 }
 
-/** Half of what the SDK loads is npm's Arborist, which it needs only to serialize a function with its packages. */
-function postponeArborist() {
+/** What the SDK loads in every program, but needs only to serialize a function or to run another CLI. */
+const RARELY_USED = [
+  [/closure.codePaths\.js$/, /^(@npmcli\/arborist|normalize-package-data|fdir|upath)$/],
+  [/@pulumi.pulumi./, /typescript-shim$/],
+  [/@pulumi.pulumi.index\.js$/, /^\.\/automation$/],
+];
+
+function postponeRarelyUsed() {
   const load = Module._load;
   Module._load = function (request, parent) {
-    if (request !== "@npmcli/arborist" || !parent.filename.endsWith("codePaths.js")) return load.apply(this, arguments);
     const real = () => load.apply(this, arguments);
-    return Object.defineProperty({ __esModule: true }, "Arborist", { get: () => real().Arborist });
-  };
-}
-
-/** Most of the rest is TypeScript, which it needs only to serialize a function or to infer a component's schema. */
-function postponeTypeScript() {
-  const load = Module._load;
-  Module._load = function (request) {
-    if (!request.endsWith("../typescript-shim")) return load.apply(this, arguments);
-    return new Proxy({}, { get: (_, key) => load.apply(this, arguments)[key] });
+    if (!RARELY_USED.some(([from, name]) => name.test(request) && from.test(parent.filename))) return real();
+    // Compiled TypeScript copies the keys of a module that does not say that it is an ES module.
+    const get = (_, key) => key === "__esModule" || (key === "default" ? (real().default ?? real()) : real()[key]);
+    return new Proxy({}, { get });
   };
 }
 
@@ -97,7 +96,6 @@ if (process.env.TESTBED_CODE_CACHE) {
   if (!process.env.PULUMI_NODEJS_TYPESCRIPT) skipSourceMaps();
   // The SDK sets this flag later, and V8 rejects code that was cached under other flags.
   v8.setFlagsFromString("--allow-natives-syntax");
-  postponeArborist();
-  postponeTypeScript();
+  postponeRarelyUsed();
   install(cacheFile());
 }

@@ -14,6 +14,7 @@ import { Store } from "./provider/store";
 import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } from "./resources";
 import { destroyedIn, readCalls, readEvents, readJsonLines } from "./results";
 import { TERMINAL_ENV, answerPrompt, onTerminal } from "./terminal";
+import { vaultEnv } from "./vault";
 
 export { asset, concat, digest, ref, secret } from "./resources";
 
@@ -29,6 +30,8 @@ interface StackOptions {
   env?: Env;
   /** Starts processes faster than they start for users. On by default in tests, and off in benchmarks. */
   quickStart?: boolean;
+  /** Keeps the secrets under a passphrase, which `quickStart` otherwise replaces with a quicker secrets provider. */
+  passphrase?: boolean;
   /** A backend URL, or a server that knows its own environment. */
   backend?: string | { env: Env };
 }
@@ -93,21 +96,16 @@ export class TestStack {
   #fileCount = 0;
 
   static async create(options: StackOptions = {}) {
-    const stack = new TestStack(await ensureCli(options.cli), options);
-    await stack.#mustRun(["stack", "init", stack.name]);
+    const { quickStart = "describe" in globalThis, passphrase, backend } = options;
+    const usesVault = quickStart && !passphrase && !backend;
+    const env = { ...(usesVault && (await vaultEnv())), ...options.env };
+    const stack = new TestStack(await ensureCli(options.cli), { ...options, quickStart, env });
+    await stack.#mustRun(["stack", "init", stack.name, ...(usesVault ? ["--secrets-provider=hashivault://key"] : [])]);
     return stack;
   }
 
   private constructor(cli: Cli, options: StackOptions) {
-    const {
-      script = {},
-      projectYaml,
-      dirName,
-      stackName,
-      env,
-      backend,
-      quickStart = "describe" in globalThis,
-    } = options;
+    const { script = {}, projectYaml, dirName, stackName, env, backend, quickStart } = options;
     const project = { name: "shop", runtime: { name: "nodejs", options: { typescript: false } }, ...projectYaml };
     this.cli = cli;
     this.name = stackName ?? "dev";
