@@ -1,6 +1,7 @@
 import { Option, type Command } from "commander";
+import { addToStepSummary } from "../pulumi/step-summary";
 import { InputError } from "../util/input-error";
-import { FLEET_FORMATS } from "../wording/fleet";
+import { FLEET_FORMATS, fleetMarkdown } from "../wording/fleet";
 import { approve, type ApproveOptions } from "./approve";
 import { fix, type FixOptions } from "./fix";
 import { finish } from "./formats";
@@ -66,6 +67,7 @@ export function addChangingCommands(program: Command): void {
       if (!all) return operate("preview", args);
       const invocation = readInvocation(args);
       const { code, stacks } = await previewAll(invocation);
+      await addToStepSummary((room) => fleetMarkdown(stacks, room));
       finish({ output: FLEET_FORMATS[format ?? (isOn(invocation, "json") ? "json" : "text")](stacks), code });
     });
   for (const name of ["up", "destroy"] as const) commandFor(name).action((args: string[]) => operate(name, args));

@@ -29,8 +29,11 @@ export function sharedCauses(stacks: readonly StackResult[]): SharedCause[] {
     .sort((a, b) => stacksOf(b).length - stacksOf(a).length);
 }
 
+/** A command in a finding must be run in its project's directory. */
 export const placeOf = ({ name, directory }: StackResult): string =>
-  directory === "." || directory === name ? word(name) : `${word(name)} in ${word(directory)}`;
+  directory === "." || name.split("/").includes(directory)
+    ? word(name)
+    : `${word(name)} (directory ${word(directory)})`;
 
 /** Every stack under each type that it hits, the rarest type first. */
 function reachLines(shared: SharedCause): string[] {
@@ -57,6 +60,6 @@ export function sharedCauseText(shared: SharedCause): string {
     ...reachLines(shared),
     `For example, in ${placeOf(stack)}:`,
     finding.message.replace(/^/gm, "  "),
-    "For the others' own fixes and approvals, add --stack NAME or --format json.",
+    "For the others' own fixes and approvals, add --stack PROJECT/STACK or --format json.",
   ].join("\n");
 }

@@ -35,7 +35,7 @@ describe("the report of preview --all", () => {
     const text = FLEET_FORMATS.text([...upgraded, await replacing("ledger/prod", ["books"], "zone")]);
     assert.deepEqual(text.match(/^\[.*/gm), [
       "[mandatory] no-guarded-replace in 40 stacks, for one cause",
-      "[mandatory] no-guarded-replace in ledger/prod in infra/ledger",
+      "[mandatory] no-guarded-replace in ledger/prod (directory infra/ledger)",
     ]);
     assert.equal(text.match(/Cause: engine changes/g)?.length, 1);
     for (const { name, findings } of upgraded) assert.ok(text.includes(`${name} (${findings[0].name})`), name);

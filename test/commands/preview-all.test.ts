@@ -50,8 +50,8 @@ describe("replace-guard preview --all", () => {
       stdout,
       /no-guarded-replace in 2 stacks, for one cause\n.*: orders\/dev \(db\), billing\/prod \(db\)\n/,
     );
-    assert.match(stdout, /^Failed.*\n.*pulumi preview failed.*\n +broken\/dev in fleet\/broken$/m);
-    assert.match(stdout, /^Skipped\n.*backend has no such stack\.\n +orders\/retired in/m);
+    assert.match(stdout, /^Failed.*\n.*pulumi preview failed.*\n +broken\/dev \(directory fleet\/broken\)$/m);
+    assert.match(stdout, /^Skipped\n.*backend has no such stack\.\n +orders\/retired /m);
     assert.match(stdout, /5 stacks: 1 failed, 2 blocked, 1 clean.*, 1 skipped\.\n$/);
     assert.match(output, /using the settings in "fleet\/scratch\/replace-guard.policy.json"/);
     assert.match(output, /broken\/dev: failed\n( {2}\| .*\n)* {2}\| .*no such tenant/);
@@ -99,7 +99,7 @@ describe("replace-guard preview --all", () => {
     it("fails that stack at the deadline", async () => {
       const { code, stdout } = await previewAll(["slow/b"], { env: { REPLACE_GUARD_PREVIEW_TIMEOUT: "2" } });
       assert.equal(code, 2);
-      assert.match(stdout, /did not end within 2 s.*\n +b(\/dev)? in slow\/b/);
+      assert.match(stdout, /did not end within 2 s.*\n +b(\/dev)? \(directory slow\/b\)/);
       assert.deepEqual(await stack.leftovers(), []);
     });
 

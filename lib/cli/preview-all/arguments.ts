@@ -52,5 +52,11 @@ function realDirectory(path: string): string {
 export function environmentForStacks(): NodeJS.ProcessEnv {
   const unwanted = NOT_FOR_PULUMI.filter((name) => name !== "parallel").map(variableFor);
   const kept = Object.entries(process.env).filter(([name]) => !unwanted.includes(name));
-  return { ...Object.fromEntries(kept), PULUMI_SKIP_UPDATE_CHECK: "true" };
+  return {
+    ...Object.fromEntries(kept),
+    PULUMI_SKIP_UPDATE_CHECK: "true",
+    // There is one report for all the stacks, so neither a pack nor Pulumi Cloud makes one for each.
+    GITHUB_STEP_SUMMARY: undefined,
+    PULUMI_DISABLE_CI_DETECTION: "true",
+  };
 }

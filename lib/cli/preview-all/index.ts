@@ -26,7 +26,7 @@ import { previewStack, type Settings, type Setup, type Verdict } from "./preview
 import { projectsBelow, removeNewSalt, type FoundProject } from "./projects";
 import { Runs } from "./runs";
 import { StackFailure } from "./stack-failure";
-import { isSelectedBy, listingOf, nameOf, takingTurns, type Listing, type Target } from "./stacks";
+import { isSelectedBy, listingOf, mayBeSelectedBy, nameOf, takingTurns, type Listing, type Target } from "./stacks";
 
 export interface FleetEnding {
   readonly code: number;
@@ -66,14 +66,17 @@ export async function previewAll(invocation: Invocation): Promise<FleetEnding> {
 async function listAll(projects: readonly FoundProject[], given: FleetArguments, runs: Runs): Promise<Listing[]> {
   const { stackGlobs, parallel } = given;
   const all: Listing[] = [];
-  await inParallel([...projects.entries()], parallel, async ([position, project]) => {
+  const wanted = projects.filter(
+    (one) => stackGlobs.length === 0 || stackGlobs.some((glob) => mayBeSelectedBy(glob, one)),
+  );
+  await inParallel([...wanted.entries()], parallel, async ([position, project]) => {
     all[position] = await listingOf(project, projects, runs);
   });
 
   // A listing that failed may hold what the checks below would miss, and fails the command anyway.
   if (!all.some(({ failure }) => failure)) {
     const targets = all.flatMap((listing) => listing.targets);
-    if (targets.length === 0)
+    if (targets.length === 0 && wanted.length > 0)
       throw new InputError("The backend has no stack of these projects. pulumi whoami -v shows which it is.");
     const idle = stackGlobs.find((glob) => !targets.some((target) => isSelectedBy(glob, target)));
     if (idle !== undefined) throw new InputError(`No stack matches ${quoted(idle)}.`);

@@ -11,9 +11,10 @@ import { packFlags, withOwnPack, type Pack } from "../../pulumi/guarded/packs";
 import { childEnvironment } from "../../pulumi/host/child";
 import { handOver } from "../../pulumi/host/handed-command";
 import { hostOf, type Host } from "../../pulumi/host/host";
+import { PREVIEWING_VARIABLE } from "../../pulumi/host/stand-down";
 import { LiveOracle } from "../../pulumi/live-oracle";
 import { defaultProvidersOf } from "../../pulumi/preview/default-providers";
-import { errorsOf, readDigest, whatStopped, type Digest } from "../../pulumi/preview/digest";
+import { errorsOf, FAILED_BY_POLICY, readDigest, whatStopped, type Digest } from "../../pulumi/preview/digest";
 import { offerOf, withHandedPlan } from "../../pulumi/preview/handed-plan";
 import { jsonPreview } from "../../pulumi/preview/json-preview";
 import { canPlanPastProtect, previewCommand } from "../../pulumi/preview/preview-command";
@@ -22,7 +23,7 @@ import { reviewWithApprovals } from "../../pulumi/preview/review-saved";
 import { Exports } from "../../pulumi/state/exports";
 import { needsPack } from "../../review/needs-pack";
 import type { Config } from "../../settings/config";
-import { InputError } from "../../util/input-error";
+import type { InputError } from "../../util/input-error";
 import { languageOf } from "../../wording/code";
 import { names } from "../../wording/text";
 import { keysForPulumi } from "../settings";
@@ -80,14 +81,17 @@ export async function previewStack({ project, identity }: Target, settings: Sett
   const { findings, protectedSteps } = await withSchemas(host, plan, (oracle) =>
     reviewWithApprovals(plan, { ...choices, state: deployed.state, oracle }),
   );
+  // The plan does not hold what another pack found, such as a copy of this one that Pulumi Cloud requires.
+  const isBlockedByPack = !!failure && errorsOf(digest).every(({ message = "" }) => FAILED_BY_POLICY.test(message));
   // `protect` fails the preview of an older CLI. A block explains that, unless Pulumi did not get to its end.
-  if (failure) return { findings, failure: isBlocking(findings) && !plan.stoppedBy ? undefined : failure };
+  if (failure && !isBlockedByPack)
+    return isBlocking(findings) && !plan.stoppedBy ? { findings } : { findings, failure };
 
   const keys = keysForPulumi(settings.content);
   const isForPulumi = keys.includes("environments") || (keys.includes("exceptions") && isBlocking(findings));
   const whole = withExportedState(plan, deployed.state);
   const verdict =
-    isForPulumi || needsPack(whole, findings, { ...choices, stackConfig: plan.stackConfig })
+    isBlockedByPack || isForPulumi || needsPack(whole, findings, { ...choices, stackConfig: plan.stackConfig })
       ? await previewWithPack(stack, digest, findings)
       : { findings };
   if (verdict.failure || isBlocking(verdict.findings)) return verdict;
@@ -98,7 +102,9 @@ export async function previewStack({ project, identity }: Target, settings: Sett
 async function planFor({ host, deployed, runs }: OpenStack): Promise<{ digest: Digest; failure?: StackFailure }> {
   const command = await previewCommand(host, deployed.state);
   if (typeof command === "string") throw new StackFailure("With these flags, Pulumi gives no plan to judge.");
-  const { args, cwd, env } = command;
+  const { args, cwd } = command;
+  // For most stacks this is the only preview, so a pack that Pulumi Cloud requires must not sit it out.
+  const env = { ...command.env, [PREVIEWING_VARIABLE]: undefined };
   const ended = await jsonPreview((more) => runs.pulumi(args, { cwd, env: { ...env, ...more } }), deployed.state);
   if (typeof ended === "string" || !ended.output.includes("{")) throw failureOf(ended, "preview");
 
@@ -131,22 +137,21 @@ function previewWithPack(stack: OpenStack, digest: Digest, soFar: readonly Findi
       ...(canPlanPastProtect(host, deployed.state) ? [IGNORE_PROTECT] : []),
       ...packFlags([...stack.otherPacks, pack]),
     ];
-    const env = {
-      ...stack.env,
-      ...packEnv,
-      ...handOver({ executable: runs.executable, cwd, args }),
-      // There is one report for all the stacks, so neither the pack nor Pulumi Cloud makes one for this run.
-      GITHUB_STEP_SUMMARY: undefined,
-      PULUMI_DISABLE_CI_DETECTION: "true",
-    };
+    const env = { ...stack.env, ...packEnv, ...handOver({ executable: runs.executable, cwd, args }) };
     const ended = await withHandedPlan(offerOf(digest, deployed), (offer) =>
       runs.pulumi(args, { cwd, env: { ...env, ...offer } }),
     );
     const findings = findingsSoFar();
     if (typeof ended !== "string" && (ended.code === 0 || isBlocking(findings))) return { findings };
-    return { findings: soFar, failure: failureOf(ended, "preview", typeof ended === "string" ? [] : [ended.output]) };
+    return {
+      findings: soFar,
+      failure: failureOf(ended, "preview", typeof ended === "string" ? [] : complaintsIn(ended.output)),
+    };
   });
 }
+
+/** The sections of Pulumi's display that say why it failed. The others show values. */
+const complaintsIn = (display: string) => display.match(/^(Policies|Diagnostics):\r?\n(( .*)?\r?\n)*/gm) ?? [];
 
 /** The previews ran past `protect`. `replace-guard preview` does so only where `up` would lift it. */
 function refusalByProtect({ toLift, refused, uncertain }: ProtectedSteps, { args, deployed, cliMinor }: OpenStack) {

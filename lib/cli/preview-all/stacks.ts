@@ -29,6 +29,12 @@ export function isSelectedBy(glob: string, { identity: { organization, project, 
   return matchesGlob(glob, [organization, project, stack].slice(-glob.split("/").length).join("/"));
 }
 
+/** Whether a project has to be listed at all. One that the user has left out must not fail the command. */
+export function mayBeSelectedBy(glob: string, { name }: FoundProject): boolean {
+  const project = glob.split("/").at(-2);
+  return project === undefined || name === undefined || matchesGlob(project, name);
+}
+
 /** `all` are the projects that were found. */
 export async function listingOf(project: FoundProject, all: readonly FoundProject[], runs: Runs): Promise<Listing> {
   const targetOf = (name: string): Target => {
