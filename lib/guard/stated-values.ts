@@ -29,7 +29,7 @@ export function statedValue(change: Replace, path: Path, newNames: () => readonl
   const isLeftOut =
     value === SEALED ||
     contains(value, (part) => part === TOO_DEEP) ||
-    mayBeCensored(next, value) ||
+    isCensored(next, path) ||
     wasSecret(change, path) ||
     comesFromResource(change, path, value, newNames) ||
     comesFromProvider(next, path) ||
@@ -46,7 +46,7 @@ export function statedValue(change: Replace, path: Path, newNames: () => readonl
 /** Each text that `statedValue` may have given for the value that `goal` has. Undefined if this run cannot read it. */
 export function comparableValues(goal: Goal, path: Path): string[] | undefined {
   const value = publicValueAt(goal.inputs, path);
-  return mayBeCensored(goal, value) ? undefined : [textOf(value, "ordered"), textOf(value, "unordered")];
+  return isCensored(goal, path) ? undefined : [textOf(value, "ordered"), textOf(value, "unordered")];
 }
 
 const textOf = (value: Value, lists: "ordered" | "unordered") => `${lists} ${fingerprint(value, lists)}`;
@@ -61,11 +61,7 @@ function publicValueAt(inputs: Bag, path: Path): Value {
   return isInsideSecret ? SEALED : sealed(valueAt(inputs, path) ?? null);
 }
 
-/** The engine's events blank out the text of any secret config, even inside a plain value. */
-function mayBeCensored({ outcome }: Goal, value: Value): boolean {
-  const isBlank = (part: Value) => part === SEALED || (typeof part === "string" && part.includes("[secret]"));
-  return outcome?.isFromEvents === true && contains(value, isBlank);
-}
+const isCensored = ({ outcome }: Goal, [key]: Path) => outcome?.censoredInputs?.includes(String(key)) === true;
 
 /** A value that state holds as a secret is one, even if the program has not marked the new one. */
 function wasSecret({ old, next }: Replace, path: Path): boolean {

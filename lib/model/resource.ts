@@ -84,6 +84,8 @@ export interface Outcome {
   readonly retainOnDelete?: boolean;
   /** It is from a plan that was read from the engine's events, which list no dependencies and no options. */
   readonly isFromEvents?: boolean;
+  /** The plain inputs in which those events have blanked out the text of some secret config. */
+  readonly censoredInputs?: readonly string[];
 }
 
 /** The engine's own decision, with the options that it hides from policies. */

@@ -141,6 +141,7 @@ describe("replace-guard/automation", () => {
     assert.deepEqual([verdicts(blocked.findings), blocked.changes], [["mandatory no-guarded-replace edited"], []]);
     const overridden = await guarded("guardedUp", { options, envVars: { REPLACE_GUARD_OVERRIDE: "Outage" } });
     assert.deepEqual(overridden.changes, ["Create edited", "Delete edited"], overridden.message);
+    assert.match((await stack.pulumi(["stack", "history"])).stdout, /Message: REPLACE_GUARD_OVERRIDE: "Outage"/);
   });
 
   it("sees what a refresh brings to light", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { defaultExpiry } from "../../lib/guard/approvals";
+import { SEALED } from "../../lib/properties/value";
 import { documentFromEvents } from "../../lib/pulumi/preview/events";
 import { checkChange, checkPreview, secret, unknown } from "../../lib/testing";
 import { overrideRecord } from "../../lib/wording/override";
@@ -173,7 +174,9 @@ describe("a key that the pack prints", () => {
   it("is accepted by events that blank out a part of the value, and not by those that show another", async () => {
     const more = approving(await keyOf({ snapshot: "a" }, { snapshot: "of-acme" }));
     const blocked = async (snapshot) => (await checkPreview(fromEvents({ snapshot: "a" }, { snapshot }), more)).blocked;
-    assert.deepEqual([await blocked("of-[secret]"), await blocked("of-other")], [false, true]);
+    const sealed = { ...SEALED, ciphertext: "[secret]" };
+    const verdicts = await Promise.all(["of-[secret]", "[secret]", "of-other", sealed].map(blocked));
+    assert.deepEqual(verdicts, [false, false, true, true]);
   });
 
   it("has no digest of a name that is made up for another resource, although no dependency is listed", async () => {

@@ -1,9 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../util/collections";
-import { asGoal, NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../../model/resource";
+import {
+  asGoal,
+  NO_STEP,
+  type EngineStep,
+  type Goal,
+  type Outcome,
+  type PlannedGoal,
+  type Prior,
+} from "../../model/resource";
 import { State } from "../../model/state";
 import { formatUrn, parseUrn, STACK_TYPE } from "../../model/urn";
-import { hasUnknown, mapChildren, SEALED, type Bag, type Value } from "../../properties/value";
+import { hasUnknown, mapChildren, SEALED, strings, type Bag, type Value } from "../../properties/value";
 import type { EnginePlan } from "../../model/engine-plan";
 import { errorsOf, isDecisive, readDigest, whatStopped, type Step } from "./digest";
 import { mostPrecise } from "../providers/diff-response";
@@ -67,7 +75,11 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     if (isStoredResource(vanished)) priors.push(resourceFrom(vanished));
     if (newState && !newState.external && !op.startsWith("delete")) {
       const next = resourceFrom(newState);
-      const outcome = { ...next, outputs: newState.outputs && next.outputs, isFromEvents: step.isFromEvents };
+      const outcome = {
+        ...next,
+        outputs: newState.outputs && next.outputs,
+        ...(step.isFromEvents && asInEvents(newState)),
+      };
       const plannedOutputs = () => outcome.outputs;
       goals.push({ ...asGoal(next), alias: oldState?.urn, step: engineStep(step), outcome, plannedOutputs });
     } else if (oldState) deleted.add(oldState.urn);
@@ -91,6 +103,13 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     hasOwnIds: steps.some(({ oldState }) => hasLostItsTime(oldState)),
     hidesAncestors: parents.some(({ name }) => name === ""),
   };
+}
+
+/** In an event a real secret is an object, so "[secret]" in a text stands for something that was blanked out. */
+function asInEvents(stored: StoredResource): Pick<Outcome, "isFromEvents" | "censoredInputs"> {
+  const { inputs } = priorFrom(stored);
+  const isCensored = (key: string) => strings(inputs[key]).some((text) => text.includes("[secret]"));
+  return { isFromEvents: true, censoredInputs: Object.keys(inputs).filter(isCensored) };
 }
 
 /** The import of a resource that the stack did not manage before: it is new, or was only read. */
