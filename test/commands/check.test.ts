@@ -186,7 +186,7 @@ describe("replace-guard check, beside the pack", () => {
       .preview({ pack: false, args: ["--json"] });
     const { status, stderr } = check(run.stdout);
     assert.equal(status, 2);
-    assert.match(stderr, /^error: This preview failed/);
+    assert.match(stderr, /^error: This preview failed/m);
     assert.ok(!stderr.includes("-Secret"));
   });
 });

@@ -28,7 +28,7 @@ describe("replace-guard preview --all", () => {
   before(async () => {
     const schema = { resources: { [LEDGER]: { inputProperties: { title: { type: "string" } } } } };
     const versions = { "2.0.0": { types: { [DB]: { alwaysReplace: ["engine"] } } } };
-    stack = await TestStack.create({ script: { versions, schema } });
+    stack = await TestStack.create({ script: { versions, schema }, passphrase: true });
     await stack.program([db(), ledger]).up({ pack: false });
     repository = await Monorepo.around(stack);
   });
