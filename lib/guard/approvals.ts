@@ -132,8 +132,14 @@ export function shortfallOf({ scope }: Approval, change: Replace | Delete): Shor
   // The replace that left a copy behind has had its causes checked, and they cannot be known again.
   if (scope?.action !== "replace" || change.op === "delete" || change.unfinished) return undefined;
 
+  const causes = uniqueBy(causesInKey(change), (cause) => JSON.stringify(cause));
+  // A value binds even once it forces nothing. Without the snapshot that was approved, the new database would be empty.
+  const noLongerCauses = scope.causes
+    .filter((approved) => approved.digest !== undefined && !causes.some(({ path }) => covers(approved.path, path)))
+    .map(({ path }): CauseInKey => ({ path, input: inputNamed(path, change) }));
+
   const outdated = new Set<ApprovedCause>();
-  for (const { path, input, isMasked } of uniqueBy(causesInKey(change), (cause) => JSON.stringify(cause))) {
+  for (const { path, input, isMasked } of [...causes, ...noLongerCauses]) {
     const naming = scope.causes.filter((approved) => covers(approved.path, path));
     // A plan cannot tell which of the secrets in one property has changed. The update does, at the resource's step.
     const isBesideApproved = isMasked && scope.causes.some((approved) => approved.path[0] === path[0]);
@@ -188,5 +194,12 @@ function inputInKey(whole: Path): CauseInKey {
   if (first === undefined) return { path: ["inputs"] };
   const end = rest.findIndex((segment) => typeof segment === "number" || !/^[\w-]+$/.test(segment));
   const below = rest.slice(0, end < 0 ? undefined : end);
-  return { path: [String(first).replace(/[^\w-]/g, "_") || "_", ...below.map(String)], input: [first, ...below] };
+  return { path: [propertyInKey(String(first)), ...below.map(String)], input: [first, ...below] };
+}
+
+const propertyInKey = (name: string) => name.replace(/[^\w-]/g, "_") || "_";
+
+/** The input that a key's path stands for. */
+function inputNamed([first = "", ...below]: readonly string[], { next }: Replace): Path {
+  return [Object.keys(next.inputs).find((name) => propertyInKey(name) === first) ?? first, ...below];
 }

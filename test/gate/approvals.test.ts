@@ -20,7 +20,8 @@ describe("an approval", () => {
 
   for (const mode of MODES) {
     it(`covers its properties or some of them, and no other (${mode})`, async () => {
-      const stackConfig = approving(await keyOf({ engine: "b", key: "b" }));
+      // With its digest, the key would insist on the new engine.
+      const stackConfig = approving((await keyOf({ engine: "b", key: "b" })).replace(/engine@\w+/, "engine"));
       const blocked = async (inputs) => (await edit(inputs, { mode, stackConfig })).blocked;
       assert.deepEqual([await blocked({ engine: "b", key: "b" }), await blocked({ key: "b" })], [false, false]);
       assert.deepEqual([await blocked({ username: "b" }), await blocked({ key: "b", username: "b" })], [true, true]);

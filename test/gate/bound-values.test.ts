@@ -51,6 +51,26 @@ describe("a key's digest", () => {
     }
   }
 
+  for (const mode of ["preview", "update"]) {
+    for (const name of ["snapshot", "$snapshot"]) {
+      it(`still binds ${name} once it is left out, and another cause remains (${mode})`, async () => {
+        const review = (inputs, more = {}) =>
+          checkChange({
+            before: [db({ engine: "a" })],
+            after: [db({ engine: "b", ...inputs })],
+            replaceOn: { [DB]: ["engine", name] },
+            mode: mode as "preview" | "update",
+            ...more,
+          });
+        const more = approving((await review({ [name]: "nightly" })).findings[0].approvalKey);
+        assert.equal((await review({ [name]: "nightly" }, more)).blocked, false);
+        const { blocked, findings } = await review({}, more);
+        assert.ok(blocked);
+        assert.match(findings[0].message, /The stored approval is for another value of _?snapshot\./);
+      });
+    }
+  }
+
   const unbound = {
     "a secret": [{ snapshot: "a" }, { snapshot: secret("b") }],
     "a value that was a secret": [{ snapshot: secret("a") }, { snapshot: "b" }],
