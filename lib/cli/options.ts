@@ -24,13 +24,13 @@ export const DEFAULT_SETTINGS = `default: Pulumi's variable, else the nearest ${
 export function takeSettings(command: Command, { runsPulumi = false } = {}): Command {
   const collect = (value: string, earlier: readonly string[] = []) => [...earlier, value];
   return command
-    .option("--policy-pack-config <file>", `the settings (${DEFAULT_SETTINGS})`)
+    .option("--policy-pack-config <file>", `the settings (${DEFAULT_SETTINGS})`, collect)
     .option("--config <file>", `the same${runsPulumi ? "; key=value goes on to Pulumi" : ""}`, collect)
     .hook("preAction", () => {
-      const { config = [], policyPackConfig } = command.opts<{ config?: string[]; policyPackConfig?: string }>();
+      const { config = [], policyPackConfig = [] } = command.opts<{ config?: string[]; policyPackConfig?: string[] }>();
       const pairs = runsPulumi ? config.filter(isKeyAndValue) : [];
-      const files = [policyPackConfig, config.findLast((value) => !pairs.includes(value))];
-      const named = files.flatMap((file) => (file === undefined ? [] : [resolve(file)]));
+      const files = [...policyPackConfig, ...config.filter((value) => !pairs.includes(value))];
+      const named = files.map((file) => resolve(file));
       const { flags } = splitArguments(runsPulumi ? command.args.filter((word) => word !== "--") : []);
       const directory = resolve(valuesOf("cwd", flags, runsPulumi ? process.env : {}).at(-1) ?? ".");
       command.setOptionValue("settingsFile", findSettings({ named, flags, directory }));

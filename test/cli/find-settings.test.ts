@@ -103,6 +103,14 @@ describe("the settings of a command", () => {
     });
   }
 
+  for (const flag of ["--config", "--policy-pack-config"]) {
+    it(`stop audit if ${flag} names two files, as they stop up`, () => {
+      const { status, stderr } = run(["audit", "--all", flag, write("a.json", "{}"), flag, write("b.json", "{}")]);
+      assert.equal(status, 2);
+      assert.match(stderr, /The settings are given twice/);
+    });
+  }
+
   it("stop audit if the variable names a file with a mistake", () => {
     const { status, stderr } = run(["audit", "--all"], {
       [CONFIG]: write("a.json", '{"guard-settings":{"gaurd":[]}}'),
