@@ -83,7 +83,7 @@ export function approvalKey(change: Replace | Delete, newNames: () => readonly s
   const head = [approvalId(old, op), withStack ? "destroy" : op, nameInKey(old)].join("/");
   if (op === "delete" || withStack) return head;
 
-  const all = [...causesInKey(change), ...(change.harmlessEdits ?? []).map(inputInKey)];
+  const all = [...causesInKey(change), ...(change.otherEdits ?? []).map(inputInKey)];
   const cutTo = (depth: number) =>
     uniqueBy(
       all.map(({ path, input }) => ({ path: path.slice(0, depth).join("."), input: input?.slice(0, depth) })),

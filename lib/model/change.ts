@@ -85,8 +85,11 @@ export interface Replace {
   readonly unfinished?: boolean;
   /** It is unfinished, and `pulumi destroy` is what deletes `old`. */
   readonly withStack?: boolean;
-  /** Edits that do not force it, as only the provider can tell. Keys name them, since `check` has none to ask. */
-  readonly harmlessEdits?: readonly Path[];
+  /**
+   * Keys name these too, since another run may take them for causes: edits that only the provider knows to be harmless,
+   * and masked secrets that may have changed.
+   */
+  readonly otherEdits?: readonly Path[];
   /** The `replaceOnChanges` option forces it, not the provider. */
   readonly byOption?: boolean;
   /** `ignoreChanges` entries with which the provider no longer replaces. */

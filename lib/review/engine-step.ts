@@ -1,8 +1,8 @@
 // A step says what the engine does to a resource. This finds out why, and whether it hangs on an unknown value.
-import { isDeleteFirst, type Cause, type Change, type Edge, type Replace } from "../model/change";
+import { isDeleteFirst, pathOf, type Cause, type Change, type Edge, type Replace } from "../model/change";
 import { engineReason, type EngineStep, type Goal, type Prior } from "../model/resource";
 import { parseUrn } from "../model/urn";
-import { formatPath } from "../properties/path";
+import { covers, formatPath, type Path } from "../properties/path";
 import { ignoring } from "../properties/reset";
 import { hasSealed } from "../properties/value";
 import { explain, ignorablePaths, type Sides } from "./causes";
@@ -118,11 +118,14 @@ async function causesBesideInputs(
 async function replaceOverInputs(changes: Changes, old: Prior, next: Goal, step: EngineStep): Promise<Replace> {
   const { facts } = changes;
   const sides = await sidesOf(facts, old, next);
-  const local = withoutMaskedSiblings(explain(step.forcing, sides));
+  const explained = explain(step.forcing, sides);
+  const siblings = maskedSiblings(explained, step.forcing);
+  const local = explained.filter((cause) => !siblings.includes(cause));
   const causes = await Promise.all(local.map((cause) => traceUpstream(changes, sides.stored, next, cause)));
   const change = {
     ...replaceOf(old, next, causes),
     byOption: coveredBy(step.replaceOnChanges, step.forcing).length > 0,
+    otherEdits: siblings.map((cause) => pathOf(cause) ?? []),
   };
   const ignorable = ignorablePaths(causes);
   if (change.sure && !ignorable && !facts.isGuarded(old)) return change;
@@ -149,11 +152,13 @@ async function replaceOverInputs(changes: Changes, old: Prior, next: Goal, step:
 
 /**
  * A provider may name a whole block, in which one field is edited and a masked secret is not. The edit explains the
- * replace. An update compares the secret too, at the resource's own step.
+ * replace. An update compares the secret too, at the resource's own step, so a key must name it all the same.
+ * A secret that the provider names by itself has changed, and is not among these.
  */
-function withoutMaskedSiblings(causes: readonly Cause[]): Cause[] {
+function maskedSiblings(causes: readonly Cause[], forcing: readonly Path[]): Cause[] {
   const explained = new Set(
     causes.flatMap((cause) => (cause.kind === "input" && !isMasked(cause) ? [cause.path[0]] : [])),
   );
-  return causes.filter((cause) => !(cause.kind === "input" && isMasked(cause) && explained.has(cause.path[0])));
+  const isSibling = (path: Path) => explained.has(path[0]) && !forcing.some((named) => covers(path, named));
+  return causes.filter((cause) => cause.kind === "input" && isMasked(cause) && isSibling(cause.path));
 }

@@ -41,6 +41,6 @@ export async function withOtherCauses(changes: Changes, change: Replace): Promis
   const covered = causes.map(pathOf).filter((path) => path !== undefined);
   // `check` takes a secret to be as it was deployed.
   const isInPlan = (path: Path) => !isSecret(valueAt(next.inputs, path));
-  const harmlessEdits = edited.filter((path) => isInPlan(path) && !covered.some((cause) => covers(cause, path)));
-  return { ...change, causes, harmlessEdits };
+  const otherEdits = edited.filter((path) => isInPlan(path) && !covered.some((cause) => covers(cause, path)));
+  return { ...change, causes, otherEdits };
 }

@@ -7,9 +7,11 @@ import { TestStack, concat, ref, secret } from "../testbed/stack";
 
 const DB = "aws:rds/instance:Instance";
 const GROUP = "acme:index:Group";
+const BUCKET = "aws:s3/bucket:Bucket";
 
 const types = {
-  [DB]: { forceNew: ["snapshotIdentifier", "subnet", "group", "password", "label"] },
+  [DB]: { forceNew: ["snapshotIdentifier", "subnet", "group", "password", "label", "admin.name", "admin.password"] },
+  [BUCKET]: { forceNew: ["admin"], detailedDiff: false },
   [GROUP]: { forceNew: ["vpc"], autoName: "name" },
 };
 
@@ -75,6 +77,19 @@ describe("approval keys", () => {
     const pruned = await replaceGuardOn(stack.program(program("a")), ["approve", "--prune"]);
     assert.ok(pruned.stdout.includes(`Removed ${key}: this plan does not use it.`), pruned.output);
     assert.equal(configText(), original);
+  });
+
+  it("are written so that the update accepts them, where a secret changes beside another field", async () => {
+    const withAdmins = (edition: string) => {
+      const inputs = { admin: { name: edition, password: secret(`password-${edition}`) } };
+      return [...program("a"), { name: "by-field", type: DB, inputs }, { name: "by-block", type: BUCKET, inputs }];
+    };
+    assertPassed(await stack.program(withAdmins("a")).up({ pack: false }));
+    const approved = await replaceGuardOn(stack.program(withAdmins("b")), ["approve", "--reason", "New admin", "-y"]);
+    assert.match(approved.stdout, /replace by-field .*admin\.name changes; admin\.password/, approved.output);
+    const run = await stack.up();
+    assertPassed(run);
+    assert.deepEqual(run.destroyed, ["by-block", "by-field"]);
   });
 
   it("for a destroy release no update", async () => {
