@@ -64,6 +64,13 @@ describe("replace-guard approve", () => {
     assert.deepEqual(approvalsIn(configText()), ["replace/db/username@"]);
   });
 
+  it("does not claim to prune an approval that the project's file holds", async () => {
+    const project = configText("Pulumi.yaml");
+    stack.write("Pulumi.yaml", `${project}config:\n  replace-guard:approve-k3f9a1c07/delete/gone: Retired\n`);
+    const pruned = await approve("--prune").finally(() => stack.write("Pulumi.yaml", project));
+    assert.match(pruned.stdout, /^Remove \S+\/gone from Pulumi.yaml .*: spent\.\nPruned 0 approvals/, pruned.output);
+  });
+
   it("lets a destroy through, by way of a config file that Pulumi has to edit", async () => {
     const { secretsprovider, encryptedkey } = yaml.parse(original);
     stack.write("other.json", JSON.stringify({ secretsprovider, encryptedkey }));

@@ -16,7 +16,7 @@ import { reviewPlan, type Reviewed } from "../plan";
 import { agrees, canAsk } from "../prompts";
 import { validConfigFrom } from "../settings";
 import { readSelector } from "./selectors";
-import { writeConfig } from "./write-config";
+import { isInStackConfig, writeConfig } from "./write-config";
 
 export interface ApproveOptions {
   readonly reason?: string;
@@ -101,7 +101,7 @@ const WHY_PRUNED: Record<Exclude<ApprovalStatus["status"], "used">, string> = {
 };
 
 /** The config keys to remove, and the lines that say so. */
-function pruning({ approvals, isCutShort }: Reviewed): { remove: string[]; report: string[] } {
+function pruning({ approvals, isCutShort }: Reviewed, canRemove: (key: string) => boolean) {
   if (isCutShort && approvals.some(({ status }) => status === "live"))
     throw new InputError(
       "Nothing was changed. Pulumi ended the plan at a protected resource, so it does not show which approvals are unused.",
@@ -109,11 +109,13 @@ function pruning({ approvals, isCutShort }: Reviewed): { remove: string[]; repor
   const unused = approvals.flatMap(({ approval, status }) =>
     approval.place === "stack" && status !== "used" ? [{ key: APPROVAL_KEY + approval.key, status }] : [],
   );
-  const removals = unused.map(({ key, status }) => `Removed ${key}: ${WHY_PRUNED[status]}.`);
-  return {
-    remove: unused.map(({ key }) => key),
-    report: [...removals, `Pruned ${counted(unused.length, "approval")}.`],
-  };
+  const lines = unused.map(({ key, status }) =>
+    canRemove(key)
+      ? `Removed ${key}: ${WHY_PRUNED[status]}.`
+      : `Remove ${key} from Pulumi.yaml or the ESC environment that sets it: ${WHY_PRUNED[status]}.`,
+  );
+  const remove = unused.map(({ key }) => key).filter(canRemove);
+  return { remove, report: [...lines, `Pruned ${counted(remove.length, "approval")}.`] };
 }
 
 export async function approve(invocation: Invocation, options: ApproveOptions): Promise<Outcome> {
@@ -134,7 +136,9 @@ export async function approve(invocation: Invocation, options: ApproveOptions): 
     expires === undefined ? key : withExpiry(key, expires === NEVER ? undefined : expires),
   );
 
-  const { remove, report } = options.prune ? pruning(reviewed) : { remove: [], report: [] as string[] };
+  const { remove, report } = options.prune
+    ? pruning(reviewed, isInStackConfig(invocation, deployed))
+    : { remove: [], report: [] as string[] };
   const set = new Map<string, string>();
   if (keys.length > 0) {
     process.stdout.write(`Blocked in ${word(deployed.name)}:\n${chosen.map(describe).join("")}\n`);

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { decode } from "whatwg-encoding";
 import type { DeployedStack } from "../../pulumi/guarded/deployed-stack";
 import { findProject, readManifest } from "../../pulumi/host/project";
 import { valueOf, type Invocation } from "../invocation";
@@ -16,6 +17,14 @@ function configFileOf(invocation: Invocation, { identity }: DeployedStack): stri
   const extension = ["yaml", "yml"].find((ending) => existsSync(join(root, `Pulumi.${ending}`)));
   const { stackConfigDir = "." } = (readManifest(root, "Pulumi") ?? {}) as { stackConfigDir?: string };
   return extension && resolve(root, stackConfigDir, `Pulumi.${identity.stack}.${extension}`);
+}
+
+/** Tells the keys of the stack's own config from those of `Pulumi.yaml` or an ESC environment, which no edit here removes. */
+export function isInStackConfig(invocation: Invocation, deployed: DeployedStack): (key: string) => boolean {
+  const file = configFileOf(invocation, deployed);
+  if (file === undefined || !existsSync(file)) return () => true;
+  const text = decode(readFileSync(file), "UTF-8");
+  return (key) => text.includes(key);
 }
 
 function editInPlace(file: string, edit: ConfigEdit): boolean {
