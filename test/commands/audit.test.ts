@@ -42,6 +42,18 @@ describe("replace-guard audit of a file backend", () => {
     assert.match(stacks[0].error, /finds no such stack/);
   });
 
+  it("lists a bucket that two stacks manage", async () => {
+    const bucket = { name: "uploads", type: "aws:s3/bucket:Bucket", outputs: { arn: "arn:aws:s3:::uploads" } };
+    const files = ["a", "b"].map((name) =>
+      storeInFileBackend(stack.stateDir, "web", name, exportOf("web", name, [bucket])),
+    );
+    const { stdout } = await audit(stack, ["--all"]).finally(() => files.forEach((file) => fs.rmSync(file)));
+    assert.deepEqual(
+      JSON.parse(stdout).sharedObjects.map(({ managers }) => managers.map((one) => one.stack)),
+      [["organization/web/a", "organization/web/b"]],
+    );
+  });
+
   it("reads the other stacks with no checkout when one state file is damaged", async () => {
     fs.truncateSync(storeInFileBackend(stack.stateDir, "blog", "damaged", blog), 100);
     const { code, rows, stderr } = await audit(stack, ["--all"]);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import path from "node:path";
+import { replaceGuardOn } from "../cli/on-stack";
 import { editState } from "../testbed/expect";
 import { TestStack, checkout, secret } from "../testbed/stack";
 
@@ -95,6 +96,22 @@ describe("replace-guard doctor", () => {
     const { status, stdout } = doctor({});
     assert.equal(status, 1, stdout);
     assert.match(stdout, /^FAILED +The pack can get Pulumi's plan: .*own preview failed/m);
+  });
+
+  it("reads the settings that Pulumi's variable names, as audit does, with their dates as people type them", async () => {
+    const allow = ["2099/01/31", "31 Jan 2099", "01/02/2099"].map((expires) => ({
+      name: "db",
+      reason: "Why",
+      expires,
+    }));
+    const file = stack.write("named.json", JSON.stringify({ "guard-settings": { allow } }));
+    for (const command of ["doctor", "audit"]) {
+      const env = { PULUMI_OPTION_POLICY_PACK_CONFIG: file };
+      const { code, output } = await replaceGuardOn(stack, [command, "--stack", "dev"], { env });
+      assert.notEqual(code, 0, output);
+      assert.match(output, /using the settings in "named.json"[^]*"01\/02\/2099", which is ambiguous/);
+      assert.doesNotMatch(output, /allow\[[01]\]/);
+    }
   });
 
   it("needs a project", () => {
