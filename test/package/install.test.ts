@@ -114,6 +114,23 @@ describe("the installed package", () => {
         assertStopped(update);
       });
 
+      it("has a command", () => {
+        const fixture = path.join(checkout, "test/fixtures/preview.json");
+        const { status, stdout } = spawnSync(path.join(dir, "node_modules/.bin/replace-guard"), ["check", fixture]);
+        assert.equal(status, 1);
+        assert.match(stdout.toString(), /will be replaced/);
+      });
+
+      it("blocks a replace as --policy-pack node_modules/.bin/replace-guard", async function () {
+        if (stack.cli.minor < FIRST_MINOR_WITH_FILE_PACKS) this.skip();
+        const update = await stack.up({ pack: path.join(dir, "node_modules/.bin/replace-guard") });
+        findingOn(update, "db", "no-guarded-replace");
+        assertStopped(update);
+      });
+
+      // Both sources give the same files, so one is enough for the rest.
+      if (kind !== "tarball") return;
+
       it("blocks a replace inside a company pack, whose own policies still see their properties", async () => {
         const copies = run(dir, "npm", "ls", "@pulumi/pulumi", "--all", "--parseable").trim().split("\n");
         assert.ok(copies.length > 1);
@@ -135,20 +152,6 @@ describe("the installed package", () => {
         ]);
       });
 
-      it("has a command", () => {
-        const fixture = path.join(checkout, "test/fixtures/preview.json");
-        const { status, stdout } = spawnSync(path.join(dir, "node_modules/.bin/replace-guard"), ["check", fixture]);
-        assert.equal(status, 1);
-        assert.match(stdout.toString(), /will be replaced/);
-      });
-
-      it("blocks a replace as --policy-pack node_modules/.bin/replace-guard", async function () {
-        if (stack.cli.minor < FIRST_MINOR_WITH_FILE_PACKS) this.skip();
-        const update = await stack.up({ pack: path.join(dir, "node_modules/.bin/replace-guard") });
-        findingOn(update, "db", "no-guarded-replace");
-        assertStopped(update);
-      });
-
       it("has Automation API helpers that block a replace", () => {
         const use = `
           const { LocalWorkspace } = require("@pulumi/pulumi/automation");
@@ -167,8 +170,6 @@ describe("the installed package", () => {
             .every(({ method }) => method !== "Delete"),
         );
       });
-
-      if (kind !== "tarball") return;
 
       it("has its licence, and no dead link in its README, docs or examples", () => {
         const root = path.join(dir, "node_modules/replace-guard");

@@ -69,9 +69,11 @@ const INHERITED =
   /^(HOME|USER|LANG|\w+_proxy|npm_config_(registry|cache|userconfig)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|SystemRoot|ComSpec|PATHEXT|USERPROFILE)$/i;
 
 const QUICK_START = {
-  NODE_OPTIONS: `--require ${JSON.stringify(path.join(__dirname, "code-cache.js"))}`,
+  // These processes live for a second. Threads that compile or collect garbage in the background cost more than they save.
+  NODE_OPTIONS: `--v8-pool-size=1 --require ${JSON.stringify(path.join(__dirname, "code-cache.js"))}`,
+  GOGC: "off",
+  GOMEMLIMIT: "1GiB",
   TESTBED_CODE_CACHE: path.join(cacheDir, "code"),
-  GOGC: "800",
   // Every Node process would parse these certificates as it starts. Only npm needs them, and it has a variable of its own.
   NODE_EXTRA_CA_CERTS: undefined,
   npm_config_cafile: process.env.NODE_EXTRA_CA_CERTS,
