@@ -12,6 +12,14 @@ describe("the output of a command", () => {
     assert.equal((await printEuros(300_001)).output, `${"€".repeat(100_000)}\n`);
   });
 
+  it("loses its indentation where it is large, and nothing else", async () => {
+    const item = { text: "two\n    lines,  spaced ", list: [[{ deep: " " }]] };
+    const print = `JSON.stringify(Array(200_000).fill(${JSON.stringify(item)}), null, 4)`;
+    const { output } = await runToEnd(process.execPath, ["-p", print], { cwd: __dirname, env: process.env });
+    assert.deepEqual(new Set(JSON.parse(output).map(JSON.stringify)), new Set([JSON.stringify(item)]));
+    assert.ok(output.length < JSON.stringify(Array(200_000).fill(item), null, 4).length * 0.8);
+  });
+
   it("is limited in bytes, not in characters", async () => {
     assert.equal(await printEuros(300_000), "too-large");
   });

@@ -130,10 +130,13 @@ export async function runToEnd(
   });
   const overflowed = new Promise<"too-large">((resolve) => {
     child.process.stdout.setEncoding("utf8").on("data", (chunk: string) => {
+      const isLarge = size > LARGE_DOCUMENT_BYTES;
       size += Buffer.byteLength(chunk);
-      if (size > LARGE_DOCUMENT_BYTES) collectGarbageSooner();
+      if (isLarge) collectGarbageSooner();
       if (size > maxBytes) resolve("too-large");
-      else output += chunk;
+      // Only JSON gets this large. Most of it is indentation, and none of its strings holds a line break.
+      // `replace` would keep every piece as a string of its own.
+      else output += isLarge ? chunk.split(/\n +/).join("\n") : chunk;
     });
   });
   const stop = async () => {

@@ -11,11 +11,12 @@ import {
 } from "../../model/resource";
 import { State } from "../../model/state";
 import { formatUrn, parseUrn, STACK_TYPE } from "../../model/urn";
-import { hasUnknown, mapChildren, SEALED, strings, type Bag, type Value } from "../../properties/value";
+import { contains, hasUnknown, mapChildren, SEALED, strings, type Bag, type Value } from "../../properties/value";
 import type { EnginePlan } from "../../model/engine-plan";
 import { errorsOf, isDecisive, readDigest, whatStopped, type Step } from "./digest";
 import { mostPrecise } from "../providers/diff-response";
 import { isStoredResource, priorFrom, type StoredResource } from "../state/deployment";
+import { shareRepeatedInputs } from "../state/repeated-inputs";
 
 /** What `pulumi preview --json` recorded. */
 export interface SavedPreview extends EnginePlan {
@@ -74,7 +75,7 @@ export function readSavedPreview(document: unknown, { mayHaveFailed = false } = 
     const vanished = op === "create" ? unrefreshed.get(step.urn) : undefined;
     if (isStoredResource(vanished)) priors.push(resourceFrom(vanished));
     if (newState && !newState.external && !op.startsWith("delete")) {
-      const next = resourceFrom(newState);
+      const next = withSharedInputs(resourceFrom(newState));
       const outcome = {
         ...next,
         outputs: newState.outputs && next.outputs,
@@ -189,10 +190,22 @@ function engineStep(step: Step): EngineStep {
 /** Older CLIs write Go's zero time into a preview, whatever state holds. */
 const hasLostItsTime = (stored: StoredResource | undefined) => stored?.created?.startsWith("0001-") === true;
 
+const isMask = (value: Value) => value === "[secret]";
+
+/** A value with no secret is not copied. A plan holds each resource four times, so copies would double its memory. */
+const seal = (value: Value): Value =>
+  isMask(value) ? SEALED : contains(value, isMask) ? mapChildren(value, seal) : value;
+
 function resourceFrom(stored: StoredResource): Prior {
-  const seal = (value: Value): Value => (value === "[secret]" ? SEALED : mapChildren(value, seal));
   const prior = priorFrom(hasLostItsTime(stored) ? { ...stored, created: undefined, modified: undefined } : stored);
   return { ...prior, inputs: seal(prior.inputs) as Bag, outputs: seal(prior.outputs) as Bag };
+}
+
+/** The document may be the caller's own, so its outputs are not edited. */
+function withSharedInputs(resource: Prior): Prior {
+  const copy = { ...resource, outputs: { ...resource.outputs } };
+  shareRepeatedInputs(copy);
+  return copy;
 }
 
 /** An unchanged parent has no step, and selectors still need it. Its URN gives the types of those above it. */
