@@ -66,7 +66,11 @@ export async function reviewPlan(
     const document = readDocument();
     showErrors(document);
     const plan = { ...readSavedPreview(document), isDestroy: operation === "destroy" };
-    return { ...(await reviewPreview(plan, invocation, deployed, choices)), goals: plan.goals, isCutShort: plan.stoppedBy !== undefined };
+    return {
+      ...(await reviewPreview(plan, invocation, deployed, choices)),
+      goals: plan.goals,
+      isCutShort: plan.stoppedBy !== undefined,
+    };
   };
   if (ok) return review();
   const reviewed = await review().catch(() => undefined);

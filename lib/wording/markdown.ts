@@ -17,8 +17,7 @@ function codeSpan(text: string): string {
 }
 
 /** A pipe ends a table's cell even inside code, and renderers disagree on how it is escaped there. */
-const betweenPipes = (text: string, write: (part: string) => string) =>
-  text.split("|").map(write).join("&#124;");
+const betweenPipes = (text: string, write: (part: string) => string) => text.split("|").map(write).join("&#124;");
 
 /** `text` as code, on one line. It is safe in a table's cell. */
 export const asCode = (text: string): string => betweenPipes(inert(text), codeSpan);
@@ -33,7 +32,8 @@ function proseWord(text: string): string {
 }
 
 /** `text` on one line, with each word that is not ordinary as code. It is safe in a table's cell. */
-export const asProse = (text: string): string => betweenPipes(text, (part) => part.replace(/[^ ]+/g, (word) => proseWord(inert(word))));
+export const asProse = (text: string): string =>
+  betweenPipes(text, (part) => part.replace(/[^ ]+/g, (word) => proseWord(inert(word))));
 
 export const folded = (summary: string, markdown: string): string =>
   `<details><summary>${summary}</summary>\n\n${markdown}\n</details>\n`;
