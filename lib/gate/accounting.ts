@@ -2,11 +2,11 @@
 // database in the plan's run and not in the update destroys it unseen. The state at the end shows that it did.
 import type { Aftermath, Change } from "../model/change";
 import { hasVanished, reaches, type EnginePlan } from "../model/engine-plan";
-import { asGoal, type Goal, type Prior } from "../model/resource";
+import { asGoal, isManaged, type Goal, type Prior } from "../model/resource";
 import { shownOutputsOf } from "../model/shown-outputs";
 import type { State } from "../model/state";
 import type { Changes } from "../review/changes";
-import { describeDeletes, isManaged } from "../review/renames/deletes";
+import { describeDeletes } from "../review/renames/deletes";
 import { isOrWillBeGuarded } from "../review/stack-facts";
 import { replaceOf } from "../review/upstream";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";

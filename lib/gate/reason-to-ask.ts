@@ -1,9 +1,8 @@
 // Most previews change nothing that is guarded, and can show it. This test only saves those the time of a second
 // preview. It never blocks, and never explains: on the least doubt it gives a reason to ask the engine.
-import type { Prior } from "../model/resource";
+import { isManaged, type Prior } from "../model/resource";
 import { hidesReplace, isShownUnchanged, shownOutputsOf } from "../model/shown-outputs";
 import { compareInputs } from "../properties/compare";
-import { isManaged } from "../review/renames/deletes";
 import { isOrWillBeGuarded, type StackFacts } from "../review/stack-facts";
 import { word } from "../wording/text";
 import type { StackRun } from "./stack-run";

@@ -11,9 +11,9 @@ import {
 import type { Gap } from "../model/oracle";
 import type { Plan } from "../model/plan";
 import type { State } from "../model/state";
+import { isManaged } from "../model/resource";
 import { excludesFor } from "../review/excludes";
 import type { ReviewRun } from "../review/planned-changes";
-import { isManaged } from "../review/renames/deletes";
 import { isOrWillBeGuarded, type StackFacts } from "../review/stack-facts";
 import { stackFrames } from "../util/stack-frames";
 

@@ -2,10 +2,9 @@
 // preview shows: a database that only the plan's run declares is deleted all the same.
 import type { Change } from "../model/change";
 import { reaches, type EnginePlan } from "../model/engine-plan";
-import type { Goal, Prior } from "../model/resource";
+import { isManaged, type Goal, type Prior } from "../model/resource";
 import { hasUnknownIdentity } from "../model/shown-outputs";
 import type { ReviewRun } from "../review/planned-changes";
-import { isManaged } from "../review/renames/deletes";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";
 import { isDefaultProviderGoal } from "./real-step";
 

@@ -83,6 +83,8 @@ export interface Replace {
   readonly foreseen?: boolean;
   /** An earlier update has made the new resource. All that is left to do is to delete `old`. */
   readonly unfinished?: boolean;
+  /** The resource that its `deletedWith` option names, which is destroyed in the same run. */
+  readonly goesWith?: Prior;
   /** It is unfinished, and `pulumi destroy` is what deletes `old`. */
   readonly withStack?: boolean;
   /**
@@ -165,8 +167,8 @@ export type Decide = (goal: Goal) => Promise<Change>;
 export const isUnavoidable = ({ sure, hangsOnTrigger = false }: Replace): boolean => sure || hangsOnTrigger;
 
 /** Whether `retainOnDelete` leaves the old cloud object behind. It cannot, if the cloud deletes it along with another. */
-export const isRetained = (change: Pick<Replace, "op" | "old"> | Delete): boolean =>
-  change.old.retainOnDelete && !(change.op === "delete" && change.goesWith);
+export const isRetained = ({ old, goesWith }: Pick<Replace | Delete, "old" | "goesWith">): boolean =>
+  old.retainOnDelete && !goesWith;
 
 /** The resource in state and in the program, as far as the change has them. */
 export const resourcesOf = (change: Change): (Prior | Goal)[] =>

@@ -136,3 +136,6 @@ export function asGoal(old: Prior): Goal {
   const { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition, viewOf } = old;
   return { urn, type, name, parent, custom, provider, protect, ignoreChanges, inputs, sourcePosition, viewOf };
 }
+
+/** False for what is only read with `get()`, and for what a failed replace has deleted already. */
+export const isManaged = (old: Prior): boolean => !old.external && !old.pendingReplacement;

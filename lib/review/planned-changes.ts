@@ -17,6 +17,7 @@ import { unsealWith } from "../properties/leaves";
 import { decisionText } from "../wording/debug";
 import type { Changes } from "./changes";
 import { ChangeFinder } from "./find-changes";
+import { destroyedOwners } from "./deleted-with";
 import { unfinishedReplaces } from "./left-over";
 import { planOf, guardedGoals } from "./plan-of";
 import { protectedStepsOf } from "./protected-steps";
@@ -71,8 +72,16 @@ export async function changesIn(plan: EnginePlan, changes: Changes): Promise<Cha
   const { program } = facts;
   const guarded = await Promise.all(guardedGoals(facts, inNameOrder(program.goals)).map(changes.of));
   const deletes = describeDeletes(facts, goneIn(plan, program)).filter(({ old }) => plan.deleted.has(old.urn));
-  const removals = [...unfinishedReplaces(facts), ...deletes];
-  return [...guarded, ...removals.map((change) => ({ ...change, withStack: plan.isDestroy }))];
+  const owners = destroyedOwners(
+    facts,
+    plan.state.resources.filter(({ urn }) => plan.deleted.has(urn)),
+  );
+  const withOwner = (change: Change): Change => {
+    if (change.op !== "replace" || !change.old.retainOnDelete) return change;
+    return { ...change, goesWith: owners.get(plan.state.get(change.old.urn) ?? change.old) };
+  };
+  const removals = [...unfinishedReplaces(facts, owners), ...deletes];
+  return [...guarded.map(withOwner), ...removals.map((change) => ({ ...change, withStack: plan.isDestroy }))];
 }
 
 interface Completeness {

@@ -4,7 +4,7 @@ import { isRetained, type Delete, type Replace } from "../model/change";
 import { optionName, type Language } from "./code";
 import { pathText } from "./text";
 
-type Lost = Pick<Replace, "op" | "old" | "next"> | Delete;
+type Lost = Pick<Replace, "op" | "old" | "next" | "goesWith"> | Delete;
 
 /** For a type that the catalogue lacks. */
 function whyGuarded(change: Lost): string {

@@ -22,6 +22,10 @@ const step = (op: string, oldState?: Stored, newState?: Stored, replaceReasons?:
 const db = state("db");
 const pending = state("db", { pendingReplacement: true });
 const condemned = state("db", { delete: true });
+const owner = state("server", { delete: true });
+const retained = (name: string, { urn }: Stored) =>
+  state(name, { delete: true, retainOnDelete: true, deletedWith: urn });
+const between = retained("schema", owner);
 const other = state("db", { id: "other-id" });
 const read = state("db", { external: true });
 const root = step(
@@ -67,6 +71,11 @@ const cases: Record<string, [ReturnType<typeof step>[], string[]]> = {
   ],
   "the copy that a failed update left behind": [[step("delete-replaced", condemned)], REPLACED],
   "that copy, going with a delete-first root": [[step("delete", condemned), root], REPLACED],
+  "a retained copy": [[step("delete-replaced", retained("db", owner))], []],
+  "a retained copy that the cloud deletes along with another, in whatever order they come": [
+    [retained("db", between), between, owner].map((copy) => step("delete-replaced", copy)),
+    REPLACED,
+  ],
 };
 
 describe("the steps of a saved preview", () => {

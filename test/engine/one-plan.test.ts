@@ -12,7 +12,7 @@ const approving = (...messages) => ({
 });
 
 describe("with no settings", () => {
-  const { edited } = deployedStack([
+  const { edited, script } = deployedStack([
     { name: "db", type: DB, inputs: { engine: "mysql", size: 1 } },
     { name: "owner", type: TOPIC },
     { name: "kept", type: DB, inputs: { engine: "a" }, options: { deletedWith: "owner", retainOnDelete: true } },
@@ -46,6 +46,19 @@ describe("with no settings", () => {
     assert.match(message, /goes with owner/);
     assert.doesNotMatch(message, /left behind|nothing changed but retainOnDelete/);
     assertQuiet(await edited({ kept: null }).up());
+  });
+
+  it("nor is its old copy, after a failed replace of both", async () => {
+    const edits = { kept: { inputs: { engine: "b" } }, follower: { inputs: { engine: ref("kept", "id") } } };
+    const args = ["--replace", edited().urn("owner")];
+    const planned = await edited(edits).preview({ args });
+    assert.doesNotMatch(findingOn(planned, "kept", REPLACE), /left behind/);
+
+    const failed = await edited(edits)
+      .script({ ...script, createFails: ["follower"] })
+      .up({ pack: false, args });
+    assert.notEqual(failed.code, 0);
+    assert.doesNotMatch(findingOn(await edited(edits).script(script).up(), "kept", REPLACE), /left behind/);
   });
 
   it("a rule for the name that a database is given in the same update does not let its replace through", async () => {

@@ -1,16 +1,11 @@
 import type { Delete } from "../../model/change";
 import { reaches, type EnginePlan } from "../../model/engine-plan";
 import type { Program } from "../../model/program";
-import { inNameOrder, isCloudResource, type Goal, type Prior } from "../../model/resource";
+import { inNameOrder, isCloudResource, isManaged, type Goal, type Prior } from "../../model/resource";
 import { hidesOutputs } from "../../model/shown-outputs";
+import { destroyedOwners, isDestroyedByDelete } from "../deleted-with";
 import type { StackFacts } from "../stack-facts";
 import { matchRenames } from "./rename";
-
-/** False for what is only read with `get()`, and for what a failed replace has deleted already. */
-export const isManaged = (old: Prior): boolean => !old.external && !old.pendingReplacement;
-
-/** Whether its leaving the program destroys something in the cloud. */
-const isDestroyedByDelete = (old: Prior): boolean => isManaged(old) && isCloudResource(old) && !old.retainOnDelete;
 
 /** A preview skips an `apply` on an unknown value, and then plans to delete whatever the `apply` declares. */
 export const mayBeInApply = ({ old, hiddenBy = [] }: Delete): boolean =>
@@ -26,19 +21,8 @@ export const goneIn = (plan: EnginePlan, program: Program): Prior[] =>
 export function describeDeletes(facts: StackFacts, gone: readonly Prior[]): Delete[] {
   const { program } = facts;
   const managed = inNameOrder(gone.filter(isManaged));
-  const goneUrns = new Set(gone.map(({ urn }) => urn));
-  // `retainOnDelete` cannot keep a resource that the cloud deletes along with another.
-  const goesWith = new Map<string, Prior>();
-  for (const old of facts.state.resources) {
-    const owner = goneUrns.has(old.urn) ? facts.state.get(old.deletedWith) : undefined;
-    if (!owner) continue;
-    const successor = program.successorOf(owner);
-    const isDropped = goneUrns.has(owner.urn) || (successor?.step ?? successor?.planned?.step)?.op === "replace";
-    if (goesWith.has(owner.urn) || (isDropped && isDestroyedByDelete(owner))) goesWith.set(old.urn, owner);
-  }
-  const destroyed = managed.filter(
-    (old) => isDestroyedByDelete(old) || (isCloudResource(old) && goesWith.has(old.urn)),
-  );
+  const owners = destroyedOwners(facts, gone);
+  const destroyed = managed.filter((old) => isDestroyedByDelete(old) || (isCloudResource(old) && owners.has(old)));
   if (destroyed.length === 0) return [];
 
   const matches = matchRenames(facts, managed);
@@ -52,6 +36,6 @@ export function describeDeletes(facts: StackFacts, gone: readonly Prior[]): Dele
     const match = matches.get(old);
     const ownHiding = old.dependencies.flatMap((urn) => program.get(urn) ?? []).filter(hides);
     const hiddenBy = match ? undefined : ownHiding.length > 0 ? ownHiding : allHiding;
-    return { op: "delete", old, ...match, hiddenBy, goesWith: goesWith.get(old.urn) };
+    return { op: "delete", old, ...match, hiddenBy, goesWith: owners.get(old) };
   });
 }

@@ -7,11 +7,11 @@ import type { Pair, Tie } from "../../model/change";
 import type { EnginePlan } from "../../model/engine-plan";
 import type { Finding } from "../../model/finding";
 import { Program } from "../../model/program";
-import { inNameOrder, isCloudResource, type Goal, type Prior, type Resource } from "../../model/resource";
+import { inNameOrder, isCloudResource, isManaged, type Goal, type Prior, type Resource } from "../../model/resource";
 import type { Config } from "../../settings/config";
 import { InputError } from "../../util/input-error";
 import { listed, quoted } from "../../wording/text";
-import { goneIn, isManaged } from "./deletes";
+import { goneIn } from "./deletes";
 import { pairUp } from "./pair-up";
 
 export interface ReviewedPlan {
