@@ -8,6 +8,8 @@ const v8 = require("node:v8");
 const vm = require("node:vm");
 
 const packages = path.resolve(__dirname, "../../node_modules") + path.sep;
+const built = path.resolve(__dirname, "../../dist") + path.sep;
+const isShared = (file) => [packages, built].some((directory) => file?.startsWith(directory));
 // Cached code cannot call `import()`, and a `#!` line or an ES module cannot be wrapped in a function.
 const NEEDS_NODE = /^#!|^(import|export)\b|^(?!\s*(\*|\/[/*])).*?\bimport\(/m;
 const SAVE_AFTER_QUIET_MS = 100;
@@ -15,7 +17,7 @@ const SAVE_AFTER_QUIET_MS = 100;
 /** One file for each entry point and each `npm install`. */
 function cacheFile() {
   const installedAt = fs.statSync(path.join(packages, ".package-lock.json")).mtimeMs;
-  const entry = (process.argv[1] ?? "").startsWith(packages) ? process.argv[1] : "testbed";
+  const entry = isShared(process.argv[1]) ? process.argv[1] : "testbed";
   const key = createHash("sha256").update([packages, installedAt, process.version, entry].join()).digest("hex");
   return path.join(process.env.TESTBED_CODE_CACHE, key.slice(0, 16));
 }
@@ -27,7 +29,8 @@ function install(file) {
   // Plugins are killed without warning, so this cannot wait for the exit.
   const saving = setTimeout(() => {
     if (compiled.size === 0) return;
-    for (const [name, script] of compiled) cache.code.set(name, script.createCachedData());
+    for (const [name, { script, builtAt }] of compiled)
+      cache.code.set(name, { builtAt, data: script.createCachedData() });
     compiled.clear();
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(`${file}.${process.pid}`, v8.serialize(cache));
@@ -46,13 +49,15 @@ function install(file) {
 
   const compile = Module.prototype._compile;
   Module.prototype._compile = function (source, filename, format) {
-    const cachedData = cache.code.get(filename);
-    const isCacheable =
-      cachedData || (filename.startsWith(packages) && format !== "module" && !NEEDS_NODE.test(source));
+    // V8 would take the code of an earlier build for any source of the same length.
+    const builtAt = filename.startsWith(built) ? fs.statSync(filename).mtimeMs : 0;
+    const known = cache.code.get(filename);
+    const cachedData = known?.builtAt === builtAt ? known.data : undefined;
+    const isCacheable = cachedData || (isShared(filename) && format !== "module" && !NEEDS_NODE.test(source));
     if (!isCacheable) return compile.apply(this, arguments);
     const script = new vm.Script(Module.wrap(source), { filename, cachedData });
     if (!cachedData || script.cachedDataRejected) {
-      compiled.set(filename, script);
+      compiled.set(filename, { script, builtAt });
       saving.refresh();
     }
     const resolve = (request, options) => Module._resolveFilename(request, this, false, options);
@@ -66,11 +71,13 @@ function install(file) {
   };
 }
 
-/** What the SDK loads in every program, but needs only to serialize a function or to run another CLI. */
+/** What the SDK loads in every program, but needs only to serialize a function, to trace or to run another CLI. */
 const RARELY_USED = [
   [/closure.codePaths\.js$/, /^(@npmcli\/arborist|normalize-package-data|fdir|upath)$/],
   [/@pulumi.pulumi./, /typescript-shim$/],
   [/@pulumi.pulumi.index\.js$/, /^\.\/automation$/],
+  [/run.tracing\.js$/, /^@opentelemetry\/(?!api$)/],
+  [/run.run\.js$/, /^(ini|semver)$/],
 ];
 
 function postponeRarelyUsed() {

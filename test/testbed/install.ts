@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { digest } from "../../lib/util/digest";
 
 export interface Cli {
   command: string;
@@ -75,10 +76,19 @@ export function goBuild(name: string, build: (module: GoModule) => void) {
 function buildFromSource() {
   const cli = "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi";
   const setVersion = "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=3.277.0";
-  return goBuild("pulumi-3.277", ({ go, addSource, binDir }) => {
+  return goBuild("pulumi-3.277", ({ go, binDir }) => {
     go("get", "-tool", `${cli}@v3.277.0`);
     go("build", "-ldflags", setVersion, "-o", path.join(binDir, "pulumi"), cli);
-    go("build", "-o", path.join(binDir, "policy-proxy"), addSource("policy-proxy"));
+  });
+}
+
+/** The cache's name for it changes with its source. */
+function buildLanguageHost() {
+  const source = path.join(__dirname, "go", "language-host");
+  const texts = fs.readdirSync(source).map((file) => fs.readFileSync(path.join(source, file), "utf8"));
+  return goBuild(`language-host-${digest(...texts).slice(0, 8)}`, ({ go, addSource, binDir }) => {
+    go("get", "github.com/pulumi/pulumi/sdk/v3@v3.277.0");
+    go("build", "-mod=mod", "-o", path.join(binDir, "pulumi-language-nodejs"), addSource("language-host"));
   });
 }
 
@@ -100,7 +110,7 @@ async function describe(which?: string): Promise<Cli> {
   const minor = Number(execFileSync(command, ["version"], { env, encoding: "utf8" }).split(".")[1]);
   const dirs = [path.dirname(command), path.dirname(fs.realpathSync(command)), ...systemPath];
   if (minor >= FIRST_MINOR_WITH_POLICY_PROXY && !findProgram("pulumi-language-nodejs", dirs)) {
-    dirs.push(buildFromSource());
+    dirs.push(buildLanguageHost());
   }
   return { command, minor, pathDirs: [...new Set([...dirs, path.join(__dirname, "bin")])] };
 }

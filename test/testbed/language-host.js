@@ -1,4 +1,4 @@
-// Stands in for pulumi-language-nodejs, which no package registry carries. It starts the SDK's own runners.
+// Stands in for pulumi-language-nodejs on CLIs before 3.221, so that `npm test` needs no Go. It starts the SDK's own runners.
 const { execFileSync, spawn } = require("node:child_process");
 const { once } = require("node:events");
 const path = require("node:path");
@@ -40,7 +40,7 @@ async function run(request) {
   };
   const args = [
     "--require",
-    path.join(__dirname, "plain-errors.js"),
+    process.env.TESTBED_PROGRAM_PRELOAD,
     ...nodeArgs(options),
     runner("run", info.getProgramDirectory()),
     ...flags,
@@ -68,28 +68,14 @@ function startPlugin(request) {
   const options = runtimeOptions(request.getInfo());
   const inherited = request.getEnvList().map((entry) => entry.split(/=(.*)/s));
   const env = { ...Object.fromEntries(inherited), ...typeScriptEnv(options) };
-
-  if (request.getKind() === "analyzer") {
-    const pack = [
-      process.execPath,
-      runner("run-policy-pack", dir),
-      ...nodeArgs(options),
-      ...request.getArgsList(),
-      dir,
-    ];
-    // Only the pack moves to its own directory: its parent stays in the program's, like the real host.
-    const child = spawn("policy-proxy", ["sh", "-c", 'cd "$0" && exec "$@"', dir, ...pack], { env });
-    return { child, stop: () => child.stdin.destroy() };
-  }
   const args = [...nodeArgs(options), runner("run-plugin", dir), dir, ...request.getArgsList()];
-  const child = spawn(process.execPath, args, { env, cwd: request.getPwd() });
-  return { child, stop: () => child.kill("SIGKILL") };
+  return spawn(process.execPath, args, { env, cwd: request.getPwd() });
 }
 
 function runPlugin(call) {
-  const { child, stop } = startPlugin(call.request);
+  const child = startPlugin(call.request);
   streamOutput(child, call, proto.RunPluginResponse);
-  call.on("cancelled", stop);
+  call.on("cancelled", () => child.kill("SIGKILL"));
   child.on("close", (code) => {
     call.write(new proto.RunPluginResponse().setExitcode(code ?? 1));
     call.end();

@@ -117,6 +117,7 @@ export class TestStack {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
       [MARKER]: this.root,
       PATH: cli.pathDirs.join(path.delimiter),
+      TESTBED_PROGRAM_PRELOAD: path.join(__dirname, "plain-errors.js"),
       TMPDIR: this.tmp,
       PULUMI_HOME: this.home,
       PULUMI_CONFIG_PASSPHRASE: PASSPHRASE,
