@@ -3,7 +3,7 @@
 // the step is worked out again.
 //
 // So a database whose subnet id was unknown in the plan is diffed again, and one that the plan saw whole is not.
-import { isDeleteFirst, type Change } from "../model/change";
+import { isDeleteFirst, resourcesOf, type Change } from "../model/change";
 import { asksToReplace, NO_FLAGS, type Flags } from "../model/flags";
 import type { Answer } from "../model/oracle";
 import { engineReason, NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../model/resource";
@@ -16,7 +16,14 @@ import { filterBag, hasSealed, isInternalKey, type Bag } from "../properties/val
 import { inputEdits } from "../review/causes";
 import type { Changes, FindStep } from "../review/changes";
 import { askProvider, reveal } from "../review/provider-step";
-import { followedOption, optionsOf, replaceFor, stepFromDiff, stepFromScratch } from "./step-generator";
+import {
+  followedOption,
+  optionsOf,
+  replaceFor,
+  stepFromDiff,
+  stepFromScratch,
+  unlessTakenAlong,
+} from "./step-generator";
 
 export function realStep(flags: Flags = NO_FLAGS): FindStep {
   return async (changes, old, next) => {
@@ -28,7 +35,11 @@ export function realStep(flags: Flags = NO_FLAGS): FindStep {
 
     const upstream = await upstreamChanges(changes, old, next);
     if (!planned || !upstream.every(wentAsPlanned)) {
-      const own = await stepFromScratch(changes, old, next, forced);
+      const own = await unlessTakenAlong(changes, old, next, () =>
+        flags.isPartial && isKeptUnlessInputsChange(old, next, upstream)
+          ? stepFromDiff(changes, old, next)
+          : stepFromScratch(changes, old, next, forced),
+      );
       return wasOnlyTakenAlong(planned?.step, upstream) ? own : keepingPlannedReplace(changes, old, next, own);
     }
     if (forced || (await isReplacedFromAbove(changes, next, planned.step, upstream))) return { value: planned.step };
@@ -78,6 +89,17 @@ function wentAsPlanned(change: Change): boolean {
   if (planned && isProviderType(type) && !looksAsPlanned(planned, inputs)) return false;
   if (change.op !== "replace") return step?.op !== "replace";
   return step?.op === "replace" && step.deleteFirst === change.deleteFirst;
+}
+
+/**
+ * A resource that `--target` or `--exclude` leaves out stays as it is, yet a policy is shown its new provider. So if the
+ * plan keeps it, and its provider and whatever its options follow went as planned, none of those can replace it.
+ */
+function isKeptUnlessInputsChange(old: Prior, next: Goal, upstream: readonly Change[]): boolean {
+  const { deletedWith, replaceWith } = optionsOf(old, next);
+  const followed = [next.provider, deletedWith, ...replaceWith];
+  const isFollowed = (change: Change) => resourcesOf(change).some(({ urn }) => followed.includes(urn));
+  return next.planned?.step.op === "same" && upstream.filter(isFollowed).every(wentAsPlanned);
 }
 
 /** The engine may name no reason for what goes with a delete-first root. That replace ends with the root's. */

@@ -30,22 +30,22 @@ export async function followedOption(changes: Changes, next: Goal, { replaceWith
   return owner && (await changes.facts.oracle.engineAtLeast(SINCE.deletedWithReplaces)) ? "deletedWith" : undefined;
 }
 
-/** `forced` is the replace that a taint, a flag or an option brings on, if any does. */
-export async function stepFromScratch(
+/** `findOwn` gives its step if no delete-first root has taken it along. */
+export async function unlessTakenAlong(
   changes: Changes,
   old: Prior,
   next: Goal,
-  forced: EngineStep | undefined,
+  findOwn: () => Promise<Answer<EngineStep>>,
 ): Promise<Answer<EngineStep>> {
   const withRoot = await changes.deletedWithRoot(old, next);
   if (withRoot?.op === "replace") return { value: { ...NO_STEP, op: "replace", deleteFirst: true } };
-  const own = await ownStep(changes, old, next, forced);
+  const own = await findOwn();
   // If it is not known whether it has gone with a root, only a replace of its own says enough.
   return withRoot && !("value" in own && own.value.op === "replace") ? { gap: withRoot.gap } : own;
 }
 
-/** The step of a resource that no delete-first root has taken along. */
-async function ownStep(changes: Changes, old: Prior, next: Goal, forced: EngineStep | undefined) {
+/** `forced` is the replace that a taint, a flag or an option brings on, if any does. */
+export async function stepFromScratch(changes: Changes, old: Prior, next: Goal, forced: EngineStep | undefined) {
   const unlessVanished = async (step: EngineStep): Promise<Answer<EngineStep>> => {
     const current = await changes.facts.refreshed(old);
     return "gap" in current ? current : { value: current.value ? step : CREATE };

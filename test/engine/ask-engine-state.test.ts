@@ -139,3 +139,23 @@ describe("a removed database below a root that is deleted first, in a run on par
     });
   }
 });
+
+describe("a database that --target leaves out, below a replace that turns out to be none", () => {
+  const NETWORK = "net:index:Network";
+  const { edited } = deployedStack(
+    [
+      { name: "west", type: "pulumi:providers:aws", inputs: { region: "west" } },
+      { name: "network", type: NETWORK, inputs: { size: 1 } },
+      { name: "subnets", type: SUBNETS, inputs: { vpc: ref("network", "endpoint"), label: "a" } },
+      { name: "db", type: DB, inputs: { note: ref("subnets", "label") } },
+    ],
+    { types: { [NETWORK]: { unknownOnUpdate: ["endpoint"] } } },
+  );
+
+  it("passes, although the program moves it to another provider", async () => {
+    const stack = edited({ network: { inputs: { size: 2 } }, db: { provider: "west" } });
+    const run = await stack.up({ args: ["network", "subnets"].flatMap((name) => ["--target", stack.urn(name)]) });
+    assertPassed(run);
+    assert.deepEqual(run.destroyed, []);
+  });
+});
