@@ -6,6 +6,7 @@
 import { isDeleteFirst, resourcesOf, type Change } from "../model/change";
 import { asksToReplace, NO_FLAGS, type Flags } from "../model/flags";
 import type { Answer } from "../model/oracle";
+import type { Program } from "../model/program";
 import { engineReason, NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../model/resource";
 import { isShownUnchanged, shownOutputsOf } from "../model/shown-outputs";
 import { isProviderType } from "../model/urn";
@@ -143,6 +144,13 @@ function hangsOnOption(step: EngineStep | undefined): boolean {
   return reason === "deletedWith" ? step.deletedWith === undefined : reason === "unnamed";
 }
 
+/** Whether the plan replaces it along with a resource that is now read with `get()`, which a policy is never shown. */
+function followsRead(program: Program, step: EngineStep): boolean {
+  const reason = engineReason(step);
+  const followed = reason === "replaceWith" ? step.replaceWith : reason === "deletedWith" ? [step.deletedWith] : [];
+  return followed.some((urn) => !program.get(urn));
+}
+
 /** If that option turns out not to apply, the engine asks the provider about the edits, and it may delete first. */
 const mayNeedDiffAfterAll = (old: Prior, next: Goal): boolean =>
   hangsOnOption(next.planned?.step) && inputEdits(old, next).length > 0;
@@ -158,6 +166,7 @@ async function keepingPlannedReplace(
   if (planned?.step.op !== "replace" || ("value" in asked && asked.value.op === "replace")) return asked;
   const { step } = planned;
   if (hangsOnOption(step)) return "gap" in asked && mayNeedDiffAfterAll(old, next) ? asked : { value: step };
+  if (followsRead(facts.program, step)) return { value: step };
   const wasOverInputs = engineReason(step) === undefined && step.changed.length > 0;
   if (!wasOverInputs) return asked;
 

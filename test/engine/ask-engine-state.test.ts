@@ -159,3 +159,21 @@ describe("a database that --target leaves out, below a replace that turns out to
     assert.deepEqual(run.destroyed, []);
   });
 });
+
+describe("a database with an automatic name, whose deletedWith becomes a get() of another object", () => {
+  const { edited } = deployedStack(
+    [
+      { name: "owner", type: TOPIC },
+      { name: "db", type: DB, options: { deletedWith: "owner" } },
+    ],
+    {},
+    277,
+  );
+
+  it("is named as replaced in a preview", async () => {
+    edited().store.put({ type: TOPIC, id: "other", outputs: {} });
+    const run = await edited({ owner: { get: "other" } }).preview();
+    assert.ok(run.replaced.includes("db"));
+    findingOn(run, "db", REPLACE);
+  });
+});
