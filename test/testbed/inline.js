@@ -17,9 +17,15 @@ async function program() {
 
 async function main() {
   const stack = await LocalWorkspace.selectStack({ projectName, stackName, program }, { workDir: process.cwd() });
-  const onEvent = (event) => fs.appendFileSync(eventLog, `${JSON.stringify(event)}\n`);
   for (const call of calls) {
     fs.writeFileSync(eventLog, "");
+    // The SDK tails the CLI's log, and now and then gives an event twice. Each has its own number.
+    const seen = new Set();
+    const onEvent = (event) => {
+      const line = `${JSON.stringify(event)}\n`;
+      if (!seen.has(line)) fs.appendFileSync(eventLog, line);
+      seen.add(line);
+    };
     const all = { ...options, onEvent, onOutput: (text) => process.stdout.write(text) };
     await (call in stack ? stack[call](all) : require("../../dist/lib/automation")[call](stack, all));
   }
