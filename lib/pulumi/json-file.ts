@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { decode } from "whatwg-encoding";
 import { InputError } from "../util/input-error";
+import { collectGarbageNow, LARGE_DOCUMENT_BYTES } from "../util/memory";
 import { quoted } from "../wording/text";
 import { checkShape, checkSize } from "./json-limits";
 
@@ -23,6 +24,8 @@ const textOf = (bytes: Buffer) => decode(bytes, "UTF-8").trim();
 /** `json` is the end of `text`. The parser's own message is never shown: it quotes the text. */
 function parse(text: string, what: string, json = text): unknown {
   checkShape(json, what);
+  // The pieces in which a large text arrived take as much room as the objects that are about to be made.
+  if (json.length > LARGE_DOCUMENT_BYTES) collectGarbageNow();
   try {
     return JSON.parse(json);
   } catch (error) {
