@@ -111,6 +111,23 @@ describe("what changes on every run, through the CLI", () => {
     assert.deepEqual(stack.store.all(), []);
   });
 
+  it("ends with no last change when the deployed order is written out, and names by content get aliases", async () => {
+    const byIndex = (list: string) => `${list}.map((host, i) => make("${NODES}", "route-" + i, { hosts: [host] }));`;
+    const nodes = (list: string) => `make("${NODES}", "nodes", { hosts: ${list} });`;
+    assertPassed(await stack.program(PRELUDE + nodes("hosts") + byIndex("hosts")).up({ pack: false }));
+    const said = allSaid(await stack.preview());
+    assert.match(said, /deployed order/);
+    assert.match(said, /aliases/);
+
+    const { resources } = (await stack.export()).deployment;
+    const deployed = JSON.stringify(resources.find(({ urn }) => urn.endsWith("::nodes")).inputs.hosts);
+    const byContent = `for (const host of hosts) make("${NODES}", "route-" + host, { hosts: [host] },
+      { aliases: [{ name: "route-" + ${deployed}.indexOf(host) }] });`;
+    const mended = await stack.program(PRELUDE + nodes(deployed) + byContent).up({ args: ["--expect-no-changes"] });
+    assertPassed(mended);
+    assert.deepEqual([mended.findings, mended.destroyed], [[], []]);
+  });
+
   it("lets harmless look-alikes through at that level, with a plan that was handed over too", async () => {
     const empty = stack.program(PRELUDE + HARMLESS).snapshot();
     const own = await stack.up({ config: MANDATORY });
