@@ -73,6 +73,7 @@ describe("finding and feeding providers", () => {
   let stack;
   const config = { "guard-settings": { guard: ["acme:*"] } };
   const base = { baseProviderName: "bridge", baseProviderVersion: "3.0.0", baseProviderDownloadUrl: "" };
+  const TOPIC = "kafka:index/topic:Topic";
   const parameterized = { ...base, packageName: "acme", packageVersion: "0.7.0", base64Parameter: "e30=" };
 
   const program = (value) => [
@@ -86,12 +87,10 @@ describe("finding and feeding providers", () => {
       inputs: { size: value },
       options: { replaceOnChanges: ["size"] },
     },
-    {
-      name: "from-source",
-      type: "kafka:index/topic:Topic",
-      inputs: { size: value },
-      options: { replaceOnChanges: ["size"] },
-    },
+    // The stand-in language host of older CLIs runs no plugin.
+    ...(stack.cli.minor >= 221
+      ? [{ name: "from-source", type: TOPIC, inputs: { size: value }, options: { replaceOnChanges: ["size"] } }]
+      : []),
     ...(stack.cli.minor >= 128
       ? [{ name: "ledger", type: "acme:index:Ledger", inputs: { engine: value }, package: parameterized }]
       : []),
@@ -123,7 +122,7 @@ describe("finding and feeding providers", () => {
       .map(({ name }) => name)
       .filter((name) => new RegExp(`[ :]${name}\\b(?!:)`).test(said));
     assert.deepEqual(reported.sort(), run.replaced, run.output);
-    assert.ok(run.replaced.length >= 5);
+    assert.ok(run.replaced.length >= 4);
     const started = (by) =>
       run.calls
         .filter((call) => call.by === by && call.method === "Diff")

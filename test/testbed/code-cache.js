@@ -12,6 +12,8 @@ const built = path.resolve(__dirname, "../../dist") + path.sep;
 const isShared = (file) => [packages, built].some((directory) => file?.startsWith(directory));
 // Cached code cannot call `import()`, and a `#!` line or an ES module cannot be wrapped in a function.
 const NEEDS_NODE = /^#!|^(import|export)\b|^(?!\s*(\*|\/[/*])).*?\bimport\(/m;
+// The one-file pack has both, but calls `import()` only where Node has taken it for an ES module.
+const ONE_FILE = path.join(built, "replace-guard");
 const SAVE_AFTER_QUIET_MS = 100;
 
 /** One file for each entry point and each `npm install`. */
@@ -25,10 +27,12 @@ function cacheFile() {
 function install(file) {
   const cache = fs.existsSync(file) ? v8.deserialize(fs.readFileSync(file)) : { paths: new Map(), code: new Map() };
   const compiled = new Map();
+  const flagsAtStart = v8.cachedDataVersionTag();
 
   // Plugins are killed without warning, so this cannot wait for the exit.
   const saving = setTimeout(() => {
-    if (compiled.size === 0) return;
+    // V8 rejects code that was cached under other flags, so it would spoil the file for every other process.
+    if (compiled.size === 0 || v8.cachedDataVersionTag() !== flagsAtStart) return;
     for (const [name, { script, builtAt }] of compiled)
       cache.code.set(name, { builtAt, data: script.createCachedData() });
     compiled.clear();
@@ -53,9 +57,9 @@ function install(file) {
     const builtAt = filename.startsWith(built) ? fs.statSync(filename).mtimeMs : 0;
     const known = cache.code.get(filename);
     const cachedData = known?.builtAt === builtAt ? known.data : undefined;
-    const isCacheable = cachedData || (isShared(filename) && format !== "module" && !NEEDS_NODE.test(source));
-    if (!isCacheable) return compile.apply(this, arguments);
-    const script = new vm.Script(Module.wrap(source), { filename, cachedData });
+    const isPlain = () => isShared(filename) && format !== "module" && !NEEDS_NODE.test(source);
+    if (!cachedData && filename !== ONE_FILE && !isPlain()) return compile.apply(this, arguments);
+    const script = new vm.Script(Module.wrap(source.replace(/^#!/, "//")), { filename, cachedData });
     if (!cachedData || script.cachedDataRejected) {
       compiled.set(filename, { script, builtAt });
       saving.refresh();
@@ -80,9 +84,18 @@ const RARELY_USED = [
   [/run.run\.js$/, /^(ini|semver)$/],
 ];
 
-function postponeRarelyUsed() {
+/** What the SDK does in every program, for the sake of error messages that these programs do not need. */
+const STUBS = new Map([
+  // It takes several stack traces for each resource. Mapping its own frames is slow, and JavaScript needs no map.
+  ...(process.env.PULUMI_NODEJS_TYPESCRIPT ? [] : [["source-map-support/register", {}]]),
+  // It attaches a debugger, which then hashes every script. Serializing a function attaches one anyway.
+  ["../../runtime/closure/v8Hooks", { isInitializedAsync: async () => {} }],
+]);
+
+function spareWork() {
   const load = Module._load;
   Module._load = function (request, parent) {
+    if (STUBS.has(request)) return STUBS.get(request);
     const real = () => load.apply(this, arguments);
     if (!RARELY_USED.some(([from, name]) => name.test(request) && from.test(parent.filename))) return real();
     // Compiled TypeScript copies the keys of a module that does not say that it is an ES module.
@@ -91,18 +104,7 @@ function postponeRarelyUsed() {
   };
 }
 
-/** The SDK takes several stack traces for each resource. Mapping its own frames is slow, and JavaScript needs no map. */
-function skipSourceMaps() {
-  const load = Module._load;
-  Module._load = function (request) {
-    return request === "source-map-support/register" ? {} : load.apply(this, arguments);
-  };
-}
-
 if (process.env.TESTBED_CODE_CACHE) {
-  if (!process.env.PULUMI_NODEJS_TYPESCRIPT) skipSourceMaps();
-  // The SDK sets this flag later, and V8 rejects code that was cached under other flags.
-  v8.setFlagsFromString("--allow-natives-syntax");
-  postponeRarelyUsed();
+  spareWork();
   install(cacheFile());
 }

@@ -1,4 +1,4 @@
-"""Runs the Pulumi program in the working directory, for plain-host.js."""
+"""Runs the Pulumi program in the working directory, for language-host.js."""
 
 import asyncio
 import os
