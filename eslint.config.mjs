@@ -51,6 +51,20 @@ export default typescript.config(
     },
   },
   {
+    files: ["lib/**/*.ts"],
+    ignores: ["lib/pulumi/host/child.ts"],
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        ...["cross-spawn", "node:child_process"].map((name) => ({
+          name,
+          allowTypeImports: true,
+          message: "Start a process with lib/pulumi/host/child.ts.",
+        })),
+      ],
+    },
+  },
+  {
     files: ["test/**/*.ts", "bench/**/*.ts", "scripts/**/*.ts", "examples/**/*.ts"],
     extends: [typescript.configs.recommended],
   },

@@ -3,7 +3,7 @@
 import { POLICIES } from "../../policies";
 import type { Finding } from "../model/finding";
 import { debugLog } from "../pulumi/debug";
-import { stopCommands } from "../pulumi/host/child";
+import { stopCommands } from "../pulumi/host/background";
 import { Config, type PolicyConfig } from "../settings/config";
 import { lazy, startEarly } from "../util/memo";
 import { stackFrames } from "../util/stack-frames";

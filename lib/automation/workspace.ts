@@ -1,6 +1,6 @@
 import type { PulumiCommand, Stack } from "@pulumi/pulumi/automation";
 import type { AskPulumi } from "../pulumi/guarded/deployed-stack";
-import { childEnvironment } from "../pulumi/host/child";
+import { childEnvironment } from "../pulumi/host/environment";
 import { handOver } from "../pulumi/host/handed-command";
 import { InputError } from "../util/input-error";
 

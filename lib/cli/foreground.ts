@@ -1,12 +1,9 @@
 // Runs Pulumi as if the user had started it: it has the terminal, and gets each signal exactly once.
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
 import { isatty } from "node:tty";
 import { realpathSync } from "node:fs";
-import { spawn } from "cross-spawn";
 import which from "which";
-import type { Ended } from "../pulumi/host/child";
-import { checkSize } from "../pulumi/json-limits";
+import { runToEnd, startChild, type Child, type Ended } from "../pulumi/host/child";
+import { tooLarge } from "../pulumi/json-limits";
 import { InputError } from "../util/input-error";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -41,7 +38,7 @@ export async function runInForeground(
   // A terminal sends Ctrl-C to Pulumi itself, and a second one would make it quit in the middle of a step. With no
   // terminal we cannot tell who else got a signal, so Pulumi has a process group of its own, and hears only from us.
   const sharesTerminal = process.platform === "win32" || [0, 1, 2].some(isatty);
-  const pulumi = spawn("pulumi", args, {
+  const pulumi = startChild("pulumi", args, {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["inherit", captures ? "pipe" : "inherit", isQuiet ? "ignore" : "inherit"],
@@ -52,23 +49,24 @@ export async function runInForeground(
   let received: NodeJS.Signals | undefined;
   const passOn = (signal: NodeJS.Signals) => {
     received = signal;
-    if (signal !== "SIGINT" || !sharesTerminal) pulumi.kill(signal);
+    if (signal !== "SIGINT" || !sharesTerminal) pulumi.process.kill(signal);
   };
   for (const signal of SIGNALS) process.on(signal, passOn);
-  try {
-    const [output, [code]] = await Promise.all([outputOf(pulumi), once(pulumi, "close") as Promise<[number | null]>]);
-    // An operation that ran to its end all the same has succeeded. One that only gathers facts must lead to no more.
-    if (received && (code !== 0 || captures)) throw new Interrupted(received);
-    return { ok: code === 0, code: code ?? undefined, output };
-  } catch (error) {
-    pulumi.kill("SIGINT");
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    throw new InputError(`pulumi ${code === "ENOENT" ? "is not on PATH" : `could not be run (${code})`}.`);
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, passOn);
-    watcher?.kill("SIGKILL");
+  const ended = await runToEnd(pulumi);
+  for (const signal of SIGNALS) process.off(signal, passOn);
+  watcher?.process.kill("SIGKILL");
+
+  if (ended === "too-large") {
+    pulumi.process.kill("SIGINT");
+    pulumi.process.stdout?.destroy();
+    throw tooLarge("The output of Pulumi");
   }
+  const { code, startError } = ended;
+  if (startError === "ENOENT") throw new InputError("pulumi is not on PATH.");
+  if (startError) throw new InputError(`pulumi could not be run (${startError}).`);
+  // An operation that ran to its end all the same has succeeded. One that only gathers facts must lead to no more.
+  if (received && (code !== 0 || captures)) throw new Interrupted(received);
+  return { ...ended, ok: code === 0 };
 }
 
 /** Keeps a signal from ending this process between two runs of Pulumi, for work that must be seen through. */
@@ -82,19 +80,9 @@ export async function outlastingSignals<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-async function outputOf({ stdout }: ChildProcess): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of (stdout ?? []) as AsyncIterable<Buffer>) {
-    checkSize((size += chunk.length), "The output of Pulumi");
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 /** The shell's input ends when this process does, even if it is killed. */
-function cancelIfWeDie({ pid }: ChildProcess): ChildProcess | undefined {
+function cancelIfWeDie({ process: { pid } }: Child): Child | undefined {
   if (pid === undefined) return undefined;
   const script = 'read -r _; kill -s INT "$0"';
-  return spawn("/bin/sh", ["-c", script, `${pid}`], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  return startChild("/bin/sh", ["-c", script, `${pid}`], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
 }

@@ -2,7 +2,8 @@
 import { isList, isObject } from "../properties/value";
 import type { DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { hiddenPreviewVariables, packFlags } from "../pulumi/guarded/packs";
-import { runToEnd, type Ended } from "../pulumi/host/child";
+import { runInBackground } from "../pulumi/host/background";
+import type { Ended } from "../pulumi/host/child";
 import { jsonPreview } from "../pulumi/preview/json-preview";
 import { SECONDS_TO_CLEAN_UP } from "../pulumi/preview/run-preview";
 import { pulumiExecutable, runInForeground, type Foreground } from "./foreground";
@@ -70,7 +71,7 @@ function runningAtMost(timeoutMs: number): (args: readonly string[], options: Fo
   return async (args, { env }) => {
     const launch = { cwd: process.cwd(), env: { ...process.env, ...env } };
     const limits = { timeoutMs, secondsToCleanUp: SECONDS_TO_CLEAN_UP };
-    const ended = await runToEnd(pulumiExecutable(), args, launch, limits);
+    const ended = await runInBackground(pulumiExecutable(), args, launch, limits);
     return typeof ended === "string" ? { code: undefined, output: "" } : ended;
   };
 }

@@ -1,7 +1,7 @@
 // Under the emergency override nothing blocks, but the stack's history must say why, and what went through.
 import type { Finding } from "../model/finding";
 import { activeOverride } from "../pulumi/guarded/packs";
-import { deadlineMs } from "../pulumi/host/child";
+import { deadlineMs } from "../pulumi/host/deadline";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import { previewDeadlineMs } from "../pulumi/preview/run-preview";
 import type { Config } from "../settings/config";

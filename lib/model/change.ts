@@ -83,10 +83,10 @@ export interface Replace {
   readonly foreseen?: boolean;
   /** An earlier update has made the new resource. All that is left to do is to delete `old`. */
   readonly unfinished?: boolean;
-  /** The resource that its `deletedWith` option names, which is destroyed in the same run. */
-  readonly goesWith?: Prior;
   /** It is unfinished, and `pulumi destroy` is what deletes `old`. */
   readonly withStack?: boolean;
+  /** The resource that its `deletedWith` option names, which is destroyed in the same run. */
+  readonly goesWith?: Prior;
   /**
    * Keys name these too, since another run may take them for causes: edits that only the provider knows to be harmless,
    * and masked secrets that may have changed.

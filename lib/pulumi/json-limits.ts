@@ -10,8 +10,10 @@ const MAX_VALUES = 20_000_000;
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 
 /** `what` names the input in errors. */
+export const tooLarge = (what: string) => new InputError(`${what} is larger than the limit of ${MAX_STATE_MB} MB.`);
+
 export function checkSize(bytes: number, what: string): void {
-  if (bytes > MAX_STATE_MB * 2 ** 20) throw new InputError(`${what} is larger than the limit of ${MAX_STATE_MB} MB.`);
+  if (bytes > MAX_STATE_MB * 2 ** 20) throw tooLarge(what);
 }
 
 /** Counts brackets and commas outside strings, and stops at the first limit that they pass. */

@@ -5,7 +5,7 @@ import type { Finding } from "../model/finding";
 import { fenced, fitsIn } from "../wording/markdown";
 import { asMarkdown, type Room } from "../wording/report";
 import { inBrief } from "../wording/summaries";
-import { deadlineMs } from "./host/child";
+import { deadlineMs } from "./host/deadline";
 import { inTurn } from "./host/take-turns";
 
 const LIMIT = 2 ** 20;

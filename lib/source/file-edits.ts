@@ -1,8 +1,8 @@
 // Changes several files so that either all of them change or none does.
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
+import { startChild } from "../pulumi/host/child";
 import { InputError } from "../util/input-error";
 import { inert, word } from "../wording/text";
 import { readSource } from "./source-files";
@@ -84,14 +84,14 @@ export async function tryEdits(edits: readonly FileEdit[], check: () => Promise<
   const stale = edits.find((edit) => !isAsBefore(edit));
   if (stale) throw new InputError(`${word(stale.path)} changed in the meantime. Run the command again.`);
 
-  const restorer = spawn(process.execPath, ["-e", RESTORER], {
+  const { process: restorer, exited } = startChild(process.execPath, ["-e", RESTORER], {
     detached: true,
     stdio: ["pipe", "pipe", "ignore"],
     windowsHide: true,
   });
-  const ended = once(restorer, "close");
-  restorer.stdin.write(`${JSON.stringify(edits)}\n`);
-  await Promise.race([once(restorer.stdout, "data"), ended]);
+  restorer.stdin?.write(`${JSON.stringify(edits)}\n`);
+  const isReady = restorer.stdout && (await Promise.race([once(restorer.stdout, "data"), exited.then(() => false)]));
+  if (!isReady) throw new Error("The process that would put the files back did not start, so none was changed.");
   let isKept = false;
   try {
     for (const { path, after } of edits) writeFileSync(path, after);
@@ -99,8 +99,8 @@ export async function tryEdits(edits: readonly FileEdit[], check: () => Promise<
     return isKept;
   } finally {
     if (isKept) restorer.kill("SIGKILL");
-    else restorer.stdin.end();
-    await ended;
+    else restorer.stdin?.end();
+    await exited;
     for (const { path } of isKept ? [] : edits.filter((edit) => !isAsBefore(edit)))
       process.stderr.write(`${word(path)} was not put back: something else has changed it, or it cannot be written.\n`);
   }

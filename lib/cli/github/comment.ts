@@ -1,5 +1,5 @@
 // Keeps one comment on a pull request, through GitHub's REST API.
-import { deadlineMs } from "../../pulumi/host/child";
+import { deadlineMs } from "../../pulumi/host/deadline";
 import { readJsonFile } from "../../pulumi/json-file";
 
 export interface PullRequest {

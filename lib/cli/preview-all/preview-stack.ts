@@ -8,7 +8,7 @@ import { packageOf } from "../../model/urn";
 import { exportOf, readStackTags, type DeployedStack } from "../../pulumi/guarded/deployed-stack";
 import { canLiftProtect, IGNORE_PROTECT } from "../../pulumi/guarded/lift-protect";
 import { packFlags, withOwnPack, type Pack } from "../../pulumi/guarded/packs";
-import { childEnvironment } from "../../pulumi/host/child";
+import { childEnvironment } from "../../pulumi/host/environment";
 import { handOver } from "../../pulumi/host/handed-command";
 import { hostOf, type Host } from "../../pulumi/host/host";
 import { PREVIEWING_VARIABLE } from "../../pulumi/host/stand-down";

@@ -1,5 +1,6 @@
 // Runs Pulumi in the background for many stacks, until the user interrupts.
-import { runToEnd, stopCommands, type Ended, type Launch, type Stopped } from "../../pulumi/host/child";
+import { runInBackground, stopCommands, type Launch } from "../../pulumi/host/background";
+import type { Ended, Stopped } from "../../pulumi/host/child";
 import { previewLimits } from "../../pulumi/preview/run-preview";
 import { Interrupted, SIGNALS } from "../foreground";
 
@@ -12,7 +13,7 @@ export class Runs {
   /** Throws `Interrupted` in place of an answer that a signal has cut short. */
   async pulumi(args: readonly string[], launch: Launch): Promise<Ended | Stopped> {
     this.throwIfInterrupted();
-    const ended = await runToEnd(this.executable, args, launch, previewLimits());
+    const ended = await runInBackground(this.executable, args, launch, previewLimits());
     this.throwIfInterrupted();
     return ended;
   }

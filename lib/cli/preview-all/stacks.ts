@@ -1,6 +1,6 @@
 // Decides which stacks to preview: those that each project's own backend lists.
 import { matchesGlob } from "../../guard/selector";
-import { childEnvironment } from "../../pulumi/host/child";
+import { childEnvironment } from "../../pulumi/host/environment";
 import { isSelfManaged, type StackIdentity } from "../../pulumi/host/identity";
 import { stacksOfProject } from "../../pulumi/state/backend";
 import { compareNames } from "../../util/collections";

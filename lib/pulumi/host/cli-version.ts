@@ -1,6 +1,7 @@
 import coerce from "semver/functions/coerce";
-import { childEnvironment } from "./child";
-import { ifAllowed, runTool } from "./processes/table";
+import { runTool } from "./child";
+import { childEnvironment } from "./environment";
+import { ifAllowed } from "./processes/table";
 
 /** The 125 of v3.125.0. A build that gives no version is taken for a new one. */
 export function minorOf(cliVersion: string): number {

@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { connect, createServer, type AddressInfo } from "node:net";
 import type { State } from "../../model/state";
 import { collectGarbageSooner, LARGE_DOCUMENT_BYTES } from "../../util/memory";
-import { deadlineMs } from "../host/child";
+import { deadlineMs } from "../host/deadline";
 import type { StackIdentity } from "../host/identity";
 
 const VARIABLE = "REPLACE_GUARD_PLAN";

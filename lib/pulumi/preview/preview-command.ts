@@ -2,7 +2,8 @@
 import { resolve } from "node:path";
 import type { PreviewFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
-import { runToEnd, withoutPackVariables, type Launch } from "../host/child";
+import { runInBackground, type Launch } from "../host/background";
+import { withoutPackVariables } from "../host/environment";
 import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
 import { IGNORE_PROTECT_SINCE } from "../host/cli-version";
 import { asCsvField } from "../host/csv";
@@ -67,7 +68,7 @@ async function planFlags(
   launch: Launch,
 ): Promise<string[]> {
   const hasUnknown = typed.some(({ name }) => !KNOWN_FLAGS.has(name));
-  const help = hasUnknown ? await runToEnd(executable, [command, "--help"], launch) : undefined;
+  const help = hasUnknown ? await runInBackground(executable, [command, "--help"], launch) : undefined;
   const listed = typeof help === "object" && help.code === 0 ? help.output.split(/[\s,]+/) : undefined;
   const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${name}`);
   const isPassedOn = (name: string) => KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(spelled(name)) ?? true;

@@ -1,6 +1,8 @@
 import type { Answer, PreviewFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
-import { deadlineMs, runToEnd, type Stopped } from "../host/child";
+import { runInBackground } from "../host/background";
+import type { Stopped } from "../host/child";
+import { deadlineMs } from "../host/deadline";
 import type { Host } from "../host/host";
 import { inTurn } from "../host/take-turns";
 import { jsonPreview } from "./json-preview";
@@ -42,7 +44,7 @@ async function preview(
   state: State,
 ): Promise<PreviewOutput | PreviewFailure> {
   const ended = await jsonPreview<Stopped>(
-    (more) => runToEnd(host.executable, args, { cwd, env: { ...env, ...more } }, previewLimits()),
+    (more) => runInBackground(host.executable, args, { cwd, env: { ...env, ...more } }, previewLimits()),
     state,
   );
   if (typeof ended === "string") return ended;

@@ -1,5 +1,5 @@
 import type { Answer, Gap, ProviderFailure } from "../../model/oracle";
-import { deadlineMs } from "../host/child";
+import { deadlineMs } from "../host/deadline";
 import type { CallFailure } from "../wire/grpc-client";
 import type { Running } from "./launch";
 import type { Method } from "./messages";

@@ -3,7 +3,8 @@ import type { Readable } from "node:stream";
 import { lazy } from "../../util/memo";
 import type { ProviderFailure } from "../../model/oracle";
 import type { Bag } from "../../properties/value";
-import { startChild, withDeadline, type Child, type Launch } from "../host/child";
+import { startInBackground, type Launch } from "../host/background";
+import { withDeadline } from "../host/deadline";
 import { readManifest } from "../host/project";
 import type { Host } from "../host/host";
 import type { GrpcClient } from "../wire/grpc-client";
@@ -63,7 +64,7 @@ export async function launchPlugin(
   const program = manifest ? findLanguageHost(manifest.runtime ?? "", host) : location.path;
   if (!program) return "missing";
 
-  const child: Child = startChild(program, [engineAddress], launch);
+  const child = startInBackground(program, [engineAddress], launch);
   let started = await portFrom(child.process.stdout);
   if (manifest && typeof started !== "string") {
     const { path, request, response } = METHODS.runPlugin;
@@ -88,8 +89,6 @@ export async function launchPlugin(
     client: new GrpcClient(started.port),
     engineAddress,
     directory,
-    stop: () => {
-      child.stop();
-    },
+    stop: child.stop,
   };
 }

@@ -6,7 +6,7 @@ import type { Prior, Resource } from "../../model/resource";
 import { isDynamicType, packageOf } from "../../model/urn";
 import type { SchemaDocument } from "../../properties/shape";
 import { withoutSecrets, type Bag } from "../../properties/value";
-import { childEnvironment } from "../host/child";
+import { childEnvironment } from "../host/environment";
 import type { Host } from "../host/host";
 import { decodeStruct, encodeStruct } from "../wire/struct";
 import { Connection } from "./connection";

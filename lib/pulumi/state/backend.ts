@@ -7,7 +7,8 @@ import type { StateFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
 import type { Tags } from "../../guard/selector";
 import type { Config } from "../../settings/config";
-import { childEnvironment, runToEnd } from "../host/child";
+import { runInBackground } from "../host/background";
+import { childEnvironment } from "../host/environment";
 import { parsePrinted } from "../json-file";
 import { exportStack } from "./export";
 import { stackTagsFor } from "./stack-tags";
@@ -20,7 +21,7 @@ const LISTING_TIMEOUT_MS = 30 * 60 * 1000;
 async function run(args: readonly string[], timeoutMs?: number) {
   // The environment has no PULUMI_OPTION_SHOW_SECRETS, so nothing is decrypted.
   const launch = { cwd: process.cwd(), env: childEnvironment() };
-  const ended = await runToEnd("pulumi", args, launch, { timeoutMs });
+  const ended = await runInBackground("pulumi", args, launch, { timeoutMs });
   if (typeof ended !== "string" && ended.code === COMMAND_NOT_FOUND) throw new InputError("pulumi is not on PATH.");
   return ended;
 }

@@ -2,7 +2,7 @@ import { lazy } from "../../util/memo";
 import type { Answer, StateFailure } from "../../model/oracle";
 import type { Prior } from "../../model/resource";
 import type { State } from "../../model/state";
-import { runToEnd } from "../host/child";
+import { runInBackground } from "../host/background";
 import type { Host } from "../host/host";
 import { isSelfManaged } from "../host/identity";
 import type { Parameter } from "../providers/plugin";
@@ -53,7 +53,7 @@ export class Exports {
     const { launch, identity, project } = this.host;
     if (typeof launch === "string") return launch;
     const exportAs = async (name: string) => {
-      const run = (args: readonly string[]) => runToEnd(this.host.executable, args, launch);
+      const run = (args: readonly string[]) => runInBackground(this.host.executable, args, launch);
       const exported = await exportStack(run, [`--stack=${name}`, ...flags]);
       return exported === "not-found" ? "failed" : exported;
     };

@@ -1,7 +1,8 @@
 import type { Tags } from "../../guard/selector";
 import { isObject } from "../../properties/value";
 import type { Config } from "../../settings/config";
-import { runToEnd, type RunPulumi } from "../host/child";
+import { runInBackground } from "../host/background";
+import type { RunPulumi } from "../host/child";
 import type { Host } from "../host/host";
 import { parsePrinted } from "../json-file";
 
@@ -21,5 +22,5 @@ export async function stackTagsFor(config: Config, stack: string, run: RunPulumi
 
 export async function stackTagsOn({ executable, launch, stackName }: Host, config: Config): Promise<Tags | undefined> {
   if (typeof launch === "string") return undefined;
-  return stackTagsFor(config, stackName, (args) => runToEnd(executable, args, launch));
+  return stackTagsFor(config, stackName, (args) => runInBackground(executable, args, launch));
 }

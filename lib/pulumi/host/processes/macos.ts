@@ -1,5 +1,6 @@
 import { splitArguments } from "../cli-flags";
-import { environmentFrom, ifAllowed, runTool, type ProcessDetails, type ProcessTable, type RunTool } from "./table";
+import { runTool, type RunTool } from "../child";
+import { environmentFrom, ifAllowed, type ProcessDetails, type ProcessTable } from "./table";
 
 const SYSTEM_TOOLS = runTool({ PATH: "/bin:/usr/bin:/usr/sbin", LC_ALL: "en_US.UTF-8" });
 

@@ -1,5 +1,3 @@
-import { sync as spawnSync } from "cross-spawn";
-
 /** A process that this one runs under. */
 export interface Ancestor {
   readonly pid: number;
@@ -25,18 +23,6 @@ export interface ProcessTable {
   ancestors(first: number): Iterable<Ancestor>;
   details(ancestor: Ancestor): ProcessDetails;
 }
-
-/** Runs one of the system's own tools, and gives its output. */
-export type RunTool = (command: string, ...args: string[]) => string;
-
-export const runTool =
-  (env: NodeJS.ProcessEnv): RunTool =>
-  (command, ...args) => {
-    const limits = { maxBuffer: 2 ** 23, timeout: 30_000 };
-    const { status, stdout } = spawnSync(command, args, { ...limits, env, encoding: "utf8", windowsHide: true });
-    if (status !== 0) throw new Error(`${command} failed.`);
-    return stdout.trim();
-  };
 
 /** Undefined where the system refuses. */
 export function ifAllowed<T>(look: () => T): T | undefined {

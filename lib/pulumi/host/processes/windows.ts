@@ -1,5 +1,6 @@
 import { win32 } from "node:path";
-import { ifAllowed, runTool, type ProcessTable, type RunTool } from "./table";
+import { runTool, type RunTool } from "../child";
+import { ifAllowed, type ProcessTable } from "./table";
 
 /**
  * Prints the ancestors as JSON. Windows gives a dead parent's id to new processes, so a "parent" that is younger than

@@ -1,0 +1,16 @@
+// How long the product waits for Pulumi, a provider or a server.
+const ONE_DAY_MS = 86_400_000;
+
+/** The variable is in seconds. */
+export function deadlineMs(variable = "REPLACE_GUARD_TIMEOUT", otherwiseMs = 60_000): number {
+  const seconds = Number(process.env[variable]);
+  return Math.min(seconds > 0 ? 1000 * seconds : otherwiseMs, ONE_DAY_MS);
+}
+
+export async function withDeadline<T>(work: Promise<T>, timeoutMs = deadlineMs()): Promise<T | "timeout"> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<"timeout">((resolve) => (timer = setTimeout(resolve, timeoutMs, "timeout")));
+  return Promise.race([work, late]).finally(() => {
+    clearTimeout(timer);
+  });
+}

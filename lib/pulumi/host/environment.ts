@@ -1,0 +1,19 @@
+// The variables that the processes which the product starts inherit from it.
+import { withoutOptionVariables } from "./cli-flags";
+
+/** What the CLI tells only its policy pack, and a log that a second CLI would overwrite. */
+const PACK_VARIABLES =
+  /^PULUMI_(CONFIG|CONFIG_SECRET_KEYS|DEBUG_GRPC|STACK|DRY_RUN|NODEJS_(STACK|PROJECT|DRY_RUN|ORGANIZATION|TYPESCRIPT|TSCONFIG_PATH))$/;
+
+export function withoutPackVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const inherited = Object.entries(env).filter(([name]) => !PACK_VARIABLES.test(name));
+  return { ...Object.fromEntries(inherited), PULUMI_SKIP_UPDATE_CHECK: "true" };
+}
+
+/**
+ * For an export or a provider. `PULUMI_OPTION_*` applies to every command, so it would change the export.
+ * `REPLACE_GUARD_CHILD` lets a provider tell the pack's calls from the engine's.
+ */
+export function childEnvironment(env = process.env): NodeJS.ProcessEnv {
+  return { ...withoutOptionVariables(withoutPackVariables(env)), REPLACE_GUARD_CHILD: "1" };
+}
