@@ -21,7 +21,7 @@ import {
 } from "../pulumi/guarded/packs";
 import { minorOf } from "../pulumi/host/cli-version";
 import { offerOf, withHandedPlan } from "../pulumi/preview/handed-plan";
-import { canPlanPastProtect } from "../pulumi/preview/preview-command";
+import { flagsPastProtect } from "../pulumi/preview/preview-command";
 import { InputError } from "../util/input-error";
 import { overrideRecord, withRecord } from "../wording/override";
 import { BlockedError } from "./blocked-error";
@@ -68,7 +68,7 @@ async function planAhead(guard: Guard, options: UpOptions, cliMinor: number) {
     { ...options, ...UNHEARD, plan: undefined },
     {
       env: hiddenPreviewVariables(deployed.identity),
-      flags: canPlanPastProtect({ cliMinor: () => cliMinor }, deployed.state) ? [IGNORE_PROTECT] : [],
+      flags: flagsPastProtect(deployed.state, () => cliMinor),
     },
   );
   return { offer: offerOf(document, onceLifted(deployed, toLift)), findings, toLift };

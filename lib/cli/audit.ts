@@ -1,3 +1,4 @@
+import { dayOf } from "../util/days";
 import { inParallel } from "../util/in-parallel";
 import { InputError } from "../util/input-error";
 import { matchesGlob } from "../guard/selector";
@@ -12,6 +13,7 @@ import { AUDIT_FORMATS } from "../wording/audit";
 import { gapWording } from "../wording/gaps";
 import { command, counted, quoted } from "../wording/text";
 import { readStandardInput } from "./check";
+import { problemOf } from "./checkup/check";
 import { EXIT, type Outcome } from "./formats";
 import type { SettingsOptions } from "./options";
 import { Progress } from "./progress";
@@ -75,7 +77,7 @@ async function addStack(fleet: FleetAudit, name: string, config: Config): Promis
     fleet.addUnread({ name, error: `Its export failed. To see why, run ${command("stack export", name)}` });
   else {
     const [cause, remedy] = gapWording({ kind: "state", why: state }, name);
-    fleet.addUnread({ name, error: `${cause}. To fix it: ${remedy}.` });
+    fleet.addUnread({ name, error: problemOf(cause, remedy) });
   }
 }
 
@@ -84,7 +86,7 @@ export async function audit(givenFiles: readonly string[], options: AuditOptions
   if (files.length === 0 && !options.stack && !options.all)
     throw new InputError("Name what to audit: files from pulumi stack export, --stack NAME or --all.");
   const config = validConfigFrom(options.settingsFile);
-  const fleet = new FleetAudit(config, new Date().toISOString().slice(0, 10));
+  const fleet = new FleetAudit(config, dayOf(Date.now()));
   const fileErrors = await addFiles(fleet, files);
   if (fileErrors.length === files.length && !options.stack && !options.all) throw new InputError(fileErrors.join("\n"));
 

@@ -8,7 +8,7 @@ import { finish } from "./formats";
 import { runAction } from "./github/action";
 import { isOn, readInvocation } from "./invocation";
 import { OPERATIONS } from "./operations";
-import { DEFAULT_SETTINGS } from "./options";
+import { collect, SETTINGS_HELP } from "./options";
 import { previewAll } from "./preview-all";
 import { protect } from "./protect";
 
@@ -17,12 +17,6 @@ const DESCRIPTIONS: Record<keyof typeof OPERATIONS, string> = {
   up: "pulumi up with this pack, judged by the engine's own plan",
   destroy: "pulumi destroy, unless it would delete a guarded resource",
 };
-
-/** The flags are Pulumi's, so they are read by its rules and not by Commander's. */
-const SETTINGS_HELP = `
-Settings:
-  --policy-pack-config <file>  the settings (${DEFAULT_SETTINGS})
-  --config <file>              the same; key=value goes on to Pulumi`;
 
 const ALL_HELP = `
 With --all:
@@ -92,10 +86,7 @@ export function addChangingCommands(program: Command): void {
     .description("add the aliases that renames need, and respell dead ignoreChanges entries")
     .usage("[options] [pulumi-flags...]")
     .argument("[pulumi-flags...]", "passed on to pulumi preview, such as --stack. With --yes, nothing is asked")
-    .option("--move <old=new>", "settle a tie, by names or URNs; may be repeated", (move, all?: string[]) => [
-      ...(all ?? []),
-      move,
-    ])
+    .option("--move <old=new>", "settle a tie, by names or URNs; may be repeated", collect)
     .option("--prune", "only drop the moves that no stack of the project needs any more")
     .allowUnknownOption()
     .addHelpText("after", SETTINGS_HELP)

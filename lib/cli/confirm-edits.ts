@@ -1,8 +1,8 @@
 import type { Project } from "../pulumi/host/project";
 import { diffOf, type FileEdit } from "../source/file-edits";
 import { InputError } from "../util/input-error";
-import { isConfirmedAlready, type Invocation } from "./invocation";
-import { agrees, canAsk } from "./prompts";
+import type { Invocation } from "./invocation";
+import { confirms } from "./prompts";
 
 /** Shows the edits, and throws unless the user agrees to them. */
 export async function confirmEdits(
@@ -12,8 +12,6 @@ export async function confirmEdits(
 ): Promise<void> {
   if (edits.length === 0) return;
   process.stdout.write(`${diffOf(edits, root)}\n`);
-  if (isConfirmedAlready(invocation)) return;
-  if (!canAsk(invocation))
-    throw new InputError("No file was changed, because there is no terminal to ask on. If you mean it, add --yes.");
-  if (!(await agrees("Do you want to make this change?"))) throw new InputError("No file was changed.");
+  if (!(await confirms(invocation, "Do you want to make this change?", "No file was changed")))
+    throw new InputError("No file was changed.");
 }

@@ -1,7 +1,7 @@
 import { InputError } from "../util/input-error";
 import { isObject } from "../properties/value";
 import { identifyStack, type AskPulumi } from "../pulumi/guarded/deployed-stack";
-import { findProject } from "../pulumi/host/project";
+import { requireProject } from "../pulumi/host/project";
 import { hostOf, type Host } from "../pulumi/host/host";
 import { parsePrinted } from "../pulumi/json-file";
 import { Exports } from "../pulumi/state/exports";
@@ -17,9 +17,7 @@ export interface CurrentStack {
 /** The named stack of the project in `cwd`, or its selected one. */
 export async function currentStack(name: string | undefined, cwd = process.cwd()): Promise<CurrentStack> {
   const { env } = process;
-  const project = findProject(cwd)?.name;
-  if (project === undefined)
-    throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");
+  const project = requireProject(cwd).name;
   const ask = askingIn({ directory: cwd });
   const { identity } = await identifyStack(ask, name).catch(
     orInstead(() => {

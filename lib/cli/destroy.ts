@@ -12,7 +12,7 @@ import { isConfirmedAlready, isOn, leavingOut, valueOf, type Invocation } from "
 import { askingIn, openStack } from "./open-stack";
 import { recordOverride } from "./override";
 import { reviewPlan } from "./plan";
-import { agrees, canAsk } from "./prompts";
+import { agrees, requireTerminal } from "./prompts";
 import { configFrom } from "./settings";
 
 export async function destroy(invocation: Invocation): Promise<Ending> {
@@ -33,8 +33,7 @@ export async function destroy(invocation: Invocation): Promise<Ending> {
   if (isOnlyAPreview || !isConfirmedAlready(invocation)) {
     const { findings, flags } = await judge(deployed);
     if (isBlocking(findings)) return endingOf(false, findings);
-    if (!isOnlyAPreview && !canAsk(invocation))
-      throw new InputError("Nothing was destroyed, because there is no terminal to ask on. If you mean it, add --yes.");
+    if (!isOnlyAPreview) requireTerminal(invocation, "Nothing was destroyed");
 
     const { args, env } = leavingOut(invocation, GOING_AHEAD);
     const { ok } = await runInForeground(["destroy", ...args, ...flags, "--preview-only", stack], {

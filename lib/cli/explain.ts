@@ -16,6 +16,7 @@ import type { Config } from "../settings/config";
 import { explanationData, explanationText } from "../wording/explanation";
 import { gapWording } from "../wording/gaps";
 import { inertJson, listed, names, quoted, word } from "../wording/text";
+import { problemOf } from "./checkup/check";
 import { currentStack, type CurrentStack } from "./current-stack";
 import type { Outcome } from "./formats";
 import type { SettingsOptions } from "./options";
@@ -89,7 +90,7 @@ export async function explain(resourceNames: readonly string[], options: Explain
   const valueOf = <T>(answer: Answer<T>, subject: string): T => {
     if ("value" in answer) return answer.value;
     const [cause, remedy] = gapWording(answer.gap, current.host.stackName);
-    throw new InputError(`Cannot explain ${subject}: ${cause}. To fix it: ${remedy}.`);
+    throw new InputError(`Cannot explain ${subject}: ${problemOf(cause, remedy)}`);
   };
 
   const state = valueOf(await current.exports.state(), listed(resourceNames.map(word)));

@@ -1,9 +1,10 @@
 // The one way in which a command finds its settings: the flag, then Pulumi's variable, then the nearest file.
 // The pack never looks for a file, so that a repository cannot weaken one that its organization requires.
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { settingsAmong, sortPacks, type Pack } from "../pulumi/guarded/packs";
 import { valuesOf, type TypedFlag } from "../pulumi/host/cli-flags";
+import { upwardsFrom } from "../pulumi/host/directories";
 import { findProject } from "../pulumi/host/project";
 import { InputError } from "../util/input-error";
 import { quoted } from "../wording/text";
@@ -63,9 +64,6 @@ function theOnly([first, ...rest]: readonly string[]): string | undefined {
   if (other === undefined) return first;
   throw new InputError(`The settings are given twice, as ${quoted(first ?? "")} and ${quoted(other)}. Give one file.`);
 }
-
-const upwardsFrom = (directory: string): string[] =>
-  dirname(directory) === directory ? [directory] : [directory, ...upwardsFrom(dirname(directory))];
 
 /** Outside a repository, the search ends at the project's root or where the command runs, whichever is higher. */
 function nearest(start: string, workingDirectory: string): SettingsFile | undefined {

@@ -5,6 +5,7 @@ import { hiddenPreviewVariables, packFlags } from "../pulumi/guarded/packs";
 import { runInBackground } from "../pulumi/host/background";
 import type { Ended } from "../pulumi/host/child";
 import { jsonPreview } from "../pulumi/preview/json-preview";
+import { readSavedPreview, type SavedPreview } from "../pulumi/preview/read-plan";
 import { SECONDS_TO_CLEAN_UP } from "../pulumi/preview/run-preview";
 import { pulumiExecutable, runInForeground, type Foreground } from "./foreground";
 import { leavingOut, type Invocation } from "./invocation";
@@ -18,6 +19,10 @@ export const ONLY_FOR_THE_REAL_RUN = [
   ...["attach-debugger", "continue-on-error", "expect-no-changes", "plan", "secrets-provider", "strict"],
   ...["copilot", "neo", "neo-task-on-failure"],
 ];
+
+/** The arguments and variables of a preview whose JSON we read, less any of the user's that would get in the way. */
+export const forJsonPreview = (invocation: Invocation) =>
+  leavingOut(invocation, [...GOING_AHEAD, ...DISPLAY, ...ONLY_FOR_THE_REAL_RUN]);
 
 interface Choices {
   readonly flags?: readonly string[];
@@ -39,7 +44,7 @@ export async function hiddenPreview(
   deployed: DeployedStack,
   { flags = [], isQuiet, timeoutMs }: Choices = {},
 ): Promise<HiddenPreview> {
-  const { args, env } = leavingOut(invocation, [...GOING_AHEAD, ...DISPLAY, ...ONLY_FOR_THE_REAL_RUN]);
+  const { args, env } = forJsonPreview(invocation);
   const command =
     operation === "destroy" ? ["destroy", "--preview-only"] : ["preview", ...packFlags(invocation.otherPacks)];
   const shown = [
@@ -74,6 +79,19 @@ function runningAtMost(timeoutMs: number): (args: readonly string[], options: Fo
     const ended = await runInBackground(pulumiExecutable(), args, launch, limits);
     return typeof ended === "string" ? { code: undefined, output: "" } : ended;
   };
+}
+
+/** The plan, if `isWhole` accepts it. Otherwise Pulumi's reason is shown. */
+export function wholePlanOf(
+  { isEmpty, readDocument }: HiddenPreview,
+  isWhole: (plan: SavedPreview) => boolean,
+): SavedPreview | undefined {
+  if (isEmpty) return undefined;
+  const document = readDocument();
+  const plan = readSavedPreview(document, { mayHaveFailed: true });
+  if (isWhole(plan)) return plan;
+  showErrors(document);
+  return undefined;
 }
 
 /** With `--json`, Pulumi puts in the document the errors that it would have printed. */

@@ -2,7 +2,8 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import { audit, type AuditOptions } from "./audit";
 import { explain, type ExplainOptions } from "./explain";
 import { finish } from "./formats";
-import { formatOption, takeSettings } from "./options";
+import { readInvocation } from "./invocation";
+import { collect, formatOption, SETTINGS_HELP, takeSettings } from "./options";
 import { order, type OrderOptions } from "./order";
 
 const wholeNumber = (least: number, most: number) => (text: string) => {
@@ -10,8 +11,6 @@ const wholeNumber = (least: number, most: number) => (text: string) => {
   if (Number.isInteger(count) && count >= least && count <= most) return count;
   throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
 };
-
-const collect = (value: string, earlier: readonly string[] = []) => [...earlier, value];
 
 const formatAmong = (...formats: string[]) =>
   new Option("--format <format>", "how to print it").choices(formats).default("text");
@@ -39,19 +38,16 @@ export function addInspectingCommands(program: Command): void {
       finish(await explain(names, options));
     });
 
-  takeSettings(program.command("order"), { runsPulumi: true })
+  program
+    .command("order")
     .description("preview several times, and report the lists, values and names that differ between runs")
     .argument("[pulumi-flags...]", "passed on to pulumi preview")
     .option("--runs <count>", "the most previews to compare (default: 6, and 16 for Go)", wholeNumber(2, 100))
     .option("--keep-going", "run all the previews, and do not stop at the first difference")
     .addOption(formatOption())
     .allowUnknownOption()
-    .action(async (flags: string[], options: OrderOptions) => {
-      finish(
-        await order(
-          flags.filter((flag) => flag !== "--"),
-          options,
-        ),
-      );
+    .addHelpText("after", SETTINGS_HELP)
+    .action(async (args: string[], options: OrderOptions) => {
+      finish(await order(readInvocation(args), options));
     });
 }

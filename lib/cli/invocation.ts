@@ -1,12 +1,19 @@
 // Reads the arguments of a command that runs Pulumi. All but the settings go on as they were typed.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Pack } from "../pulumi/guarded/packs";
-import { isTrue, splitArguments, valuesOf, variableFor, type TypedFlag } from "../pulumi/host/cli-flags";
+import {
+  asArgument,
+  isSwitchedOn,
+  isTrue,
+  splitArguments,
+  valuesOf,
+  variableFor,
+  type TypedFlag,
+} from "../pulumi/host/cli-flags";
 import { InputError } from "../util/input-error";
 import { quoted } from "../wording/text";
 import { findSettings, otherPacksIn, type PackArguments, type SettingsFile } from "./find-settings";
-import { isKeyAndValue } from "./options";
 
 export interface Invocation {
   /** For Pulumi, without policy packs and their config. */
@@ -40,15 +47,16 @@ function argumentsIn(args: readonly string[]): Argument[] {
   return found;
 }
 
+/** Pulumi has a `--config` of its own, and writes whatever that is given into the stack's config file. */
+const isKeyAndValue = (value: string): boolean => value.includes("=") && !existsSync(value);
+
 const namesPack = ({ name }: TypedFlag) => name === "policy-pack" || name === "policy-pack-config";
 const namesSettings = ({ name, value = "" }: TypedFlag) => name === "config" && !isKeyAndValue(value);
 
 /** What is left for Pulumi. A run of short flags, such as `-yc policy.json`, may lose only its last. */
 function without(unwanted: (flag: TypedFlag) => boolean, { words, flags }: Argument): readonly string[] {
-  return flags.some(unwanted) ? flags.filter((flag) => !unwanted(flag)).map(spelt) : words;
+  return flags.some(unwanted) ? flags.filter((flag) => !unwanted(flag)).map(asArgument) : words;
 }
-
-export const spelt = ({ name, value }: TypedFlag): string => (value === undefined ? `--${name}` : `--${name}=${value}`);
 
 export function readInvocation(typed: readonly string[]): Invocation {
   const all = argumentsIn(typed);
@@ -80,9 +88,7 @@ export const isOn = (invocation: Invocation, name: string): boolean => isTrue(va
 
 /** Whether Pulumi would go ahead without asking. To it, skipping the preview is a yes too. */
 export const isConfirmedAlready = (invocation: Invocation): boolean =>
-  isOn(invocation, "yes") ||
-  isOn(invocation, "skip-preview") ||
-  /^(1|true)$/i.test(process.env.PULUMI_SKIP_CONFIRMATIONS ?? "");
+  isOn(invocation, "yes") || isOn(invocation, "skip-preview") || isSwitchedOn(process.env.PULUMI_SKIP_CONFIRMATIONS);
 
 /** The arguments and variables of a run that must not have these flags, however they were given. */
 export function leavingOut({ args }: Invocation, names: readonly string[]): { args: string[]; env: NodeJS.ProcessEnv } {

@@ -2,12 +2,12 @@
 import { constants } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import { packageVersion } from "../pulumi/installation";
+import { Interrupted } from "../util/interrupted";
 import { LANGUAGES } from "../wording/code";
 import { addChangingCommands } from "./changing-commands";
 import { check, type CheckOptions } from "./check";
 import { doctor, type DoctorOptions } from "./doctor";
 import { failureText } from "./failure";
-import { Interrupted } from "./foreground";
 import { EXIT, finish } from "./formats";
 import { addInspectingCommands } from "./inspecting-commands";
 import { formatOption, takeSettings } from "./options";

@@ -8,7 +8,7 @@ import type { Config } from "../settings/config";
 import { InputError } from "../util/input-error";
 import { destroy } from "./destroy";
 import { endingOf, type Ending } from "./ending";
-import { outlastingSignals, pulumiExecutable, runInForeground } from "./foreground";
+import { pulumiExecutable, runInForeground } from "./foreground";
 import { EXIT, note } from "./formats";
 import { GOING_AHEAD, ONLY_FOR_THE_REAL_RUN } from "./hidden-preview";
 import { isConfirmedAlready, leavingOut, type Invocation } from "./invocation";
@@ -18,6 +18,7 @@ import { wouldPrompt } from "./passphrase";
 import { AS_TYPED, planAhead, planPastProtect, type PlannedUpdate } from "./plan-ahead";
 import { agrees, canAsk } from "./prompts";
 import { settingsFrom } from "./settings";
+import { outlastingSignals } from "./signals";
 
 interface Setup {
   readonly settings: unknown;

@@ -1,6 +1,5 @@
 // The pack's comparison of two runs, over more of them: the first preview is compared with each later one.
 import { randomInt } from "node:crypto";
-import { resolve } from "node:path";
 import { configOf } from "../../policies";
 import { noPerpetualDiff } from "../../policies/no-perpetual-diff";
 import { stableListOrder } from "../../policies/stable-list-order";
@@ -9,9 +8,9 @@ import type { Finding } from "../model/finding";
 import { NO_FLAGS } from "../model/flags";
 import { OFFLINE, type Oracle } from "../model/oracle";
 import { parseUrn } from "../model/urn";
-import { splitArguments, valuesOf, variableFor } from "../pulumi/host/cli-flags";
-import { asCsvField } from "../pulumi/host/csv";
+import { packFlags, WITHOUT_PACK_VARIABLES } from "../pulumi/guarded/packs";
 import { findProject } from "../pulumi/host/project";
+import { UNREPORTED } from "../pulumi/host/stand-down";
 import { LiveOracle } from "../pulumi/live-oracle";
 import { defaultProvidersOf } from "../pulumi/preview/default-providers";
 import { jsonPreview } from "../pulumi/preview/json-preview";
@@ -23,12 +22,12 @@ import { RunComparison } from "../review/runs/run-comparison";
 import { InputError } from "../util/input-error";
 import { lazy } from "../util/memo";
 import { languageOf } from "../wording/code";
-import { quoted } from "../wording/text";
 import { chanceOfAgreeing, harmless } from "../wording/unstable";
 import { currentStack } from "./current-stack";
 import { runInForeground } from "./foreground";
 import { note, outcomeOf, type Format, type Outcome } from "./formats";
-import type { SettingsOptions } from "./options";
+import { forJsonPreview } from "./hidden-preview";
+import { valueOf, type Invocation } from "./invocation";
 import { settingsFrom } from "./settings";
 
 const POLICIES = [stableListOrder, noPerpetualDiff];
@@ -36,29 +35,23 @@ const POLICIES = [stableListOrder, noPerpetualDiff];
 /** Go walks a small map in the order of its insertion most of the time, so it takes more runs to see another. */
 const DEFAULT_RUNS = { go: 16, others: 6 };
 
-export interface OrderOptions extends SettingsOptions {
+export interface OrderOptions {
   readonly runs?: number;
   readonly keepGoing?: boolean;
   readonly format: Format;
 }
 
-async function preview(pulumiFlags: readonly string[], env: NodeJS.ProcessEnv): Promise<SavedPreview> {
+async function preview(invocation: Invocation, hashSeed: number): Promise<SavedPreview> {
+  const { args, env } = forJsonPreview(invocation);
+  const variables = { ...env, ...WITHOUT_PACK_VARIABLES, ...UNREPORTED, PULUMI_SKIP_UPDATE_CHECK: "true" };
   const { code, output, readDocument } = await jsonPreview<never>((more) =>
-    runInForeground(["preview", "--json", "--show-sames", ...pulumiFlags], {
-      env: { ...env, PULUMI_SKIP_UPDATE_CHECK: "true", ...more },
+    runInForeground(["preview", "--json", "--show-sames", ...args, ...packFlags(invocation.otherPacks)], {
+      env: { ...variables, PYTHONHASHSEED: `${hashSeed}`, ...more },
       captures: true,
     }),
   );
   if (code !== 0 && !output.includes("{")) throw new InputError("pulumi preview failed.");
   return readSavedPreview(readDocument());
-}
-
-/** Pulumi saves every `--config` in the stack's config file, and takes one with no `=` for a key with an empty value. */
-function checkConfigFlags(values: readonly string[]): void {
-  const bare = values.find((value) => !value.includes("="));
-  if (bare !== undefined)
-    throw new InputError(`-c ${quoted(bare)} would be saved in the stack's config. Give settings as --config FILE.`);
-  if (values.length > 0) note("Pulumi saves each --config key=value in the stack's config file.");
 }
 
 /** The stack's providers. A program whose runs agree never needs them, so the stack is opened at the first question. */
@@ -83,8 +76,9 @@ async function compare(first: SavedPreview, later: SavedPreview, run: ReviewRun,
   return { findings: await runner.runPolicies(plan), notes: found.filter(({ cost }) => cost === "same").map(harmless) };
 }
 
-export async function order(givenFlags: readonly string[], options: OrderOptions): Promise<Outcome> {
-  const { format, settingsFile, pulumiConfig = [] } = options;
+export async function order(invocation: Invocation, options: OrderOptions): Promise<Outcome> {
+  const { format } = options;
+  const { directory, settingsFile } = invocation;
   // To run this command is to ask for the check, so it fails unless the settings give the policies a milder level.
   const strict = Object.fromEntries(POLICIES.map(({ name }) => [name, "mandatory"]));
   const config = configOf(strict, settingsFrom(settingsFile));
@@ -94,15 +88,8 @@ export async function order(givenFlags: readonly string[], options: OrderOptions
     return outcomeOf([], format);
   }
 
-  const flags = [...givenFlags, ...pulumiConfig];
-  const given = (name: string) => valuesOf(name, splitArguments(flags).flags, process.env);
-  checkConfigFlags(given("config"));
-  const directory = resolve(given("cwd").at(-1) ?? ".");
-  const packs = given("policy-pack");
-  const goesToPack = settingsFile?.foundBy === "flag" && packs.length === 1;
-  if (goesToPack) flags.push(`--policy-pack-config=${asCsvField(settingsFile.path)}`);
-  // Pulumi refuses a config file that has no pack of its own.
-  const env = goesToPack || packs.length === 0 ? { [variableFor("policy-pack-config")]: undefined } : {};
+  if (valueOf(invocation, "config") !== undefined)
+    note("Pulumi saves each --config key=value in the stack's config file.");
   const language = languageOf(findProject(directory)?.runtime);
   const { runs = DEFAULT_RUNS[language === "go" ? "go" : "others"] } = options;
 
@@ -110,10 +97,10 @@ export async function order(givenFlags: readonly string[], options: OrderOptions
   const firstSeed = randomInt(2 ** 31);
   const previewNumber = (count: number) => {
     if (process.stderr.isTTY) process.stderr.write(`Preview ${count} of at most ${runs}…\n`);
-    return preview(flags, { ...env, PYTHONHASHSEED: `${firstSeed + count}` });
+    return preview(invocation, firstSeed + count);
   };
   const first = await previewNumber(1);
-  const stack = given("stack").at(-1);
+  const stack = valueOf(invocation, "stack");
   const run: ReviewRun = {
     ...{ config, language, stackConfig: first.stackConfig, isSavedPreview: true },
     stack: stack ?? parseUrn(first.goals[0]?.urn ?? "").stack,

@@ -1,12 +1,10 @@
+import { hasPassphrase } from "../pulumi/host/environment";
 import type { Deployment } from "../pulumi/state/deployment";
 import type { Invocation } from "./invocation";
 import { ask, canAsk } from "./prompts";
 
 /** Whether Pulumi would ask for the passphrase, if the stack has one. */
-export function wouldPrompt(invocation: Invocation): boolean {
-  const isGiven = ["PULUMI_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE_FILE"].some((name) => name in process.env);
-  return !isGiven && canAsk(invocation);
-}
+export const wouldPrompt = (invocation: Invocation): boolean => !hasPassphrase() && canAsk(invocation);
 
 /** A passphrase typed at Pulumi's prompt serves that one process. The preview that is judged is another, so we ask. */
 export async function askForPassphrase(

@@ -5,7 +5,7 @@ import type { DeployedStack } from "../pulumi/guarded/deployed-stack";
 import { canLiftProtect, IGNORE_PROTECT, onceLifted, type Lift } from "../pulumi/guarded/lift-protect";
 import { errorsOf, FAILED_BY_POLICY, readDigest, whatStopped, type Digest } from "../pulumi/preview/digest";
 import { offerOf, type PlanOffer } from "../pulumi/preview/handed-plan";
-import { canPlanPastProtect } from "../pulumi/preview/preview-command";
+import { flagsPastProtect } from "../pulumi/preview/preview-command";
 import { readSavedPreview } from "../pulumi/preview/read-plan";
 import type { Review } from "../review/planned-changes";
 import type { Config } from "../settings/config";
@@ -101,7 +101,7 @@ export const isPreviewable = (invocation: Invocation): boolean =>
 
 /** Undefined if it failed outside the engine. The real run then shows the same error, or asks for what it lacks. */
 async function previewIfAny(invocation: Invocation, deployed: DeployedStack, cliMinor: number) {
-  const flags = canPlanPastProtect({ cliMinor: () => cliMinor }, deployed.state) ? [IGNORE_PROTECT] : [];
+  const flags = flagsPastProtect(deployed.state, () => cliMinor);
   try {
     const { ok, readDocument } = await hiddenPreview("update", invocation, deployed, { flags, isQuiet: true });
     const digest = readDigest(readDocument(), { mayHaveFailed: true });

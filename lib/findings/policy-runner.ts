@@ -2,7 +2,7 @@ import {
   approvalId,
   approvalKey,
   defaultExpiry,
-  isReason,
+  overrideStatus,
   parseApproval,
   shortfallOf,
   withExpiry,
@@ -17,6 +17,7 @@ import type { Plan } from "../model/plan";
 import { formatPath } from "../properties/path";
 import type { Config } from "../settings/config";
 import { publicReason, readStackApprovals } from "../settings/stack-approvals";
+import { dayOf } from "../util/days";
 import { stackFrames } from "../util/stack-frames";
 import { approvalFallsShort, howToApprove, OWN_ID, ruleExpired, ruleFallsShort, whyWaived } from "../wording/approvals";
 import type { Language } from "../wording/code";
@@ -83,7 +84,7 @@ export class PolicyRunner {
       const approval = parseApproval(key);
       return approval ? [{ ...approval, reason, place: "settings" }] : [];
     });
-    const today = new Date().toISOString().slice(0, 10);
+    const today = dayOf(Date.now());
     this.keysExpire = defaultExpiry(today);
     this.context = {
       stack,
@@ -96,7 +97,7 @@ export class PolicyRunner {
       waivers: new Waivers(allow, [...inSettings, ...(allowStackApprovals ? inStack : [])], today),
       lacksStackTags: config.selectsByStackTags && !settings.stackTags,
       ignoredStackApprovals: allowStackApprovals ? [] : inStack.map(({ id }) => id),
-      override: override === "" ? "none" : !allowOverride ? "forbidden" : isReason(override) ? "active" : "no-reason",
+      override: overrideStatus(override, allowOverride),
       overrideReason: override.trim(),
     };
   }

@@ -7,6 +7,7 @@ import { type Cause, type Delete, type Replace } from "../model/change";
 import type { Prior } from "../model/resource";
 import { covers, type Path } from "../properties/path";
 import { uniqueBy } from "../util/collections";
+import { DAY_MS, dayOf } from "../util/days";
 import { digest } from "../util/digest";
 import { comparableValues, statedValue } from "./stated-values";
 
@@ -19,9 +20,15 @@ export const APPROVAL_FORM =
 export const REASON_PLACEHOLDER = "<reason>";
 
 const DAYS_VALID = 30;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const isReason = (text: string): boolean => !["", REASON_PLACEHOLDER].includes(text.trim().toLowerCase());
+
+/** What `REPLACE_GUARD_OVERRIDE` comes to, given whether the settings allow it. */
+export function overrideStatus(text: string, isAllowed: boolean): "none" | "forbidden" | "no-reason" | "active" {
+  if (text === "") return "none";
+  if (!isAllowed) return "forbidden";
+  return isReason(text) ? "active" : "no-reason";
+}
 
 export interface ApprovedCause {
   readonly path: readonly string[];
@@ -98,8 +105,7 @@ export function approvalKey(change: Replace | Delete, newNames: () => readonly s
 }
 
 /** The last day of a key that is printed or written `today`. */
-export const defaultExpiry = (today: string): string =>
-  new Date(Date.parse(today) + DAYS_VALID * DAY_MS).toISOString().slice(0, 10);
+export const defaultExpiry = (today: string): string => dayOf(Date.parse(today) + DAYS_VALID * DAY_MS);
 
 /** The key with this last day in place of its own, or with none. */
 export function withExpiry(key: string, day: string | undefined): string {

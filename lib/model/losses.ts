@@ -3,7 +3,7 @@ import { groupBy } from "../util/collections";
 import type { Destruction, Finding } from "./finding";
 
 /** Whether a loss is stopped, or what lets it through. */
-export const VERDICTS = ["blocked", "approved", "allowed", "overridden", "advisory"] as const;
+const VERDICTS = ["blocked", "approved", "allowed", "overridden", "advisory"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 export interface GuardedLoss extends Destruction, Pick<Finding, "cause" | "loss" | "reason"> {

@@ -1,4 +1,5 @@
 // Compares the inputs that two runs of one program give a resource. Unlike `edits`, it knows that nobody edited them.
+import { DAY_MS } from "../util/days";
 import { fingerprint } from "./compare";
 import { parsePath, WILDCARD, type Path } from "./path";
 import {
@@ -79,7 +80,6 @@ const INSTANT =
   /(?<!\d)(?:(2\d{3})\D?([01]\d)\D?([0-3]\d)\D?([0-2]\d)\D?([0-5]\d)(?:\D?\d\d(?:\D?\d{1,9})?)?|([12]\d{9})(?:\d{3}|\d{6}|\d{9}|\.\d+)?)(?!\d)/g;
 /** The two versions that are drawn at random. */
 const RANDOM_GUID = /[\da-f]{8}-[\da-f]{4}-[47][\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}/gi;
-const DAY_MS = 86_400_000;
 
 export function kindOfDifference(a: string, b: string): Variation["kind"] {
   const differOnlyIn = (pattern: RegExp) => a.replace(pattern, "\0") === b.replace(pattern, "\0");

@@ -1,7 +1,7 @@
 import { cached } from "../util/memo";
 import { exitWith, findCliProcess } from "./host/cli-process";
 import { hostOf, type Host } from "./host/host";
-import type { StackIdentity } from "./host/identity";
+import { fullNameOf, type StackIdentity } from "./host/identity";
 import { standsDown } from "./host/stand-down";
 import { Exports } from "./state/exports";
 
@@ -13,11 +13,11 @@ interface OpenStack {
 const opened = new Map<string, OpenStack>();
 
 /** The stack of the CLI that this process runs under. */
-export function openStack({ organization, project, stack }: StackIdentity): OpenStack {
-  return cached(opened, [organization, project, stack].join("/"), () => {
+export function openStack(identity: StackIdentity): OpenStack {
+  return cached(opened, fullNameOf(identity), () => {
     const cli = findCliProcess();
     if (cli?.pid) exitWith(cli.pid);
-    const host = hostOf({ organization, project, stack }, cli);
+    const host = hostOf(identity, cli);
     return { host, exports: new Exports(host) };
   });
 }

@@ -1,3 +1,4 @@
+import { MAX_STATE_MB } from "../model/oracle";
 import { collectGarbageSooner, LARGE_DOCUMENT_BYTES } from "../util/memory";
 
 /** What Pulumi prints, kept as text from the start: pieces of bytes, their whole and its text would be three copies. */
@@ -5,7 +6,7 @@ export class PrintedText {
   text = "";
   private bytes = 0;
 
-  constructor(private readonly maxBytes: number) {}
+  constructor(private readonly maxBytes = MAX_STATE_MB * 2 ** 20) {}
 
   /** False, and nothing is kept, once the limit is passed. */
   add(chunk: string): boolean {

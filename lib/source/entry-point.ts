@@ -1,6 +1,7 @@
 // Where a project's program starts, and so where the generated file goes and how it is loaded.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
+import { upwardsFrom } from "../pulumi/host/directories";
 import { readManifest, type Project } from "../pulumi/host/project";
 import { InputError } from "../util/input-error";
 import { word } from "../wording/text";
@@ -23,9 +24,10 @@ export interface EntryPoint extends Dialect {
 const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 const mainOf = ({ root }: Project) => resolve(root, readManifest(root, "Pulumi")?.main ?? ".");
 
-function nearestPackage(directory: string): { directory?: string; main?: unknown; type?: unknown } {
+function nearestPackage(start: string): { directory?: string; main?: unknown; type?: unknown } {
+  const directory = upwardsFrom(start).find((one) => existsSync(join(one, "package.json")));
+  if (directory === undefined) return {};
   const path = join(directory, "package.json");
-  if (!existsSync(path)) return dirname(directory) === directory ? {} : nearestPackage(dirname(directory));
   try {
     return { ...(JSON.parse(readFileSync(path, "utf8").trim()) as object), directory };
   } catch {

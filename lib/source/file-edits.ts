@@ -89,9 +89,10 @@ export async function tryEdits(edits: readonly FileEdit[], check: () => Promise<
     stdio: ["pipe", "pipe", "ignore"],
     windowsHide: true,
   });
-  restorer.stdin?.write(`${JSON.stringify(edits)}\n`);
+  restorer.stdin?.on("error", () => undefined).write(`${JSON.stringify(edits)}\n`);
   const isReady = restorer.stdout && (await Promise.race([once(restorer.stdout, "data"), exited.then(() => false)]));
-  if (!isReady) throw new Error("The process that would put the files back did not start, so none was changed.");
+  if (!isReady)
+    throw new InputError("No file was changed, because the process that would put them back did not start.");
   let isKept = false;
   try {
     for (const { path, after } of edits) writeFileSync(path, after);

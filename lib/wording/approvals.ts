@@ -10,7 +10,7 @@ export interface ConfigTarget {
 }
 
 /** A `pulumi config` command that reads and writes the same file as this run. */
-export function configCommand(verb: "set" | "rm", { stack, configFile }: ConfigTarget, ...rest: string[]): string {
+function configCommand(verb: "set" | "rm", { stack, configFile }: ConfigTarget, ...rest: string[]): string {
   const file = configFile === undefined ? [] : ["--config-file", shellWord(configFile) ?? "<file>"];
   return command(`config ${verb}`, stack, ...file, ...rest);
 }

@@ -15,7 +15,7 @@ export function howToProtect(language: Language, stack: string, where: string): 
 }
 
 /** `pulumi state protect` or `unprotect`. Without an argument, Pulumi asks which resource. */
-export function stateCommand(verb: "protect" | "unprotect", stack: string, resources: readonly Prior[]): string {
+function stateCommand(verb: "protect" | "unprotect", stack: string, resources: readonly Prior[]): string {
   const urns = resources.map(({ urn }) => shellWord(urn));
   return command(`state ${verb}`, stack, ...(urns.every((urn) => urn !== undefined) ? urns : []));
 }

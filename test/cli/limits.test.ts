@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { failureText } from "../../lib/cli/failure";
 import { checkShape } from "../../lib/pulumi/json-limits";
+import { useScratch } from "../pulumi/scratch";
 import { fileWith, replaceGuard } from "./command";
 
 describe("a file past the limits", () => {
@@ -26,6 +27,25 @@ describe("a file past the limits", () => {
 
   it("is not one whose brackets are text", () => {
     assert.doesNotThrow(() => checkShape(JSON.stringify([`\\"${"[".repeat(20_000)}`]), "It"));
+  });
+});
+
+describe("a Pulumi that misbehaves", () => {
+  const scratch = useScratch();
+  const destroy = () => replaceGuard(["destroy", "--yes"], { env: { PATH: scratch.dir } });
+
+  it("is refused once it has printed more than the limit", () => {
+    scratch.write("pulumi", "#!/bin/sh\nexec /bin/cat /dev/zero\n");
+    const { status, stderr } = destroy();
+    assert.equal(status, 2);
+    assert.match(stderr, /The output of Pulumi is larger than the limit of 256 MB/);
+  });
+
+  it("is named, with the system's reason, if it cannot be started", () => {
+    fs.chmodSync(scratch.write("pulumi"), 0o644);
+    const { status, stderr } = destroy();
+    assert.equal(status, 2);
+    assert.match(stderr, /pulumi could not be run \(EACCES\)/);
   });
 });
 

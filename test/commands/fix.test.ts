@@ -35,6 +35,11 @@ describe("replace-guard fix", () => {
       assert.deepEqual(filesOf(stack), fixed);
 
       await assertMoved(stack, "prod");
+      const ofAnotherBackend = stack.write("Pulumi.eu.yaml", "");
+      const refused = await replaceGuardOn(stack, ["fix", "--prune", "--yes"]);
+      assert.match(refused.output, /Nothing was pruned, because the state of eu could not be read/);
+      assert.deepEqual([refused.code, filesOf(stack)[GENERATED]], [2, fixed[GENERATED]]);
+      fs.rmSync(ofAnotherBackend);
       await assertFixed(stack, /pruned 30 moves/, "--prune");
       assert.doesNotMatch(filesOf(stack)[GENERATED], /aws:/);
     } finally {
@@ -69,6 +74,13 @@ describe("replace-guard fix", () => {
 
       await assertFixed(stack, /Made 2 moves/, "--move", "a=y");
       assert.match(filesOf(stack)[GENERATED], /::a",\s+new: "[^"]*::y"[^]*::b",\s+new: "[^"]*::x"/);
+    });
+
+    it("takes nothing but --yes for leave to edit", async () => {
+      const files = filesOf(stack.program(program(db("main"), ["a", "b"])));
+      const run = await replaceGuardOn(stack, ["fix"], { env: { PULUMI_SKIP_CONFIRMATIONS: "true" } });
+      assert.match(run.output, /No file was changed, because there is no terminal to ask on/);
+      assert.deepEqual([run.code, filesOf(stack)], [2, files]);
     });
 
     it("leaves every file as it was if the moved database would be replaced", async () => {

@@ -119,6 +119,19 @@ describe("the commands that run Pulumi", () => {
       assert.deepEqual([excluded.code, excluded.changes], [0, []], excluded.output);
     });
 
+    it("destroys nothing after an interrupt, even of a question whose failure it could live with", async () => {
+      const wrapper = stack.write(
+        "bin/pulumi",
+        `#!/bin/sh\n[ "$2" = tag ] && kill -s INT $PPID && exec sleep 60\nexec "${stack.cli.command}" "$@"\n`,
+      );
+      fs.chmodSync(wrapper, 0o755);
+      const unguard = [{ stackTags: { life: "short" } }, DB];
+      const byTag = stack.write("by-tag.json", JSON.stringify({ "guard-settings": { unguard } }));
+      const env = { PATH: [path.dirname(wrapper), stack.env.PATH].join(path.delimiter) };
+      const run = await replaceGuardOn(stack, ["destroy", "--yes", "--config", byTag], { env });
+      assert.deepEqual([run.code, run.changes], [130, []], run.output);
+    });
+
     it("exits with 2 for a stack that does not exist", async () => {
       const run = await replaceGuardOn(stack, ["destroy", "--yes", "--stack", "nowhere"]);
       assert.equal(run.code, 2);

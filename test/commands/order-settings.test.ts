@@ -16,7 +16,7 @@ describe("replace-guard order with settings", () => {
   let stack: TestStack, configBefore: string;
   const stackConfig = () => fs.readFileSync(path.join(stack.dir, "Pulumi.dev.yaml"), "utf8");
 
-  function order(flag: string, settings: object) {
+  function order(flag: string, settings: object, more: string[] = [], cwd = stack.dir) {
     stack.write("policy.json", JSON.stringify(settings));
     const args = [
       path.join(checkout, "dist/lib/cli/main.js"),
@@ -25,8 +25,9 @@ describe("replace-guard order with settings", () => {
       "--format=json",
       flag,
       "policy.json",
+      ...more,
     ];
-    const run = spawnSync(process.execPath, args, { cwd: stack.dir, env: stack.env, encoding: "utf8" });
+    const run = spawnSync(process.execPath, args, { cwd, env: stack.env, encoding: "utf8" });
     assert.equal(stackConfig(), configBefore);
     return {
       ...run,
@@ -54,9 +55,9 @@ describe("replace-guard order with settings", () => {
     assert.match(stderr, /the settings disable stable-list-order/);
   });
 
-  it("refuses a file after -c, which Pulumi would save as a key", () => {
-    const { status, stderr } = order("-c", {});
-    assert.equal(status, 2);
-    assert.match(stderr, /Give settings as --config FILE/);
+  it("reads its flags as preview does, and keeps its previews off a pull request", () => {
+    stack.program(`${PROGRAM}if (!process.env.PULUMI_DISABLE_CI_DETECTION) throw new Error("Reported");`);
+    const { status, found, stderr } = order("-c", { all: "advisory" }, ["--cwd", stack.dir, "--diff"], stack.tmp);
+    assert.deepEqual([status, found.sort()], [0, ["advisory old-pool", "advisory pool"]], stderr);
   });
 });

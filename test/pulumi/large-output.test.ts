@@ -1,17 +1,12 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { runInBackground } from "../../lib/pulumi/host/background";
+import { runToEnd, startChild } from "../../lib/pulumi/host/child";
 import { shareRepeatedInputs } from "../../lib/pulumi/state/repeated-inputs";
 
 describe("the output of a command", () => {
+  const printed = (code, maxBytes?) => runToEnd(startChild(process.execPath, ["-p", code], {}), maxBytes);
   // Three bytes each, so some are cut in two where the pipe hands the output over.
-  const printEuros = (maxBytes) =>
-    runInBackground(
-      process.execPath,
-      ["-p", "'€'.repeat(100_000)"],
-      { cwd: __dirname, env: process.env },
-      { maxBytes },
-    );
+  const printEuros = (maxBytes) => printed("'€'.repeat(100_000)", maxBytes);
 
   it("keeps every character whole", async () => {
     assert.equal((await printEuros(300_001)).output, `${"€".repeat(100_000)}\n`);
@@ -20,7 +15,7 @@ describe("the output of a command", () => {
   it("loses its indentation where it is large, and nothing else", async () => {
     const item = { text: "two\n    lines,  spaced ", list: [[{ deep: " " }]] };
     const print = `JSON.stringify(Array(200_000).fill(${JSON.stringify(item)}), null, 4)`;
-    const { output } = await runInBackground(process.execPath, ["-p", print], { cwd: __dirname, env: process.env });
+    const { output } = await printed(print);
     assert.deepEqual(new Set(JSON.parse(output).map(JSON.stringify)), new Set([JSON.stringify(item)]));
     assert.ok(output.length < JSON.stringify(Array(200_000).fill(item), null, 4).length * 0.8);
   });

@@ -7,13 +7,14 @@ import type { Resource } from "../../model/resource";
 import type { Review } from "../../review/planned-changes";
 import { date, reason as reasonField, type Field } from "../../settings/fields";
 import { uniqueBy } from "../../util/collections";
+import { dayOf } from "../../util/days";
 import { InputError } from "../../util/input-error";
 import { counted, inertJson, quoted, word } from "../../wording/text";
 import { EXIT, note, type Outcome } from "../formats";
-import { isOn, withoutPositionals, type Invocation } from "../invocation";
+import { withoutPositionals, type Invocation } from "../invocation";
 import { openStack } from "../open-stack";
 import { reviewPlan, type Reviewed } from "../plan";
-import { agrees, canAsk } from "../prompts";
+import { confirms } from "../prompts";
 import { validConfigFrom } from "../settings";
 import { readSelector } from "./selectors";
 import { isInStackConfig, writeConfig } from "./write-config";
@@ -42,7 +43,7 @@ function readRequest({ positionals }: Invocation, options: ApproveOptions) {
   const expires = options.expires === NEVER ? NEVER : valid(date, "--expires", options.expires);
   if (reason === undefined && (!options.prune || expires !== undefined || positionals.length > 0))
     throw new InputError("Say why with --reason TEXT. Only --prune on its own needs no reason.");
-  if (expires !== undefined && expires !== NEVER && expires < new Date().toISOString().slice(0, 10))
+  if (expires !== undefined && expires !== NEVER && expires < dayOf(Date.now()))
     throw new InputError(`--expires is ${expires}, which has passed.`);
   return { reason, expires, selectors: new Map(positionals.map((text) => [text, readSelector(text)])) };
 }
@@ -71,12 +72,8 @@ function describe({ name = "", type = "", approvalKey, cause, loss }: Approvable
   return [...lines, ...(loss ? [`  You lose: ${loss}`] : [])].map((line) => `  ${line}\n`).join("");
 }
 
-async function isConfirmed(invocation: Invocation, count: number): Promise<boolean> {
-  if (isOn(invocation, "yes")) return true;
-  if (!canAsk(invocation))
-    throw new InputError("Nothing was approved, because there is no terminal to ask on. If you mean it, add --yes.");
-  return agrees(`Approve ${counted(count, "change")}?`);
-}
+const isConfirmed = (invocation: Invocation, count: number) =>
+  confirms(invocation, `Approve ${counted(count, "change")}?`, "Nothing was approved");
 
 /** A digest that a second preview does not repeat is of a value such as the time, and no update would accept it. */
 async function repeatableKeys(keys: readonly string[], previewAgain: () => Promise<Review>): Promise<string[]> {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { decode } from "whatwg-encoding";
 import type { DeployedStack } from "../../pulumi/guarded/deployed-stack";
-import { findProject, readManifest } from "../../pulumi/host/project";
+import { findProject, stackConfigDirectory } from "../../pulumi/host/project";
 import { valueOf, type Invocation } from "../invocation";
 import { askingIn } from "../open-stack";
 import { withConfigEdit, type ConfigEdit } from "./config-text";
@@ -15,8 +15,7 @@ function configFileOf(invocation: Invocation, { identity }: DeployedStack): stri
   const root = findProject(invocation.directory)?.root;
   if (root === undefined) return undefined;
   const extension = ["yaml", "yml"].find((ending) => existsSync(join(root, `Pulumi.${ending}`)));
-  const { stackConfigDir = "." } = (readManifest(root, "Pulumi") ?? {}) as { stackConfigDir?: string };
-  return extension && resolve(root, stackConfigDir, `Pulumi.${identity.stack}.${extension}`);
+  return extension && join(stackConfigDirectory(root), `Pulumi.${identity.stack}.${extension}`);
 }
 
 /** Tells the keys of the stack's own config from those of `Pulumi.yaml` or an ESC environment, which no edit here removes. */

@@ -1,7 +1,7 @@
 // `replace-guard fix`: makes the edits that findings ask for, and keeps them only if a second preview bears them out.
 import { relative } from "node:path";
 import type { Pair } from "../../model/change";
-import { findProject, type Project } from "../../pulumi/host/project";
+import { requireProject, type Project } from "../../pulumi/host/project";
 import { effectOf, movesIn, type Effect, type ReviewedPlan } from "../../review/renames/moves";
 import { resourceKey } from "../../source/contents";
 import { tryEdits } from "../../source/file-edits";
@@ -118,8 +118,7 @@ export async function fix(invocation: Invocation, options: FixOptions): Promise<
     throw new InputError(`fix takes no argument such as ${quoted(stray)}. To name a move, give --move OLD=NEW.`);
   if (options.prune && options.move)
     throw new InputError("--prune only removes moves. Give --move in a run of its own.");
-  const project = findProject(invocation.directory);
-  if (!project) throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");
+  const project = requireProject(invocation.directory);
   if (options.prune) return prune(invocation, project);
 
   const config = validConfigFrom(invocation.settingsFile);

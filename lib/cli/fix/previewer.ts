@@ -1,18 +1,16 @@
 import { withExportedState } from "../../model/engine-plan";
 import { readStackTags } from "../../pulumi/guarded/deployed-stack";
-import { IGNORE_PROTECT } from "../../pulumi/guarded/lift-protect";
 import { hostOf } from "../../pulumi/host/host";
 import type { Project } from "../../pulumi/host/project";
 import { LiveOracle } from "../../pulumi/live-oracle";
-import { canPlanPastProtect } from "../../pulumi/preview/preview-command";
-import { readSavedPreview } from "../../pulumi/preview/read-plan";
+import { flagsPastProtect } from "../../pulumi/preview/preview-command";
 import { reviewSaved } from "../../pulumi/preview/review-saved";
 import { Exports } from "../../pulumi/state/exports";
 import type { ReviewedPlan } from "../../review/renames/moves";
 import type { Config } from "../../settings/config";
 import { languageOf } from "../../wording/code";
 import { pulumiExecutable } from "../foreground";
-import { hiddenPreview, showErrors } from "../hidden-preview";
+import { hiddenPreview, wholePlanOf } from "../hidden-preview";
 import { valueOf, type Invocation } from "../invocation";
 import { askingIn, openStack } from "../open-stack";
 
@@ -28,18 +26,13 @@ export async function previewerOf(invocation: Invocation, project: Project, conf
   });
   const stackTags = await readStackTags(askingIn(invocation, { isQuiet: true }), deployed, config);
   const target = { stack, configFile: valueOf(invocation, "config-file"), language: languageOf(project.runtime) };
-  const flags = canPlanPastProtect(host, state) ? [IGNORE_PROTECT] : [];
+  const flags = flagsPastProtect(state, host.cliMinor);
 
   /** Undefined if the program did not run to its end. Pulumi's reason has then been shown. */
   async function preview(): Promise<ReviewedPlan | undefined> {
-    const { isEmpty, readDocument } = await hiddenPreview("update", invocation, deployed, { flags });
-    if (isEmpty) return undefined;
-    const document = readDocument();
-    const saved = readSavedPreview(document, { mayHaveFailed: true });
-    if (saved.stoppedBy && saved.stoppedBy !== "protected-delete") {
-      showErrors(document);
-      return undefined;
-    }
+    const previewed = await hiddenPreview("update", invocation, deployed, { flags });
+    const saved = wholePlanOf(previewed, ({ stoppedBy }) => !stoppedBy || stoppedBy === "protected-delete");
+    if (!saved) return undefined;
     // Providers' schemas show which `ignoreChanges` entries are dead, as they do in the pack.
     const oracle = new LiveOracle(host, new Exports(host), saved.stackConfig);
     const findings = await reviewSaved({ ...saved, failed: false }, { ...target, config, state, stackTags, oracle });

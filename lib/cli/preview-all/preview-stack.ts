@@ -17,7 +17,7 @@ import { defaultProvidersOf } from "../../pulumi/preview/default-providers";
 import { errorsOf, FAILED_BY_POLICY, readDigest, whatStopped, type Digest } from "../../pulumi/preview/digest";
 import { offerOf, withHandedPlan } from "../../pulumi/preview/handed-plan";
 import { jsonPreview } from "../../pulumi/preview/json-preview";
-import { canPlanPastProtect, previewCommand } from "../../pulumi/preview/preview-command";
+import { flagsPastProtect, previewCommand } from "../../pulumi/preview/preview-command";
 import { readSavedPreview, type SavedPreview } from "../../pulumi/preview/read-plan";
 import { reviewWithApprovals } from "../../pulumi/preview/review-saved";
 import { Exports } from "../../pulumi/state/exports";
@@ -134,7 +134,7 @@ function previewWithPack(stack: OpenStack, digest: Digest, soFar: readonly Findi
   return withOwnPack({ settings: settings.content, cliMinor }, async ({ pack, env: packEnv, findingsSoFar }) => {
     const args = [
       ...["preview", ...stack.args, `--stack=${deployed.name}`, "--non-interactive"],
-      ...(canPlanPastProtect(host, deployed.state) ? [IGNORE_PROTECT] : []),
+      ...flagsPastProtect(deployed.state, host.cliMinor),
       ...packFlags([...stack.otherPacks, pack]),
     ];
     const env = { ...stack.env, ...packEnv, ...handOver({ executable: runs.executable, cwd, args }) };

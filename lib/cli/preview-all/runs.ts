@@ -2,7 +2,8 @@
 import { runInBackground, stopCommands, type Launch } from "../../pulumi/host/background";
 import type { Ended, Stopped } from "../../pulumi/host/child";
 import { previewLimits } from "../../pulumi/preview/run-preview";
-import { Interrupted, SIGNALS } from "../foreground";
+import { Interrupted } from "../../util/interrupted";
+import { onSignals } from "../signals";
 
 export class Runs {
   /** The signal that ended the work, if one did. */
@@ -20,15 +21,11 @@ export class Runs {
 
   /** The first signal stops what is running, and lets `work` report the rest. A second one ends this process. */
   async untilInterrupted<T>(work: () => Promise<T>): Promise<T> {
-    const stopListening = () => {
-      for (const signal of SIGNALS) process.off(signal, interrupt);
-    };
-    const interrupt = (signal: NodeJS.Signals) => {
+    const stopListening = onSignals((signal) => {
       this.signal = signal;
       stopListening();
       void stopCommands();
-    };
-    for (const signal of SIGNALS) process.on(signal, interrupt);
+    });
     return work().finally(stopListening);
   }
 

@@ -1,7 +1,7 @@
 // Decides which stacks to preview: those that each project's own backend lists.
 import { matchesGlob } from "../../guard/selector";
 import { childEnvironment } from "../../pulumi/host/environment";
-import { isSelfManaged, type StackIdentity } from "../../pulumi/host/identity";
+import { identityOf, isSelfManaged, type StackIdentity } from "../../pulumi/host/identity";
 import { stacksOfProject } from "../../pulumi/state/backend";
 import { compareNames } from "../../util/collections";
 import type { FoundProject } from "./projects";
@@ -38,8 +38,8 @@ export function mayBeSelectedBy(glob: string, { name }: FoundProject): boolean {
 /** `all` are the projects that were found. */
 export async function listingOf(project: FoundProject, all: readonly FoundProject[], runs: Runs): Promise<Listing> {
   const targetOf = (name: string): Target => {
-    const [stack = "", , organization = "organization"] = name.split("/").reverse();
-    return { project, identity: { organization, project: project.name ?? "", stack } };
+    const { organization, stack } = identityOf(name);
+    return { project, identity: { organization: organization || "organization", project: project.name ?? "", stack } };
   };
   const configured = [...project.configFiles.keys()].sort(compareNames).map(targetOf);
   try {

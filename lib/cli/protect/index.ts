@@ -5,15 +5,14 @@ import type { Resource } from "../../model/resource";
 import { readStackTags, type DeployedStack } from "../../pulumi/guarded/deployed-stack";
 import { IGNORE_PROTECT } from "../../pulumi/guarded/lift-protect";
 import { IGNORE_PROTECT_SINCE } from "../../pulumi/host/cli-version";
-import { findProject } from "../../pulumi/host/project";
-import { readSavedPreview } from "../../pulumi/preview/read-plan";
+import { requireProject } from "../../pulumi/host/project";
 import { tryEdits } from "../../source/file-edits";
 import { openGeneratedFile } from "../../source/generated-file";
 import { InputError } from "../../util/input-error";
 import { counted, listed, names, quoted, word } from "../../wording/text";
 import { confirmEdits } from "../confirm-edits";
 import { EXIT, note, type Outcome } from "../formats";
-import { hiddenPreview, showErrors } from "../hidden-preview";
+import { hiddenPreview, wholePlanOf } from "../hidden-preview";
 import type { Invocation } from "../invocation";
 import { askingIn, cliMinorIn, openStack } from "../open-stack";
 import { validConfigFrom } from "../settings";
@@ -23,8 +22,7 @@ export async function protect(invocation: Invocation): Promise<Outcome> {
   const [stray] = invocation.positionals;
   if (stray !== undefined)
     throw new InputError(`protect takes no ${quoted(stray)}: it protects all that the settings guard.`);
-  const project = findProject(invocation.directory);
-  if (!project) throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");
+  const project = requireProject(invocation.directory);
   const config = validConfigFrom(invocation.settingsFile);
   const file = openGeneratedFile(project);
   if ((await cliMinorIn(invocation)) < IGNORE_PROTECT_SINCE)
@@ -70,14 +68,10 @@ export async function protect(invocation: Invocation): Promise<Outcome> {
 }
 
 async function planOf(invocation: Invocation, deployed: DeployedStack): Promise<EnginePlan> {
-  const { ok, isEmpty, readDocument } = await hiddenPreview("update", invocation, deployed, {
-    flags: [IGNORE_PROTECT],
-  });
-  const document = isEmpty ? undefined : readDocument();
-  const plan = document === undefined ? undefined : readSavedPreview(document, { mayHaveFailed: true });
+  const previewed = await hiddenPreview("update", invocation, deployed, { flags: [IGNORE_PROTECT] });
   // Another pack's block fails a preview, and leaves its plan whole.
-  if (plan && !plan.stoppedBy && (ok || plan.failed)) return plan;
-  showErrors(document);
+  const plan = wholePlanOf(previewed, ({ stoppedBy, failed }) => !stoppedBy && (previewed.ok || failed));
+  if (plan) return plan;
   throw new InputError("Pulumi's preview failed, so no file was changed.");
 }
 

@@ -4,7 +4,7 @@ import { upstreamOf } from "../../model/state";
 import type { Config } from "../../settings/config";
 import { InputError } from "../../util/input-error";
 import type { RunPulumi } from "../host/child";
-import { isSelfManaged, type StackIdentity } from "../host/identity";
+import { identityOf, stackNameOf, type StackIdentity } from "../host/identity";
 import type { Deployment } from "../state/deployment";
 import { exportStack } from "../state/export";
 import { stackTagsFor } from "../state/stack-tags";
@@ -42,10 +42,8 @@ export async function identifyStack(
     "--non-interactive",
     ...flagsFor(named),
   ]);
-  const qualified = shown.trim();
-  const [stack = "", project = "", organization = ""] = qualified.split("/").reverse();
-  const identity = { organization, project, stack };
-  return { identity, name: named ?? (isSelfManaged(identity) ? stack : qualified) };
+  const identity = identityOf(shown.trim());
+  return { identity, name: named ?? stackNameOf(identity) };
 }
 
 /** No secret is decrypted. */

@@ -1,7 +1,7 @@
 // Adds this pack to a run of Pulumi, beside the packs that the user has named.
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isReason } from "../../guard/approvals";
+import { overrideStatus } from "../../guard/approvals";
 import type { Finding } from "../../model/finding";
 import type { Config } from "../../settings/config";
 import { InputError } from "../../util/input-error";
@@ -95,7 +95,7 @@ function packPath(cliMinor: number): string {
 /** The reason for the emergency override, if it is in force. */
 export function activeOverride({ guardSettings }: Config, env: NodeJS.ProcessEnv): string | undefined {
   const reason = env.REPLACE_GUARD_OVERRIDE?.trim() ?? "";
-  return guardSettings.allowOverride && isReason(reason) ? reason : undefined;
+  return overrideStatus(reason, guardSettings.allowOverride) === "active" ? reason : undefined;
 }
 
 interface OwnPack {

@@ -69,7 +69,6 @@ export function startInBackground(command: string, args: readonly string[], laun
 }
 
 interface Limits {
-  readonly maxBytes?: number;
   readonly timeoutMs?: number;
   /** If the command has to be stopped, it is interrupted, and killed only after this long. */
   readonly secondsToCleanUp?: number;
@@ -86,7 +85,7 @@ export async function runInBackground(
   command: string,
   args: readonly string[],
   launch: Launch,
-  { maxBytes, timeoutMs, secondsToCleanUp = 0 }: Limits = {},
+  { timeoutMs, secondsToCleanUp = 0 }: Limits = {},
 ): Promise<Ended | Stopped> {
   const child = startInBackground(command, args, launch, secondsToCleanUp);
   const stop = async () => {
@@ -95,7 +94,7 @@ export async function runInBackground(
     if (secondsToCleanUp > 0) await withDeadline(child.exited, 1000 * (secondsToCleanUp + 1));
   };
   running.add(stop);
-  const outcome = await withDeadline(runToEnd(child, maxBytes), timeoutMs);
+  const outcome = await withDeadline(runToEnd(child), timeoutMs);
   await stop();
   running.delete(stop);
   return outcome;

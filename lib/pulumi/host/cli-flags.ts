@@ -154,9 +154,18 @@ export function valuesOf(name: string, typed: readonly TypedFlag[], env: NodeJS.
 
 function valuesInVariable(text: string | undefined, kind: FlagKind | undefined): string[] {
   if (!text) return [];
-  if (kind === "boolean") return /^(true|1)$/i.test(text) ? ["true"] : [];
+  if (kind === "boolean") return isSwitchedOn(text) ? ["true"] : [];
   return kind === "list" || kind === "csv" ? readAsCsv(text) : [text];
 }
 
 /** Go's `strconv.ParseBool`. The CLI refuses any other spelling. */
 export const isTrue = (value: string): boolean => /^(1|t|T|true|True|TRUE)$/.test(value);
+
+/** How Pulumi reads a variable that is a switch. */
+export const isSwitchedOn = (variable = ""): boolean => /^(1|true)$/i.test(variable);
+
+/** A flag as one word of a command line. */
+export function asArgument({ name, value }: TypedFlag): string {
+  const flag = name.length === 1 ? `-${name}` : `--${name}`;
+  return value === undefined ? flag : `${flag}=${value}`;
+}

@@ -1,10 +1,10 @@
 // How long the product waits for Pulumi, a provider or a server.
-const ONE_DAY_MS = 86_400_000;
+import { DAY_MS } from "../../util/days";
 
 /** The variable is in seconds. */
 export function deadlineMs(variable = "REPLACE_GUARD_TIMEOUT", otherwiseMs = 60_000): number {
   const seconds = Number(process.env[variable]);
-  return Math.min(seconds > 0 ? 1000 * seconds : otherwiseMs, ONE_DAY_MS);
+  return Math.min(seconds > 0 ? 1000 * seconds : otherwiseMs, DAY_MS);
 }
 
 export async function withDeadline<T>(work: Promise<T>, timeoutMs = deadlineMs()): Promise<T | "timeout"> {

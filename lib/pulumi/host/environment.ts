@@ -1,4 +1,4 @@
-// The variables that the processes which the product starts inherit from it.
+// The variables that this process has, and those that it passes on.
 import { withoutOptionVariables } from "./cli-flags";
 
 /** What the CLI tells only its policy pack, and a log that a second CLI would overwrite. */
@@ -17,3 +17,6 @@ export function withoutPackVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv 
 export function childEnvironment(env = process.env): NodeJS.ProcessEnv {
   return { ...withoutOptionVariables(withoutPackVariables(env)), REPLACE_GUARD_CHILD: "1" };
 }
+
+export const hasPassphrase = (): boolean =>
+  ["PULUMI_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE_FILE"].some((name) => name in process.env);

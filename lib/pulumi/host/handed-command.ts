@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { splitArguments, valuesOf } from "./cli-flags";
-import type { StackIdentity } from "./identity";
+import { identityOf, type StackIdentity } from "./identity";
 import { findProject } from "./project";
 
 const VARIABLE = "REPLACE_GUARD_COMMAND";
@@ -22,7 +22,7 @@ export function handedCommand({ project, stack }: StackIdentity): HandedCommand 
   if (!command) return undefined;
   const given = (flag: string) => valuesOf(flag, splitArguments(command.args).flags, process.env).at(-1);
   const cwd = resolve(command.cwd, given("cwd") ?? ".");
-  const isForThisStack = (given("stack")?.split("/").at(-1) || stack) === stack && findProject(cwd)?.name === project;
+  const isForThisStack = identityOf(given("stack") || stack).stack === stack && findProject(cwd)?.name === project;
   return isForThisStack ? { ...command, cwd } : undefined;
 }
 

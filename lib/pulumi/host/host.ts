@@ -10,7 +10,7 @@ import type { CliProcess } from "./cli-process";
 import { minorVersionOf, OPTION_VARIABLES_SINCE } from "./cli-version";
 import { parseCommandLine, type CommandLine } from "./command-line";
 import { handedCommand } from "./handed-command";
-import { isSelfManaged, type StackIdentity } from "./identity";
+import { isSelfManaged, stackNameOf, type StackIdentity } from "./identity";
 import { environmentWithOwnLogin } from "./login";
 import { findProject, type Project } from "./project";
 import { pulumiHomes } from "./pulumi-home";
@@ -57,9 +57,7 @@ export function hostOf(identity: StackIdentity, found: CliProcess | undefined): 
 
   return {
     identity,
-    stackName: isSelfManaged(identity)
-      ? identity.stack
-      : `${identity.organization}/${identity.project}/${identity.stack}`,
+    stackName: stackNameOf(identity),
     runId: JSON.stringify([cli.id ?? directory, identity.project, identity.stack]),
     executable: cli.executable,
     cliMinor,

@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseAllDocuments } from "yaml";
+import { InputError } from "../../util/input-error";
+import { upwardsFrom } from "./directories";
 
 export type PluginKind = "resource" | "language";
 
@@ -58,10 +60,36 @@ export function readManifest(directory: string, stem: string): (Omit<Manifest, "
 
 const isDirectory = (path: string) => existsSync(path) && statSync(path).isDirectory();
 
-/** The project at or above `directory`. */
-export function findProject(directory: string): Project | undefined {
-  if (!manifestFile(directory, "Pulumi"))
-    return dirname(directory) === directory ? undefined : findProject(dirname(directory));
+export const isProjectFile = ({ name }: { name: string }): boolean => /^Pulumi\.(ya?ml|json)$/.test(name);
+
+/** Where the project at `root` keeps the config files of its stacks. */
+export function stackConfigDirectory(root: string): string {
+  const { stackConfigDir } = readManifest(root, "Pulumi") ?? {};
+  return resolve(root, typeof stackConfigDir === "string" ? stackConfigDir : ".");
+}
+
+/** Those files, by the name of their stack. */
+export function stackConfigFiles(root: string): Map<string, string> {
+  const directory = stackConfigDirectory(root);
+  const files = (existsSync(directory) ? readdirSync(directory) : []).flatMap((file) => {
+    const stack = /^Pulumi\.(.+)\.(?:ya?ml|json)$/.exec(file)?.[1];
+    return stack === undefined ? [] : [[stack, join(directory, file)] as const];
+  });
+  return new Map(files);
+}
+
+/** For a command that cannot work without one. */
+export function requireProject(start: string): Project & { readonly name: string } {
+  const project = findProject(start);
+  if (project?.name === undefined)
+    throw new InputError("There is no readable Pulumi.yaml here or above. Run this in a project.");
+  return { ...project, name: project.name };
+}
+
+/** The project at or above `start`. */
+export function findProject(start: string): Project | undefined {
+  const directory = upwardsFrom(start).find((one) => manifestFile(one, "Pulumi"));
+  if (directory === undefined) return undefined;
   const manifest = readManifest(directory, "Pulumi");
   if (!manifest) return undefined;
 

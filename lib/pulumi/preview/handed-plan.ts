@@ -5,9 +5,9 @@ import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { connect, createServer, type AddressInfo } from "node:net";
 import type { State } from "../../model/state";
-import { collectGarbageSooner, LARGE_DOCUMENT_BYTES } from "../../util/memory";
 import { deadlineMs } from "../host/deadline";
 import type { StackIdentity } from "../host/identity";
+import { PrintedText } from "../printed-text";
 
 const VARIABLE = "REPLACE_GUARD_PLAN";
 const LOOPBACK = "127.0.0.1";
@@ -71,10 +71,7 @@ export async function handedPlan(identity: StackIdentity, state: State): Promise
 async function download(port: number, token: string): Promise<unknown> {
   const socket = connect({ host: LOOPBACK, port, signal: AbortSignal.timeout(deadlineMs()) });
   socket.write(token);
-  let text = "";
-  for await (const piece of socket.setEncoding("utf8") as AsyncIterable<string>) {
-    text += piece;
-    if (text.length > LARGE_DOCUMENT_BYTES) collectGarbageSooner();
-  }
-  return JSON.parse(text);
+  const plan = new PrintedText();
+  for await (const piece of socket.setEncoding("utf8") as AsyncIterable<string>) if (!plan.add(piece)) return undefined;
+  return JSON.parse(plan.text);
 }

@@ -2,9 +2,10 @@
 import { resolve } from "node:path";
 import type { PreviewFailure } from "../../model/oracle";
 import type { State } from "../../model/state";
+import { IGNORE_PROTECT } from "../guarded/lift-protect";
 import { runInBackground, type Launch } from "../host/background";
 import { withoutPackVariables } from "../host/environment";
-import { KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
+import { asArgument, KNOWN_FLAGS, valuesOf, variableFor, type TypedFlag } from "../host/cli-flags";
 import { IGNORE_PROTECT_SINCE } from "../host/cli-version";
 import { asCsvField } from "../host/csv";
 import { handOver } from "../host/handed-command";
@@ -46,15 +47,16 @@ export async function previewCommand(host: Host, state: State): Promise<PreviewC
     ...OWN_FLAGS,
     ...(await planFlags(name, typed, executable, launch)),
     ...(isDestroy ? [] : otherPacks(typed, cliEnvironment, launch.cwd)),
-    ...(!excludesProtected && canPlanPastProtect(host, state) ? ["--ignore-protect"] : []),
+    ...(excludesProtected ? [] : flagsPastProtect(state, host.cliMinor)),
   ];
   const { cwd } = launch;
   return { args, cwd, env: { ...previewEnvironment(host), ...handOver({ executable, cwd, args }) } };
 }
 
 /** The delete of a protected resource would end the plan, and hide whatever comes after it. */
-export function canPlanPastProtect({ cliMinor }: Pick<Host, "cliMinor">, { resources, leftOver }: State): boolean {
-  return [...resources, ...leftOver].some(({ protect }) => protect) && cliMinor() >= IGNORE_PROTECT_SINCE;
+export function flagsPastProtect({ resources, leftOver }: State, cliMinor: () => number): string[] {
+  const isProtected = [...resources, ...leftOver].some(({ protect }) => protect);
+  return isProtected && cliMinor() >= IGNORE_PROTECT_SINCE ? [IGNORE_PROTECT] : [];
 }
 
 /**
@@ -70,11 +72,9 @@ async function planFlags(
   const hasUnknown = typed.some(({ name }) => !KNOWN_FLAGS.has(name));
   const help = hasUnknown ? await runInBackground(executable, [command, "--help"], launch) : undefined;
   const listed = typeof help === "object" && help.code === 0 ? help.output.split(/[\s,]+/) : undefined;
-  const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${name}`);
-  const isPassedOn = (name: string) => KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(spelled(name)) ?? true;
-  return typed
-    .filter(({ name }) => isPassedOn(name) && !PACK_FLAGS.includes(name))
-    .map(({ name, value }) => (value === undefined ? spelled(name) : `${spelled(name)}=${value}`));
+  const isPassedOn = (name: string) =>
+    KNOWN_FLAGS.get(name)?.shapesPlan ?? listed?.includes(asArgument({ name })) ?? true;
+  return typed.filter(({ name }) => isPassedOn(name) && !PACK_FLAGS.includes(name)).map(asArgument);
 }
 
 /** Another pack's remediations change inputs, and so the plan. This one would only start and stand down. */

@@ -5,6 +5,7 @@ import type { Resource } from "../../model/resource";
 import { packageOf } from "../../model/urn";
 import { valueAt } from "../../properties/path";
 import { isBag, unwrap, type Bag } from "../../properties/value";
+import { isSwitchedOn } from "../host/cli-flags";
 import type { Host } from "../host/host";
 import type { PluginKind } from "../host/project";
 import { installedDirectory, plainVersion, type PluginSpec } from "./installed";
@@ -67,7 +68,7 @@ function onDisk(kind: PluginKind, spec: PluginSpec, host: Host): PluginLocation 
   );
   if (local) return inDirectory(local.path, fileName);
 
-  const ignoresPath = /^(1|true)$/i.test(process.env.PULUMI_IGNORE_AMBIENT_PLUGINS ?? "");
+  const ignoresPath = isSwitchedOn(process.env.PULUMI_IGNORE_AMBIENT_PLUGINS);
   // Go's LookPath runs nothing that it finds through a relative entry.
   const onPath = ignoresPath ? [] : (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
   const shipsWithCli = kind === "language" || /^pulumi-(nodejs|python)$/.test(name);

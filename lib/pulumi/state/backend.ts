@@ -8,12 +8,11 @@ import type { State } from "../../model/state";
 import type { Tags } from "../../guard/selector";
 import type { Config } from "../../settings/config";
 import { runInBackground } from "../host/background";
+import { checkPulumiStarted } from "../host/child";
 import { childEnvironment } from "../host/environment";
 import { parsePrinted } from "../json-file";
 import { exportStack } from "./export";
 import { stackTagsFor } from "./stack-tags";
-
-const COMMAND_NOT_FOUND = 127;
 
 /** Listing reads every stack of a self-managed backend, so it gets longer than one export does. */
 const LISTING_TIMEOUT_MS = 30 * 60 * 1000;
@@ -22,7 +21,7 @@ async function run(args: readonly string[], timeoutMs?: number) {
   // The environment has no PULUMI_OPTION_SHOW_SECRETS, so nothing is decrypted.
   const launch = { cwd: process.cwd(), env: childEnvironment() };
   const ended = await runInBackground("pulumi", args, launch, { timeoutMs });
-  if (typeof ended !== "string" && ended.code === COMMAND_NOT_FOUND) throw new InputError("pulumi is not on PATH.");
+  if (typeof ended !== "string") checkPulumiStarted(ended);
   return ended;
 }
 

@@ -3,8 +3,9 @@ import type { Answer, StateFailure } from "../../model/oracle";
 import type { Prior } from "../../model/resource";
 import type { State } from "../../model/state";
 import { runInBackground } from "../host/background";
+import { hasPassphrase } from "../host/environment";
 import type { Host } from "../host/host";
-import { isSelfManaged } from "../host/identity";
+import { fullNameOf, isSelfManaged } from "../host/identity";
 import type { Parameter } from "../providers/plugin";
 import { exportStack, type Exported } from "./export";
 
@@ -32,10 +33,7 @@ export class Exports {
 
   private readonly decrypted = lazy(async (): Promise<Answer<State>> => {
     const plain = await this.plain();
-    const hasPassphrase = ["PULUMI_CONFIG_PASSPHRASE", "PULUMI_CONFIG_PASSPHRASE_FILE"].some(
-      (name) => name in process.env,
-    );
-    if (typeof plain !== "string" && plain.usesPassphrase && !hasPassphrase)
+    if (typeof plain !== "string" && plain.usesPassphrase && !hasPassphrase())
       return { gap: { kind: "secrets", why: "passphrase" } };
     const deployment = await this.export(["--show-secrets"]);
     return typeof deployment === "string" ? { gap: { kind: "secrets", why: "failed" } } : { value: deployment.state };
@@ -57,9 +55,7 @@ export class Exports {
       const exported = await exportStack(run, [`--stack=${name}`, ...flags]);
       return exported === "not-found" ? "failed" : exported;
     };
-    const result = await exportAs(
-      [identity.organization || "organization", identity.project, identity.stack].join("/"),
-    );
+    const result = await exportAs(fullNameOf(identity));
     // The oldest layout of a self-managed backend knows a stack only by its bare name.
     const mayBeLegacy = result === "failed" && isSelfManaged(identity) && project !== undefined;
     return mayBeLegacy ? exportAs(identity.stack) : result;

@@ -1,6 +1,7 @@
 import type { Tags } from "../../guard/selector";
 import { isObject } from "../../properties/value";
 import type { Config } from "../../settings/config";
+import { Interrupted } from "../../util/interrupted";
 import { runInBackground } from "../host/background";
 import type { RunPulumi } from "../host/child";
 import type { Host } from "../host/host";
@@ -15,7 +16,8 @@ export async function stackTagsFor(config: Config, stack: string, run: RunPulumi
     // A stack with no tags has `null`.
     const tags = parsePrinted(ended.output, "The stack's tags") ?? {};
     return isObject(tags) ? (tags as Tags) : undefined;
-  } catch {
+  } catch (error) {
+    if (error instanceof Interrupted) throw error;
     return undefined;
   }
 }
