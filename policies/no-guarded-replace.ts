@@ -1,7 +1,7 @@
 import { isUnavoidable, rootOf, type Aftermath, type Replace } from "../lib/model/change";
 import type { Prior } from "../lib/model/resource";
 import { strandedTwins } from "../lib/model/twins";
-import { aboutChain, definePolicy, pathsOf, type PolicyContext } from "../lib/findings/policy";
+import { aboutChain, definePolicy, pathsOf, type MessageContext } from "../lib/findings/policy";
 import { ifNotEdited, waysToKeep } from "../lib/wording/advice";
 import { aftermathWording } from "../lib/wording/aftermath";
 import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
@@ -33,13 +33,14 @@ function retainsTooLate({ old, next }: Replace, language: Language): string[] {
 }
 
 /** A preview takes an unknown trigger for a changed one, and the update shows a policy neither value. */
-function triggerWording(change: Replace, { language }: PolicyContext): Message {
+function triggerWording(change: Replace, context: MessageContext): Message {
+  const { language } = context;
   const trigger = `the ${optionName("replacementTrigger", language)} of ${word(rootOf(change).root.next.name)}`;
   return {
     headline: headlineOf(change, "may be replaced, and only the real value of a trigger can tell."),
     cause: causeOf(change, language),
     explanation: ["Pulumi never shows a policy that value, so the update could not be stopped in time."],
-    loss: { what: lossOf(change, language), when: "possible" },
+    loss: { what: lossOf(change, context), when: "possible" },
     fixes: [
       {
         aim: "none",
@@ -49,12 +50,12 @@ function triggerWording(change: Replace, { language }: PolicyContext): Message {
   };
 }
 
-function importWording(change: Replace, { language }: PolicyContext): Message {
+function importWording(change: Replace, context: MessageContext): Message {
   const paths = listed(pathsOf(change).map(pathText)) || "an input";
   return {
     headline: { subject: change.next, says: "is to be imported, and Pulumi then plans to replace it." },
     cause: `the program and the cloud object that it imports differ in ${paths}`,
-    loss: { what: lossOf(change, language), when: "certain" },
+    loss: { what: lossOf(change, context), when: "certain" },
     fixes: [
       { aim: "keep", text: `give ${paths} the value that the cloud object has. A preview with --diff shows both.` },
     ],
@@ -83,7 +84,7 @@ export const noGuardedReplace = definePolicy({
     replaced: ({ change, twins }: Loss, context) => ({
       headline: headlineOf(change, fateOf(change)),
       cause: causeOf(change, context.language),
-      loss: { what: lossOf(change, context.language), when: "certain" },
+      loss: { what: lossOf(change, context), when: "certain" },
       obstacles: [
         ...(dropsProtect(change)
           ? ["This update also drops its protect option, so Pulumi itself would let the replace through."]
@@ -97,25 +98,25 @@ export const noGuardedReplace = definePolicy({
     }),
     "unknown-trigger": ({ change }: Loss, context) => triggerWording(change, context),
     imported: ({ change }: Loss, context) => importWording(change, context),
-    "was-replaced": ({ change, done }: { change: Replace; done: Aftermath }, { language, stack }) => ({
+    "was-replaced": ({ change, done }: { change: Replace; done: Aftermath }, context) => ({
       headline: headlineOf(change, done.isConfirmed ? "was replaced." : "seems to have been replaced."),
-      cause: `none of its inputs forced that, so an option that policies are not shown did, such as ${optionName("replacementTrigger", language)} or ${optionName("import", language)}`,
-      loss: { what: lossOf(change, language), when: "past" },
-      ...aftermathWording(done, { language, stack }),
+      cause: `none of its inputs forced that, so an option that policies are not shown did, such as ${optionName("replacementTrigger", context.language)} or ${optionName("import", context.language)}`,
+      loss: { what: lossOf(change, context), when: "past" },
+      ...aftermathWording(done, context),
     }),
-    unfinished: ({ change }: Loss, { stack, language }) => ({
+    unfinished: ({ change }: Loss, context) => ({
       headline: {
         subject: change.old,
         says: "will be replaced: the new one exists, and this update deletes the old one.",
       },
       cause: "an earlier update made the new one, and stopped before it deleted the old one",
-      loss: { what: lossOf(change, language), when: "certain" },
+      loss: { what: lossOf(change, context), when: "certain" },
       fixes: [
         {
           aim: "keep",
           text:
-            `make Pulumi forget the old one. Run ${command("stack export", stack, "--file", "state.json")}, ` +
-            `take out its entry that has "delete": true, and run ${command("stack import", stack, "--file", "state.json")}`,
+            `make Pulumi forget the old one. Run ${command("stack export", context.stack, "--file", "state.json")}, ` +
+            `take out its entry that has "delete": true, and run ${command("stack import", context.stack, "--file", "state.json")}`,
         },
       ],
       otherwise: ["Reverting the code does not bring it back into use. For that, import it afterwards."],

@@ -35,7 +35,8 @@ export const noWeakenedProtection = definePolicy({
   needsChange: true,
   options: { skip: skipOption },
   messages: {
-    weakened({ old, next, found, losesProtect, staysGuarded }: Weakened, { language, stack }) {
+    weakened({ old, next, found, losesProtect, staysGuarded }: Weakened, context) {
+      const { language } = context;
       const ofProtect = losesProtect ? [`removes its ${optionName("protect", language)} option`] : [];
       const fixes: Fix[] = [];
       if (found.length > 0)
@@ -43,7 +44,7 @@ export const noWeakenedProtection = definePolicy({
       // The command protects only what the settings guard.
       const byHand = `add to its options, or to a parent's: ${optionOn("protect", language)}`;
       if (losesProtect)
-        fixes.push({ aim: "avoid", text: staysGuarded ? howToProtect(language, stack, "its options") : byHand });
+        fixes.push({ aim: "avoid", text: staysGuarded ? howToProtect(context, "its options") : byHand });
       return {
         headline: { subject: next, deployedAs: old, says: "will be less well protected." },
         cause: `this update ${listed([...ofProtect, ...weakeningClauses(found)])}`,

@@ -25,11 +25,11 @@ export const possibleReplace = definePolicy({
   needsChange: true,
   options: { skip: skipOption },
   messages: {
-    possible: (change: Replace, { language, isSavedPreview }) => ({
+    possible: (change: Replace, context) => ({
       headline: headlineOf(change, "may be replaced."),
-      cause: causeOf(change, language),
-      loss: { what: lossOf(change, language), when: "possible" },
-      notes: [outlook(change, isSavedPreview)],
+      cause: causeOf(change, context.language),
+      loss: { what: lossOf(change, context), when: "possible" },
+      notes: [outlook(change, context.isSavedPreview)],
       obstacles:
         change.old.protect && change.next.protect
           ? ["It is protected, so a plain pulumi preview fails over this. To deploy, run replace-guard up --yes."]

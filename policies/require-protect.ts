@@ -17,15 +17,15 @@ export const requireProtect = definePolicy({
   needsChange: false,
   options: { skip: skipOption },
   messages: {
-    unprotected: (goals: readonly Goal[], { language, stack }) => ({
-      headline: `Found ${counted(goals.length, "guarded resource")} without ${optionName("protect", language)}: ${names(goals, MAX_NAMED)}.`,
+    unprotected: (goals: readonly Goal[], context) => ({
+      headline: `Found ${counted(goals.length, "guarded resource")} without ${optionName("protect", context.language)}: ${names(goals, MAX_NAMED)}.`,
       explanation: [
         "Guarded resources are those that are costly to lose, such as databases. " +
           "A policy pack cannot stop pulumi destroy, or a program that leaves a resource out only when it is not previewed. " +
           "That option stops both.",
       ],
       fixes: [
-        { aim: "repair", text: howToProtect(language, stack, "the options of each") },
+        { aim: "repair", text: howToProtect(context, "the options of each") },
         {
           aim: "none",
           text: "Pulumi then also fails any preview that cannot rule out a replace, as when an input is not known yet. replace-guard up --yes still deploys that.",

@@ -1,4 +1,4 @@
-import { definePolicy, pathsOf, type PolicyContext, type Report } from "../lib/findings/policy";
+import { definePolicy, pathsOf, type MessageContext, type PolicyContext, type Report } from "../lib/findings/policy";
 import { catalogueEntry } from "../lib/guard/catalogue";
 import { isCosmeticCause, isOrderCause, type Cause, type Pair, type Replace } from "../lib/model/change";
 import { physicalName } from "../lib/model/physical-name";
@@ -8,7 +8,7 @@ import { skipOption } from "../lib/settings/selectors";
 import { compareNames, groupBy } from "../lib/util/collections";
 import { howToRestore } from "../lib/wording/advice";
 import { causeOf, restsOnUnknowns } from "../lib/wording/causes";
-import { optionOn, type Language } from "../lib/wording/code";
+import { optionOn } from "../lib/wording/code";
 import { lossOf } from "../lib/wording/loss";
 import { headlineOf, type Message } from "../lib/wording/message";
 import { counted, names, pathText, word } from "../lib/wording/text";
@@ -21,15 +21,15 @@ interface Data {
 
 const MAX_LINES = 20;
 
-function fateOf(change: Replace, language: Language): string {
+function fateOf(change: Replace, context: MessageContext): string {
   const unless = restsOnUnknowns(change) ? ", unless the value comes back the same" : "";
-  return `(${word(change.old.type)}) will be replaced${unless}: ${causeOf(change, language)}. You lose: ${lossOf(change, language)}.`;
+  return `(${word(change.old.type)}) will be replaced${unless}: ${causeOf(change, context.language)}. You lose: ${lossOf(change, context)}.`;
 }
 
 /** Such replaces are often meant, so each type and cause gets one line, and no advice. */
-function routineWording(changes: Data["routine"], { language }: PolicyContext): Message {
+function routineWording(changes: Data["routine"], context: MessageContext): Message {
   const inOrder = changes.toSorted((a, b) => compareNames(a.next.name, b.next.name));
-  const groups = [...groupBy(inOrder, (change) => fateOf(change, language))];
+  const groups = [...groupBy(inOrder, (change) => fateOf(change, context))];
   const [headline = "", ...notes] = groups.slice(0, MAX_LINES).map(([fate, group]) => {
     return `${names(group.map(({ next }) => next))} ${fate}`;
   });

@@ -14,9 +14,8 @@ import { InputSchemas } from "../pulumi/providers/input-schemas";
 import { stackTagsOn } from "../pulumi/state/stack-tags";
 import type { Config } from "../settings/config";
 import { explanationData, explanationText } from "../wording/explanation";
-import { gapWording } from "../wording/gaps";
+import { gapWording, problemOf } from "../wording/gaps";
 import { inertJson, listed, names, quoted, word } from "../wording/text";
-import { problemOf } from "./checkup/check";
 import { currentStack, type CurrentStack } from "./current-stack";
 import type { Outcome } from "./formats";
 import type { SettingsOptions } from "./options";
@@ -67,7 +66,7 @@ async function withProviders(
   let oracle = new LiveOracle(host, exports, stackConfig);
   return {
     state,
-    isGuarded: guardOverState(state, config.guardSettings, await stackTagsOn(host, config)).isGuarded,
+    whyGuarded: guardOverState(state, config.guardSettings, await stackTagsOn(host, config)).whyGuarded,
     oracle: () => oracle,
     check: (old, inputs, provider) => oracle.check(old, inputs, provider),
     restartProviders() {

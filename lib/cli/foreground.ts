@@ -2,7 +2,7 @@
 import { isatty } from "node:tty";
 import { realpathSync } from "node:fs";
 import which from "which";
-import { checkPulumiStarted, runToEnd, startChild, type Child, type Ended } from "../pulumi/host/child";
+import { checkPulumiStarted, waitForEnd, startChild, type Child, type Ended } from "../pulumi/host/child";
 import { tooLarge } from "../pulumi/json-limits";
 import { Interrupted } from "../util/interrupted";
 import { onSignals } from "./signals";
@@ -44,7 +44,7 @@ export async function runInForeground(
   });
   const watcher = sharesTerminal ? undefined : cancelIfWeDie(pulumi);
 
-  const ended = await runToEnd(pulumi);
+  const ended = await waitForEnd(pulumi);
   stopPassingOn();
   watcher?.process.kill("SIGKILL");
 

@@ -31,6 +31,9 @@ export interface PolicyContext {
   readonly ignoredStackApprovals: readonly string[];
 }
 
+/** What a message is told, besides its data. */
+export type MessageContext = PolicyContext & Pick<Plan, "whyGuarded">;
+
 /** What a report is about, and how it is to be treated. */
 interface Topic {
   readonly subject?: Resource;
@@ -80,7 +83,7 @@ export interface Policy<Options = Readonly<Record<string, unknown>>> extends Met
 export function definePolicy<Options, Data>(
   policy: Metadata & {
     readonly options: OptionsSpec<Options>;
-    readonly messages: { readonly [Id in keyof Data]: (data: Data[Id], context: PolicyContext) => Message };
+    readonly messages: { readonly [Id in keyof Data]: (data: Data[Id], context: MessageContext) => Message };
     check(
       plan: Plan,
       options: Options,
@@ -88,16 +91,17 @@ export function definePolicy<Options, Data>(
     ): Promise<Report<NoInfer<Data>>[]> | Report<NoInfer<Data>>[];
   },
 ): Policy<Options> {
-  const messageOf = <Id extends keyof Data>(id: Id, data: Data[Id], context: PolicyContext) =>
+  const messageOf = <Id extends keyof Data>(id: Id, data: Data[Id], context: MessageContext) =>
     policy.messages[id](data, context);
   return {
     ...policy,
     async drafts(plan, options, context) {
       const reports = await policy.check(plan, options, context);
+      const told = { ...context, whyGuarded: plan.whyGuarded };
       return reports.map(({ id, data, ...topic }) => ({
         ...topic,
         id: String(id),
-        message: messageOf(id, data, context),
+        message: messageOf(id, data, told),
       }));
     },
   };

@@ -9,7 +9,7 @@ import type { Answer } from "../model/oracle";
 import type { Program } from "../model/program";
 import { engineReason, NO_STEP, type EngineStep, type Goal, type PlannedGoal, type Prior } from "../model/resource";
 import { isShownUnchanged, shownOutputsOf } from "../model/shown-outputs";
-import { isProviderType } from "../model/urn";
+import { isDefaultProvider, isProviderType } from "../model/urn";
 import { compareInputs, fingerprint } from "../properties/compare";
 import { unsealWith } from "../properties/leaves";
 import { overlaps, valueAt, type Path } from "../properties/path";
@@ -62,13 +62,6 @@ function forcedStep(old: Prior, next: Goal, flags: Flags): EngineStep | undefine
   return step.op === "replace" && (byOption || engineReason(step) === "id") ? step : undefined;
 }
 
-/**
- * Whether it is a default provider. Its config is the stack's, and so the same in both runs. The engine names one
- * "default", with its version or its download URL after that. A program may call its own "default-eu".
- */
-export const isDefaultProviderGoal = ({ type, name }: Goal): boolean =>
-  isProviderType(type) && /^default($|_\d|_.*\/)/.test(name);
-
 /** The changes through which a replace can reach `old`. What has left the program may still pass one on. */
 function upstreamChanges({ facts, of }: Changes, old: Prior, next: Goal): Promise<Change[]> {
   const { state, program } = facts;
@@ -80,7 +73,8 @@ function upstreamChanges({ facts, of }: Changes, old: Prior, next: Goal): Promis
     if (goal && program.precedes(goal, next)) goals.add(goal);
     else for (const above of state.upstream(source)) sources.add(above);
   }
-  return Promise.all([...goals].filter((goal) => !(next.planned && isDefaultProviderGoal(goal))).map(of));
+  // A default provider's config is the stack's, and so the same in both runs.
+  return Promise.all([...goals].filter((goal) => !(next.planned && isDefaultProvider(goal.urn))).map(of));
 }
 
 function wentAsPlanned(change: Change): boolean {

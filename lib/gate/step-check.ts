@@ -3,13 +3,14 @@
 import { isUnavoidable, resourcesOf, type Change, type Replace } from "../model/change";
 import { reaches, type EnginePlan } from "../model/engine-plan";
 import type { Goal, Prior } from "../model/resource";
+import { isDefaultProvider } from "../model/urn";
 import type { Changes } from "../review/changes";
 import { ChangeFinder } from "../review/find-changes";
 import { takenAlong } from "../review/deleted-with-root";
 import { factsOf, type ReviewRun } from "../review/planned-changes";
 import { isOrWillBeGuarded } from "../review/stack-facts";
 import { uniqueBy } from "../util/collections";
-import { isDefaultProviderGoal, realStep } from "./real-step";
+import { realStep } from "./real-step";
 
 export class StepCheck {
   /** What the plan says, and what the real run turns out to do. */
@@ -44,7 +45,7 @@ export class StepCheck {
     const old = program.priorOf(goal);
     if (!old || !(this.relevant.has(old.urn) || isGuarded(goal))) return [];
     // Blocking what is already deleted would only keep it from coming back.
-    if (this.seenAhead.get(old.urn)?.deletedWithRoot || (isDefaultProviderGoal(goal) && !this.plan.stoppedBy))
+    if (this.seenAhead.get(old.urn)?.deletedWithRoot || (isDefaultProvider(goal.urn) && !this.plan.stoppedBy))
       return [];
 
     const change = await this.real.of(goal);

@@ -4,9 +4,9 @@ import type { Change } from "../model/change";
 import { reaches, type EnginePlan } from "../model/engine-plan";
 import { isManaged, type Goal, type Prior } from "../model/resource";
 import { hasUnknownIdentity } from "../model/shown-outputs";
+import { isDefaultProvider } from "../model/urn";
 import type { ReviewRun } from "../review/planned-changes";
 import { fateOfUnregistered, type FinishedProgram } from "./finished-program";
-import { isDefaultProviderGoal } from "./real-step";
 
 interface VisiblePreview {
   /** The plan, with the deletes of the visible run. */
@@ -56,9 +56,9 @@ function inOrderOfPlan({ goals, state, deleted }: EnginePlan, visible: readonly 
   });
   const others = [...unmatched.values()];
   return [
-    ...others.filter(isDefaultProviderGoal),
+    ...others.filter((goal) => isDefaultProvider(goal.urn)),
     ...matched,
-    ...others.filter((goal) => !isDefaultProviderGoal(goal)),
+    ...others.filter((goal) => !isDefaultProvider(goal.urn)),
   ];
 }
 

@@ -1,5 +1,6 @@
 import type { Path } from "../properties/path";
 import type { Edge } from "./change";
+import type { GuardReason } from "./guard-reason";
 import type { Prior } from "./resource";
 
 /** What an edit of an input does. `not-known`: the provider answered none of the edits that were tried. */
@@ -40,7 +41,8 @@ export type Link =
 
 export interface Explanation {
   readonly resource: Prior;
-  readonly isGuarded: boolean;
+  /** Undefined if it is not. */
+  readonly whyGuarded?: GuardReason;
   /** Without a schema, only the inputs that are set are known. */
   readonly hasSchema: boolean;
   /** Where the provider would replace it with no edit at all, as after drift or an upgrade. */

@@ -2,17 +2,11 @@
 // An id may be a mere name, which recurs in another account, region or cluster. So a resource has an identity only
 // where state itself says which object it is, and otherwise is paired with nothing.
 import { valueAt } from "../properties/path";
-import { isOpaque, strings, type Value } from "../properties/value";
+import { isOpaque, type Value } from "../properties/value";
 import { isScopePath, physicalName } from "./physical-name";
 import type { Prior } from "./resource";
 import type { State } from "./state";
-import { GLOBAL_IDENTITIES, isOwner, locatingPaths } from "./twins";
-
-/** An ARN, an Azure id and a Google Cloud name hold their account. */
-const QUALIFIED_ID = /^(arn:|\/subscriptions\/|(projects|organizations|folders)\/[^/]+\/)/i;
-
-/** A random UUID, or an EC2 id such as vol-0123456789abcdef0. */
-const RANDOM_ID = /^([\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}|[a-z-]+-[\da-f]{17})$/i;
+import { GLOBAL_IDENTITIES, hasUniqueId, isOwner, kindAndId, locatingPaths } from "./twins";
 
 const ACCOUNT_KEY = /^(account(Id|Name)?|project|subscriptionId|owner|organization)$/;
 const SERVER_KEY = /^(host|endpoint)$/;
@@ -22,14 +16,9 @@ const PUBLIC_HOST = /^(\w+:\/\/)?([\w-]+\.){2,}(?!(local|localhost|internal|svc)
 /** Equal for two resources only if they manage one object. Undefined if state does not tell. */
 export function objectIdentity(old: Prior, state: State): string | undefined {
   if (!isOwner(old)) return undefined;
-  // Azure ignores case in an id, and does not always return it as it was given.
-  const id = /^\/subscriptions\//i.test(old.id) ? old.id.toLowerCase() : old.id;
   const place = placeOf(old, state.get(old.provider));
-  return place === undefined ? undefined : JSON.stringify([kindOf(old.type), id, place]);
+  return place === undefined ? undefined : JSON.stringify([kindAndId(old), place]);
 }
-
-/** A bucket's policy has the bucket's id, so the type counts. Its version does not. */
-const kindOf = (type: string) => type.replace(/\/[^:]*/, "").replace(/V\d+$/, "");
 
 function placeOf(old: Prior, provider: Prior | undefined): Value | undefined {
   // As an input, an ARN names something else, such as the target of an event rule.
@@ -38,8 +27,7 @@ function placeOf(old: Prior, provider: Prior | undefined): Value | undefined {
     .find(isText);
   if (global !== undefined) return global;
 
-  const isParentsId = strings(old.inputs).includes(old.id);
-  if (!isParentsId && (QUALIFIED_ID.test(old.id) || RANDOM_ID.test(old.id))) return "";
+  if (hasUniqueId(old)) return "";
 
   // Some providers give every resource of a type one id.
   const name = physicalName(old)?.value;

@@ -34,7 +34,14 @@ const PROVIDER_PREFIX = "pulumi:providers:";
 
 export const isProviderType = (type: string): boolean => type.startsWith(PROVIDER_PREFIX);
 
-export const isDefaultProvider = (urn: string): boolean => parseUrn(urn).name.startsWith("default");
+/** Whether the engine made this provider. It names one "default", with its version or its download URL after that. */
+export function isDefaultProvider(urn: string): boolean {
+  const { type, name } = parseUrn(urn);
+  return isProviderType(type) && /^default($|_\d|_.*\/)/.test(name);
+}
+
+/** The engine's own test, which decides how it treats a provider. A program's "default-eu" passes it too. */
+export const passesForDefault = (urn: string): boolean => parseUrn(urn).name.startsWith("default");
 
 export const isDynamicType = (type: string): boolean => /^pulumi-(nodejs|python):/.test(type);
 

@@ -8,7 +8,7 @@ export class PrintedText {
 
   constructor(private readonly maxBytes = MAX_STATE_MB * 2 ** 20) {}
 
-  /** False, and nothing is kept, once the limit is passed. */
+  /** False, and nothing more is kept, once the limit is passed. */
   add(chunk: string): boolean {
     const isLarge = this.bytes > LARGE_DOCUMENT_BYTES;
     this.bytes += Buffer.byteLength(chunk);

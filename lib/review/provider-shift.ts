@@ -7,7 +7,7 @@ import type { Cause, ProviderShift, Replace } from "../model/change";
 import { askProvider } from "./provider-step";
 import { SINCE, type Answer, type Oracle } from "../model/oracle";
 import type { Goal, Prior, Resource } from "../model/resource";
-import { isDefaultProvider, isProviderType, parseUrn } from "../model/urn";
+import { passesForDefault, isProviderType, parseUrn } from "../model/urn";
 import type { StackFacts } from "./stack-facts";
 
 /** Why a resource's provider replaces it, whatever its own `Diff` would say: `providerChanged` in the engine. */
@@ -33,7 +33,7 @@ export async function providerShift(
     return replaces ? { value: { kind: "edge", edge: "provider", source } } : otherwise;
   }
 
-  const explicit = !isDefaultProvider(before.urn) || !isDefaultProvider(after.urn);
+  const explicit = !passesForDefault(before.urn) || !passesForDefault(after.urn);
   if (explicit && !(await oracle.engineAtLeast(SINCE.providerSwitchAsksDiffConfig))) return { value: shift("switch") };
   const answer = await askProvider(oracle, { ...before, replaceOnChanges: [] }, after, after);
   if ("gap" in answer) return answer;
@@ -51,7 +51,7 @@ export async function providerShift(
 async function takesResourcesAlong(oracle: Oracle, provider: Replace): Promise<boolean> {
   if (provider.deleteFirst) return true;
   if (!provider.byOption && provider.causes.some((cause) => cause.kind !== "forced")) return true;
-  return !isDefaultProvider(provider.old.urn) && !(await oracle.engineAtLeast(SINCE.providerSwitchAsksDiffConfig));
+  return !passesForDefault(provider.old.urn) && !(await oracle.engineAtLeast(SINCE.providerSwitchAsksDiffConfig));
 }
 
 /** The cause to give where the config of a resource's provider is unknown, so that it may yet force a replace. */
@@ -67,7 +67,7 @@ export function unknownProviderConfig({ state, program }: StackFacts, old: Prior
 export function isUpgraded({ state, program }: StackFacts, old: Prior, next: Goal): boolean {
   const [before, after] = [state.get(old.provider), program.get(next.provider)];
   if (!before || !after)
-    return next.provider !== old.provider && [old, next].every((r) => isDefaultProvider(r.provider ?? ""));
+    return next.provider !== old.provider && [old, next].every((r) => passesForDefault(r.provider ?? ""));
   return compareInputs(own(before.inputs, "version"), own(after.inputs, "version")) === "different";
 }
 

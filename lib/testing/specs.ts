@@ -177,8 +177,7 @@ const copy = (value: Value): Value => mapChildren(value, copy);
 
 /** The program that would leave a state as it is. A test may edit it in place without touching the state. */
 export function specsFrom(state: State): ResourceSpec[] {
-  const isDeclared = ({ type, urn, external }: Prior) =>
-    type !== STACK_TYPE && !external && !(isProviderType(type) && isDefaultProvider(urn));
+  const isDeclared = ({ type, urn, external }: Prior) => type !== STACK_TYPE && !external && !isDefaultProvider(urn);
   return state.resources.filter(isDeclared).map((old) => ({
     type: old.type,
     name: old.name,

@@ -1,12 +1,12 @@
 // The words for a loss that an update has carried out before the pack could stop it.
 import type { Aftermath } from "../model/change";
-import type { Language } from "./code";
+import type { FixTarget } from "./fix-command";
 import type { Message } from "./message";
 import { howToProtect } from "./protect-option";
 
 export function aftermathWording(
   { isConfirmed, defiesPlan, mayHaveVanished }: Aftermath,
-  { language, stack }: { language: Language; stack: string },
+  target: FixTarget,
 ): Required<Pick<Message, "notes" | "fixes">> {
   const notes = [
     defiesPlan
@@ -20,7 +20,7 @@ export function aftermathWording(
     fixes: [
       {
         aim: "none",
-        text: `To have Pulumi itself refuse the next one, ${howToProtect(language, stack, "the options of each guarded resource")}`,
+        text: `To have Pulumi itself refuse the next one, ${howToProtect(target, "the options of each guarded resource")}`,
       },
     ],
   };

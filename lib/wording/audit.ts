@@ -9,7 +9,9 @@ import type {
   UnguardedType,
 } from "../model/audit";
 import { parseUrn } from "../model/urn";
+import { asCode, fenced, folded, paragraphs, Space } from "./markdown";
 import { reasonText } from "./protection";
+import { COMMENT_ROOM } from "./report";
 import { counted, inert, inertJson, listed, names, word } from "./text";
 
 const TYPES_SHOWN = 10;
@@ -17,8 +19,8 @@ const RISKY_TYPES_SHOWN = 50;
 const NAMES_SHOWN = 5;
 const SHARED_SHOWN = 50;
 
-/** GitHub refuses a comment of more than 65,536 characters. */
-const MAX_MARKDOWN = 60_000;
+/** For the title, the headings, the table's head and total, and the notices of what is left out. */
+const RESERVED_BYTES = 2000;
 
 const COLUMNS: readonly (readonly [heading: string, key: keyof StackCounts])[] = [
   ["Resources", "resources"],
@@ -188,34 +190,36 @@ function auditText(audit: Audit): string {
   return [table.join("\n"), ...sections, `replace-guard: ${summary(audit)}.\n`].join("\n\n");
 }
 
-/** `word` puts a name that holds one of these in quotes, so an escape stands for it there. */
-const codeSpan = (text: string) => `\`${text.replaceAll("`", "\\u0060").replaceAll("|", "\\u007c")}\``;
-
-/** No line can close the fence: `word` puts quotes around a name that starts with a backtick. */
-const fenced = (text: string) => `\`\`\`text\n${text}\n\`\`\`\n`;
-
+/** Room goes to what concerns the whole fleet, then to the table's rows, and then to each stack's resources. */
 function auditMarkdown(audit: Audit): string {
   const title = titlesOf(audit);
   const row = (cells: readonly string[]) => `| ${cells.join(" | ")} |`;
-  const parts = [
-    `### replace-guard: ${summary(audit)}\n`,
+  const space = new Space(COMMENT_ROOM.bytes - RESERVED_BYTES);
+  const sections = fleetSections(audit).map(
+    ({ heading, lines }) => `#### ${heading}\n\n${fenced(space.take(lines).join("\n"))}`,
+  );
+  const rows = space.take(
+    audit.stacks.map((stack) => row([asCode(title(stack)), ...cellsOf("counts" in stack ? stack.counts : undefined)])),
+  );
+  const table = [
     row(["Stack", ...COLUMNS.map(([heading]) => heading)]),
     row(["---", ...COLUMNS.map(() => "--:")]),
-    ...audit.stacks.map((stack) =>
-      row([codeSpan(title(stack)), ...cellsOf("counts" in stack ? stack.counts : undefined)]),
-    ),
-    `${row(["**Total**", ...cellsOf(audit.totals)])}\n`,
-    ...fleetSections(audit).map(({ heading, lines }) => `#### ${heading}\n\n${fenced(lines.join("\n"))}`),
+    ...rows,
+    row(["**Total**", ...cellsOf(audit.totals)]),
   ];
+  const isCutShort = space.hasLeftOut;
 
-  let size = parts.join("\n").length;
-  const all = stackSections(audit).map(indented);
-  const fitting = all.filter((text) => (size += text.length + 2) <= MAX_MARKDOWN);
-  if (fitting.length > 0)
-    parts.push(`<details><summary>Guarded resources</summary>\n\n${fenced(fitting.join("\n\n"))}\n</details>\n`);
-  if (fitting.length < all.length)
-    parts.push(`\`--format json\` lists those of the other ${counted(all.length - fitting.length, "stack")}.\n`);
-  return parts.join("\n");
+  const all = stackSections(audit).map((section) => `${indented(section)}\n`);
+  const shown = space.take(all);
+  const others = all.length - shown.length;
+  return paragraphs(
+    `### replace-guard: ${summary(audit)}\n`,
+    `${table.join("\n")}\n`,
+    ...sections,
+    isCutShort ? "Some lines above are left out for want of room. `--format json` has them all.\n" : "",
+    shown.length > 0 ? folded("Guarded resources", fenced(shown.join("\n").trimEnd())) : "",
+    others > 0 ? `\`--format json\` lists those of the other ${counted(others, "stack")}.\n` : "",
+  );
 }
 
 export const AUDIT_FORMATS = {

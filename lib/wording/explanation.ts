@@ -102,12 +102,12 @@ function downstreamLines({ guardedDownstream }: Explanation): string[] {
 }
 
 export function explanationText(explanation: Explanation, width: number): string {
-  const { resource, isGuarded, hasSchema, alreadyForcing, inputs } = explanation;
+  const { resource, whyGuarded, hasSchema, alreadyForcing, inputs } = explanation;
   const forcing = [...new Set(alreadyForcing.map(pathText))];
   const sentences = (texts: readonly string[]) => texts.flatMap((text) => wrapped(text.split(" "), width));
   const standing = [
-    isGuarded
-      ? `Guarded. In a replace you lose: ${lossOf({ op: "replace", old: resource, next: resource })}.`
+    whyGuarded
+      ? `Guarded. In a replace you lose: ${lossOf({ op: "replace", old: resource, next: resource }, { whyGuarded: () => whyGuarded })}.`
       : "Not guarded.",
     ...(resource.protect ? ["Protected: Pulumi refuses to replace it."] : []),
     ...(resource.taint ? ["Tainted: the next update replaces it."] : []),
@@ -150,9 +150,9 @@ export function explanationData(explanations: readonly Explanation[]) {
     deleteFirst: byType
       .filter(([, group]) => group.some(({ inputs }) => inputs.some(({ deleteFirst }) => deleteFirst)))
       .map(([type]) => type),
-    resources: explanations.map(({ resource, isGuarded, hasSchema, alreadyForcing, inputs, guardedDownstream }) => ({
+    resources: explanations.map(({ resource, whyGuarded, hasSchema, alreadyForcing, inputs, guardedDownstream }) => ({
       ...identity(resource),
-      guarded: isGuarded,
+      guarded: whyGuarded !== undefined,
       protected: resource.protect,
       hasSchema,
       alreadyForcing: [...new Set(alreadyForcing.map(formatPath))],

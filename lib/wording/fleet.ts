@@ -5,7 +5,7 @@ import { leavesUnchecked, type GuardedLoss } from "../model/losses";
 import { groupBy } from "../util/collections";
 import { grouped } from "./group";
 import { lossHeadline, lossTable, verdictTally } from "./loss-table";
-import { asCode, asProse, fenced, folded, paragraphs } from "./markdown";
+import { asCode, asProse, fenced, folded, paragraphs, Space } from "./markdown";
 import { wrapped } from "./name-list";
 import { COMMENT_ROOM } from "./report";
 import { placeOf, sharedCauses, sharedCauseText, stacksOf } from "./shared-causes";
@@ -93,9 +93,8 @@ export function fleetMarkdown(stacks: readonly StackResult[], { bytes, forTableO
   const head = headOf(stacks, losses);
   const top = paragraphs(head, lossTable(losses, bytes - Buffer.byteLength(head) - RESERVED_BYTES));
 
-  let room = bytes - forTableOnly - Buffer.byteLength(top) - RESERVED_BYTES;
-  const fitting = (texts: readonly string[]) =>
-    paragraphs(...texts.filter((text) => (room -= Buffer.byteLength(text) + 1) >= 0));
+  const space = new Space(bytes - forTableOnly - Buffer.byteLength(top) - RESERVED_BYTES);
+  const fitting = (texts: readonly string[]) => paragraphs(...space.take(texts));
   const entries = entriesOf(stacks);
   const entriesAt = (wanted: Finding["level"]) =>
     entries
@@ -107,7 +106,13 @@ export function fleetMarkdown(stacks: readonly StackResult[], { bytes, forTableO
   const problems = fitting(problemsOf(stacks).map(({ heading, text }) => `#### ${heading}\n\n${fenced(text)}`));
   const blocks = fitting(entriesAt("mandatory"));
   const advice = fitting(entriesAt("advisory"));
-  return paragraphs(top, problems, blocks, advice && folded("Advisory findings", advice), room < 0 ? CUT_SHORT : "");
+  return paragraphs(
+    top,
+    problems,
+    blocks,
+    advice && folded("Advisory findings", advice),
+    space.hasLeftOut ? CUT_SHORT : "",
+  );
 }
 
 function fleetJson(stacks: readonly StackResult[]): string {

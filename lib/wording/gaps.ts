@@ -8,6 +8,8 @@ const RAISE_TIMEOUT = "run again, or give it more seconds with REPLACE_GUARD_TIM
 
 type CauseAndRemedy = readonly [cause: string, remedy: string];
 
+export const problemOf = (cause: string, remedy: string): string => `${cause}. To fix it: ${remedy}.`;
+
 function stateGap(why: StateFailure, stack: string): CauseAndRemedy {
   const byHand = `run ${command("stack export", stack)} in the project to see why`;
   const texts: Record<StateFailure, CauseAndRemedy> = {

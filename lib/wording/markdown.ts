@@ -42,3 +42,21 @@ export const folded = (summary: string, markdown: string): string =>
 export const paragraphs = (...parts: string[]): string => parts.filter(Boolean).join("\n");
 
 export const fitsIn = (bytes: number, text: string): boolean => Buffer.byteLength(text) <= bytes;
+
+/** Shares out what is left of a report's room, to whatever asks first. */
+export class Space {
+  hasLeftOut = false;
+
+  constructor(private bytes: number) {}
+
+  /** Those of `texts` that fit, each with a line break. One that is too long does not crowd out the rest. */
+  take(texts: readonly string[]): string[] {
+    return texts.filter((text) => {
+      const needed = Buffer.byteLength(text) + 1;
+      const fits = needed <= this.bytes;
+      if (fits) this.bytes -= needed;
+      else this.hasLeftOut = true;
+      return fits;
+    });
+  }
+}

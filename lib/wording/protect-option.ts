@@ -1,17 +1,15 @@
 // The words for Pulumi's `protect` option: how to set it, and how to get past it.
 import { hasGeneratedProtect } from "../model/generated-protect";
 import type { Prior } from "../model/resource";
-import { optionOn, type Language } from "./code";
+import { optionOn } from "./code";
+import { editCommand, type FixTarget } from "./fix-command";
 import { command, names, shellWord } from "./text";
 
-const GENERATED_IN: readonly Language[] = ["nodejs", "python", "go"];
-
-/** How to protect guarded resources. `where` says where the option goes in a language with no generated file. */
-export function howToProtect(language: Language, stack: string, where: string): string {
-  const flag = shellWord(stack);
-  const byHand = `add to ${where}: ${optionOn("protect", language)}`;
-  if (!GENERATED_IN.includes(language)) return byHand;
-  return `run replace-guard protect${flag ? ` --stack ${flag}` : ""}, with your settings as --config. Or ${byHand}`;
+/** How to protect guarded resources. `where` says where the option goes, for those who add it by hand. */
+export function howToProtect(target: FixTarget, where: string): string {
+  const byHand = `add to ${where}: ${optionOn("protect", target.language)}`;
+  const generate = editCommand("protect", target);
+  return generate ? `run ${generate}, with your settings as --config. Or ${byHand}` : byHand;
 }
 
 /** `pulumi state protect` or `unprotect`. Without an argument, Pulumi asks which resource. */

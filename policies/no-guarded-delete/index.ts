@@ -1,4 +1,4 @@
-import { definePolicy, type PolicyContext } from "../../lib/findings/policy";
+import { definePolicy, type MessageContext, type PolicyContext } from "../../lib/findings/policy";
 import { type Aftermath, type Delete, type Replace } from "../../lib/model/change";
 import type { Goal, Prior } from "../../lib/model/resource";
 import { strandedTwins } from "../../lib/model/twins";
@@ -101,13 +101,13 @@ function explained(loss: Loss, context: PolicyContext): Explanation {
   return isLikelyInApply(loss) ? applyWording(loss, context) : removalWording(loss, language);
 }
 
-function beforehand(loss: Loss, context: PolicyContext): Message {
+function beforehand(loss: Loss, context: MessageContext): Message {
   const { change, twins } = loss;
   const isSure = !isLikelyInApply(loss);
   return {
     ...explained(loss, context),
     headline: { subject: change.old, says: `${isSure ? "will" : "may"} be deleted.` },
-    loss: { what: lossOf(change, context.language), when: isSure ? "certain" : "possible" },
+    loss: { what: lossOf(change, context), when: isSure ? "certain" : "possible" },
     obstacles: [...twinNote(twins, change, context.language), ...protectLines(change, context)],
   };
 }
@@ -133,7 +133,7 @@ export const noGuardedDelete = definePolicy({
       return {
         ...explanation,
         headline: { subject: change.old, says: done.isConfirmed ? "was deleted." : "seems to have been deleted." },
-        loss: { what: lossOf(change, context.language), when: "past" },
+        loss: { what: lossOf(change, context), when: "past" },
         obstacles: twinNote(twins, change, context.language),
         notes,
         fixes: [...(explanation.fixes ?? []), ...fixes],

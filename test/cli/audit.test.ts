@@ -153,8 +153,8 @@ replace-guard: 3 of 7 resources guarded in 2 stacks, 2 unprotected, 1 waiting to
     );
     assert.ok(!(text + markdown).includes("\x1b"));
     assert.doesNotMatch(text + markdown, /^\s*::/m);
-    assert.match(markdown, /^\| `[^`|]+` \| 1 \| 1 \| 1 \| 0 \|$/m);
-    assert.deepEqual(markdown.match(/^ *```.*/gm), ["```text", "```", "```text", "```"]);
+    assert.match(markdown, /^\| `` [^|]+ ``&#124;`[^`|]+` \| 1 \| 1 \| 1 \| 0 \|$/m);
+    assert.deepEqual(markdown.match(/^ *```.*/gm), ["```text", "```", "````text", "````"]);
   });
 
   it("keeps the Markdown of 200 stacks within the size of a comment", () => {
@@ -167,6 +167,13 @@ replace-guard: 3 of 7 resources guarded in 2 stacks, 2 unprotected, 1 waiting to
     assert.ok(stdout.length < 65_536);
     assert.equal(stdout.match(/^\| `shop/gm).length, 200);
     assert.match(stdout, /lists those of the other \d+ stacks/);
+  });
+
+  it("keeps it there when what concerns the whole fleet is too long by itself", () => {
+    const guard = Array.from({ length: 1000 }, (_, i) => ({ name: `${"absent-".repeat(10)}${i}` }));
+    const { stdout } = replaceGuard(["audit", dev, "--format", "markdown", ...withSettings({ guard })]);
+    assert.ok(Buffer.byteLength(stdout) <= 58_000);
+    assert.match(stdout, /Selectors that do nothing[^]*Some lines above are left out/);
   });
 
   it("reports on the other files when one is bad, and exits with 2", () => {

@@ -63,6 +63,13 @@ describe("the report of preview --all", () => {
     }
   });
 
+  it("shows the other blocks when one is too long for the room", async () => {
+    const [long, short] = [await replacing("shop/a", ["db"], "engine"), await replacing("shop/b", ["db"], "zone")];
+    const findings = long.findings.map((finding) => ({ ...finding, message: "long ".repeat(20_000) }));
+    const markdown = fleetMarkdown([{ ...long, findings }, short]);
+    assert.match(markdown, /Cause: zone changes[^]*The rest does not fit here/);
+  });
+
   it("never counts a stack that failed as clean", () => {
     const { blocked, failed: hasFailed, totals } = JSON.parse(FLEET_FORMATS.json([failed]));
     assert.deepEqual([blocked, hasFailed, totals], [false, true, { failed: 1, blocked: 0, clean: 0, skipped: 0 }]);

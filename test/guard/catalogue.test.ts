@@ -163,7 +163,7 @@ describe("a resource inside a Terraform module", () => {
 describe("what is lost", () => {
   const said = (type: string, action: "replace" | "delete", rest = {}) => {
     const old = { type, inputs: {}, ...rest } as Prior;
-    return lossOf({ op: action, old, next: old });
+    return lossOf({ op: action, old, next: old }, { whyGuarded: () => undefined });
   };
   const OF_A_REPLACE = /\b(new|old|second|another|other|replace\w*)\b|\b(ID|key|name|endpoint)s? changes?\b/i;
 

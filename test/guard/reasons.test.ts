@@ -36,6 +36,11 @@ describe("a deletion-protection flag in state", () => {
       found: DELETED,
       says: ["It is guarded because its deletion protection is on (deletionProtection)"],
     },
+    "is named before protect, as audit names it, since lifting that would not unguard it": {
+      ...removed(LEDGER, { inputs: on, protect: true }),
+      found: DELETED,
+      says: ["It is guarded because its deletion protection is on"],
+    },
     "counts where only the cloud has it": { ...removed(LEDGER, { outputs: on }), found: DELETED },
     "still guards in the update that switches it off": {
       ...replaced(LEDGER, on, off),

@@ -110,6 +110,19 @@ describe("no-duplicate-resource", () => {
         ),
         found: found("shared-object", "b"),
       },
+      "an Azure id shows it in any case, and across providers and API versions": {
+        ...removing(
+          { type: "azure-native:network/v20230201:RouteTable", name: "a", provider: "west", id: "/subscriptions/s/RG" },
+          { type: "azure-native:network:RouteTable", name: "b", provider: "east", id: "/subscriptions/s/rg" },
+          [provider("west"), provider("east")],
+        ),
+        found: found("shared-object", "b"),
+      },
+      "two versions of a type are one": {
+        ...removing({ type: "aws:s3/bucket:Bucket", name: "a" }, { type: "aws:s3/bucketV2:BucketV2", name: "b" }),
+        found: ["no-guarded-delete/removed b"],
+        says: ["a has the same cloud id, so it is destroyed too"],
+      },
       "the finding that blocks a guarded delete says it": {
         ...removing(db("a"), db("b")),
         found: ["no-guarded-delete/removed b"],

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { runToEnd, startChild } from "../../lib/pulumi/host/child";
+import { waitForEnd, startChild } from "../../lib/pulumi/host/child";
 import { shareRepeatedInputs } from "../../lib/pulumi/state/repeated-inputs";
 
 describe("the output of a command", () => {
-  const printed = (code, maxBytes?) => runToEnd(startChild(process.execPath, ["-p", code], {}), maxBytes);
+  const printed = (code, maxBytes?) => waitForEnd(startChild(process.execPath, ["-p", code], {}), maxBytes);
   // Three bytes each, so some are cut in two where the pipe hands the output over.
   const printEuros = (maxBytes) => printed("'€'.repeat(100_000)", maxBytes);
 

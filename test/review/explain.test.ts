@@ -39,7 +39,7 @@ async function explained(
   const answer = await explainResource(
     {
       state: new State([old]),
-      isGuarded: () => true,
+      whyGuarded: () => ({ by: "protect" }),
       oracle: () => ({ ...OFFLINE, diff }),
       check: async (_, wanted) => ({ value: { ...defaults, ...wanted } }),
       restartProviders: () => (crashed = false),

@@ -1,5 +1,5 @@
 import type { Gap } from "../../model/oracle";
-import { gapWording } from "../../wording/gaps";
+import { gapWording, problemOf } from "../../wording/gaps";
 
 /** One line of what `doctor` prints. */
 export interface Check {
@@ -12,8 +12,6 @@ export interface Check {
 }
 
 export const hasFailed = ({ problem, isOnlyANote }: Check): boolean => problem !== undefined && !isOnlyANote;
-
-export const problemOf = (cause: string, remedy: string): string => `${cause}. To fix it: ${remedy}.`;
 
 export function checkFrom(subject: string, answer: { readonly gap: Gap } | object, stack: string): Check {
   if (!("gap" in answer)) return { subject };

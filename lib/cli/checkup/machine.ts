@@ -6,8 +6,9 @@ import { systemProcesses } from "../../pulumi/host/cli-process";
 import { OPTION_VARIABLES_SINCE } from "../../pulumi/host/cli-version";
 import { hostOf, type Host } from "../../pulumi/host/host";
 import { ifAllowed, type ProcessTable } from "../../pulumi/host/processes/table";
+import { problemOf } from "../../wording/gaps";
 import { quoted } from "../../wording/text";
-import { checkFrom, problemOf, type Check } from "./check";
+import { checkFrom, type Check } from "./check";
 
 const OLDEST_MINOR = 125;
 

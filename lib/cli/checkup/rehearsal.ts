@@ -10,9 +10,10 @@ import type { Config } from "../../settings/config";
 import { uniqueBy } from "../../util/collections";
 import { lazy } from "../../util/memo";
 import { languageOf } from "../../wording/code";
+import { problemOf } from "../../wording/gaps";
 import { grouped } from "../../wording/group";
 import type { CurrentStack } from "../current-stack";
-import { checkFrom, problemOf, type Check } from "./check";
+import { checkFrom, type Check } from "./check";
 
 const REASON = "doctor checks that it can get a plan";
 

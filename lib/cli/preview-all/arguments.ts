@@ -3,6 +3,7 @@ import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Pack } from "../../pulumi/guarded/packs";
 import { valuesOf, variableFor } from "../../pulumi/host/cli-flags";
+import { UNREPORTED } from "../../pulumi/host/stand-down";
 import { InputError } from "../../util/input-error";
 import { quoted } from "../../wording/text";
 import { leavingOut, valueOf, withoutPositionals, type Invocation } from "../invocation";
@@ -57,6 +58,6 @@ export function environmentForStacks(): NodeJS.ProcessEnv {
     PULUMI_SKIP_UPDATE_CHECK: "true",
     // There is one report for all the stacks, so neither a pack nor Pulumi Cloud makes one for each.
     GITHUB_STEP_SUMMARY: undefined,
-    PULUMI_DISABLE_CI_DETECTION: "true",
+    ...UNREPORTED,
   };
 }

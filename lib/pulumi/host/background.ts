@@ -1,6 +1,6 @@
 // Runs a process out of the user's sight, so that neither it nor anything that it starts outlives this one.
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { runToEnd, startChild, type Child, type Ended, type Stopped } from "./child";
+import { waitForEnd, startChild, type Child, type Ended, type Stopped } from "./child";
 import { withDeadline } from "./deadline";
 
 /**
@@ -46,6 +46,7 @@ export interface Launch {
 }
 
 const STANDARD_ERROR = 2;
+const COMMAND_NOT_FOUND = 127;
 
 export function startInBackground(command: string, args: readonly string[], launch: Launch, secondsToCleanUp = 0) {
   const child = (
@@ -94,8 +95,11 @@ export async function runInBackground(
     if (secondsToCleanUp > 0) await withDeadline(child.exited, 1000 * (secondsToCleanUp + 1));
   };
   running.add(stop);
-  const outcome = await withDeadline(runToEnd(child), timeoutMs);
+  const outcome = await withDeadline(waitForEnd(child), timeoutMs);
   await stop();
   running.delete(stop);
-  return outcome;
+  // The shell did start, and this is how it tells that the command did not.
+  return typeof outcome !== "string" && outcome.code === COMMAND_NOT_FOUND
+    ? { ...outcome, startError: "ENOENT" }
+    : outcome;
 }

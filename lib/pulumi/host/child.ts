@@ -41,18 +41,15 @@ export type Stopped = "timeout" | "too-large";
 /** Runs a Pulumi command for its output: in the background, on the terminal, or through an Automation API workspace. */
 export type RunPulumi = (args: readonly string[]) => Promise<Ended | Stopped>;
 
-/** What a shell exits with, and so what a command in the background does. */
-const COMMAND_NOT_FOUND = 127;
-
-export function checkPulumiStarted({ code, startError }: Exit): void {
-  if (startError === "ENOENT" || code === COMMAND_NOT_FOUND) throw new InputError("pulumi is not on PATH.");
+export function checkPulumiStarted({ startError }: Exit): void {
+  if (startError === "ENOENT") throw new InputError("pulumi is not on PATH.");
   if (startError) throw new InputError(`pulumi could not be run (${startError}).`);
 }
 
 const KEPT_ERROR_LENGTH = 4096;
 
 /** Gathers what a child prints to its pipes. After `too-large` the child is still running, and the caller must stop it. */
-export function runToEnd(
+export function waitForEnd(
   { process: { stdout, stderr }, exited }: Child,
   maxBytes?: number,
 ): Promise<Ended | "too-large"> {

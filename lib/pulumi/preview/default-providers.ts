@@ -1,5 +1,5 @@
 import { NO_STEP, type PlannedGoal } from "../../model/resource";
-import { isDefaultProvider, packageOf, parseUrn } from "../../model/urn";
+import { passesForDefault, packageOf, parseUrn } from "../../model/urn";
 import { SEALED, type Value } from "../../properties/value";
 import type { SavedPreview } from "./read-plan";
 
@@ -8,7 +8,7 @@ export function defaultProvidersOf({ goals, stackConfig }: SavedPreview): Planne
   const listed = new Set(goals.map(({ urn }) => urn));
   const urns = new Set(goals.flatMap(({ provider }) => provider ?? []));
   return [...urns]
-    .filter((urn) => isDefaultProvider(urn) && !listed.has(urn))
+    .filter((urn) => passesForDefault(urn) && !listed.has(urn))
     .map((urn) => {
       const { type, name } = parseUrn(urn);
       const prefix = `${packageOf(type)}:`;

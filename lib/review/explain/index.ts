@@ -1,4 +1,5 @@
 import type { Explanation, Link } from "../../model/explanation";
+import type { GuardReason } from "../../model/guard-reason";
 import type { Answer } from "../../model/oracle";
 import { asGoal, type Prior } from "../../model/resource";
 import { edgesOf, type State } from "../../model/state";
@@ -14,7 +15,7 @@ import { ProviderLost, Trials, valueOf, type Providers } from "./trials";
 /** A deployed stack and its providers. */
 export interface ExplainedStack extends Providers {
   readonly state: State;
-  readonly isGuarded: (resource: Prior) => boolean;
+  readonly whyGuarded: (resource: Prior) => GuardReason | undefined;
   inputTypes(provider: Prior | undefined): Promise<Answer<InputTypes>>;
 }
 
@@ -38,7 +39,7 @@ export async function explainResource(
     return {
       value: {
         resource: stored,
-        isGuarded: stack.isGuarded(stored),
+        whyGuarded: stack.whyGuarded(stored),
         hasSchema: own(types, old.type) !== undefined,
         alreadyForcing: unedited.forcing.map((path) => path.slice(0, 1)),
         inputs: inputs.sort((a, b) => (formatPath(a.path) < formatPath(b.path) ? -1 : 1)),
@@ -55,7 +56,7 @@ async function guardedDownstream(stack: ExplainedStack, root: Prior): Promise<Ex
   const reached = stack.state.downstream(root, ({ external }) => !external);
   const sources = new Map([root, ...reached].map((old) => [old.urn, old]));
   const found = [];
-  for (const resource of reached.filter(stack.isGuarded)) {
+  for (const resource of reached.filter(stack.whyGuarded)) {
     const links: Link[] = edgesOf(resource).flatMap(([edge, urn = ""]) => {
       const source = sources.get(urn);
       return source ? [{ source, edge }] : [];

@@ -2,7 +2,7 @@
 import { addressOf, contentOf } from "../../guard/likeness";
 import type { Pair } from "../../model/change";
 import { isCloudResource, type Goal, type Prior } from "../../model/resource";
-import { formatUrn, isDefaultProvider, isProviderType, parseUrn, qualifiedType } from "../../model/urn";
+import { formatUrn, passesForDefault, isProviderType, parseUrn, qualifiedType } from "../../model/urn";
 import { fingerprint } from "../../properties/compare";
 import { groupBy } from "../../util/collections";
 import type { Pairs } from "./pairs";
@@ -21,7 +21,7 @@ export function inheritedUrn(child: Pick<Goal, "urn" | "name">, parent: Pair): s
 function isSameOwner({ old, next }: Pair): boolean {
   if (!isProviderType(old.type)) return !old.custom && !next.custom;
   const address = (provider: Prior | Goal) => fingerprint(addressOf(contentOf(provider)));
-  const isDefault = isDefaultProvider(old.urn) || isDefaultProvider(next.urn);
+  const isDefault = passesForDefault(old.urn) || passesForDefault(next.urn);
   return old.type === next.type && !isDefault && address(old) === address(next);
 }
 

@@ -11,7 +11,7 @@ import {
 } from "../../model/physical-name";
 import type { Program } from "../../model/program";
 import type { Goal, Prior, Resource } from "../../model/resource";
-import { isDefaultProvider, packageOf, parseUrn } from "../../model/urn";
+import { passesForDefault, packageOf, parseUrn } from "../../model/urn";
 import { fingerprint } from "../../properties/compare";
 import { edits, type Edit } from "../../properties/edits";
 import { covers, valueAt, type Path } from "../../properties/path";
@@ -144,5 +144,5 @@ export function traitsOf(program: Program, resource: Prior | Goal, wordsOf: Word
 function placeOf(program: Program, { provider: urn }: Resource): string {
   const provider = program.get(urn) ?? program.state.get(urn);
   if (provider) return fingerprint(addressOf(contentOf(provider)));
-  return urn === undefined || isDefaultProvider(urn) ? fingerprint({}) : urn;
+  return urn === undefined || passesForDefault(urn) ? fingerprint({}) : urn;
 }
