@@ -1,13 +1,10 @@
-// The scripted providers, served from this process. A generated stack starts hundreds of providers, and a Node process
-// for each would cost more than all the rest. Each plugin here is a shell script that prints the port.
+// The scripted providers, for measurements that start hundreds of them. One copy of each serves every run, keeps no log,
+// and shares its memory with the measurement. Each plugin here is a shell script that prints the port.
 import fs from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
-import { Server, ServerCredentials } from "@grpc/grpc-js";
-import { ResourceProviderService } from "@pulumi/pulumi/proto/provider_grpc_pb";
+import { serveMethods } from "../testbed/provider";
 import { providerMethods } from "../testbed/provider/methods";
 import { DEFAULT_VERSION } from "../testbed/resources";
-import { unary, unimplemented } from "../testbed/rpc";
 import type { TestStack } from "../testbed/stack";
 import { SCRIPTS } from "./clusters";
 
@@ -16,7 +13,7 @@ export class ResidentProviders {
   readonly createFails: string[] = [];
   /** The names of the resources for which a Delete has arrived. */
   readonly destroyed: string[] = [];
-  readonly #servers: Server[] = [];
+  readonly #servers: { stop(): void }[] = [];
 
   /** `adapt` may add to the scripted methods, or stand in front of them. */
   async install(stack: TestStack, scripts: Record<string, object> = SCRIPTS, adapt = (methods) => methods) {
@@ -30,19 +27,14 @@ export class ResidentProviders {
   }
 
   stop() {
-    for (const server of this.#servers) server.forceShutdown();
+    for (const server of this.#servers) server.stop();
   }
 
-  #serve(methods: object) {
-    const handler = (method: string) =>
-      unary((request) => {
-        if (method === "delete") this.destroyed.push(request.getUrn().split("::").at(-1));
-        return (methods[method] ?? unimplemented)(request);
-      });
-    const server = new Server({ "grpc.enable_channelz": 0 });
+  async #serve(methods: object) {
+    const server = await serveMethods(methods, (method, request) => {
+      if (method === "Delete") this.destroyed.push(request.getUrn().split("::").at(-1));
+    });
     this.#servers.push(server);
-    const handlers = Object.keys(ResourceProviderService).map((method) => [method, handler(method)]);
-    server.addService(ResourceProviderService, Object.fromEntries(handlers));
-    return promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
+    return server.port;
   }
 }

@@ -107,7 +107,8 @@ describe("finding and feeding providers", () => {
   it("handles assets, aliases, unversioned, project-local, source and parameterized plugins", async () => {
     stack.installProvider("mysql", "0.0.7", path.join(stack.dir, "bin"));
     const source = stack.installProvider("kafka");
-    fs.renameSync(path.join(source, "pulumi-resource-kafka"), path.join(source, "index.js"));
+    fs.rmSync(path.join(source, "pulumi-resource-kafka"));
+    fs.renameSync(path.join(source, "provider.js"), path.join(source, "index.js"));
     fs.symlinkSync(path.join(checkout, "node_modules"), path.join(source, "node_modules"));
     stack.write(path.join(source, "PulumiPlugin.yaml"), "runtime: nodejs\n");
     stack.write(path.join(source, "package.json"), "{}");

@@ -10,6 +10,7 @@ import { FIRST_MINOR_WITH_FILE_PACKS } from "../../lib/pulumi/installation";
 import { type Cli, cacheDir, ensureCli } from "./install";
 import { killIfAlive, processesWith } from "./processes";
 import { pythonWithSdk } from "./python";
+import { providerThreadPort, quickPlugin } from "./provider/quick-plugin";
 import { Store } from "./provider/store";
 import { DEFAULT_VERSION, type ResourceSpec, packageOf, pluginOf, withVersion } from "./resources";
 import { destroyedIn, readCalls, readEvents, readJsonLines } from "./results";
@@ -95,21 +96,25 @@ export class TestStack {
   readonly #callsFile = path.join(this.root, "calls.jsonl");
   readonly #runsFile = path.join(this.root, "program-runs.jsonl");
   readonly #specs = new Map<string, ResourceSpec>();
+  /** The port of the thread that serves the providers, unless each is a Node process. */
+  readonly #providerThread?: number;
   #fileCount = 0;
 
   static async create(options: StackOptions = {}) {
     const { quickStart = "describe" in globalThis, passphrase, backend } = options;
     const usesVault = quickStart && !passphrase && !backend;
     const env = { ...(usesVault && (await vaultEnv())), ...options.env };
-    const stack = new TestStack(await ensureCli(options.cli), { ...options, quickStart, env });
+    const providerThread = quickStart && process.platform !== "win32" ? await providerThreadPort() : undefined;
+    const stack = new TestStack(await ensureCli(options.cli), { ...options, quickStart, env }, providerThread);
     await stack.#mustRun(["stack", "init", stack.name, ...(usesVault ? ["--secrets-provider=hashivault://key"] : [])]);
     return stack;
   }
 
-  private constructor(cli: Cli, options: StackOptions) {
+  private constructor(cli: Cli, options: StackOptions, providerThread?: number) {
     const { script = {}, projectYaml, dirName, stackName, env, backend, quickStart } = options;
     const project = { name: "shop", runtime: { name: "nodejs", options: { typescript: false } }, ...projectYaml };
     this.cli = cli;
+    this.#providerThread = providerThread;
     this.name = stackName ?? "dev";
     this.project = project.name;
     this.dir = this.#makeDir(dirName ?? "project");
@@ -183,7 +188,9 @@ export class TestStack {
     if (isTaken || BUILT_IN_PACKAGES.includes(name)) return dir;
     const files = { scriptFile: this.#scriptFile, callsFile: this.#callsFile, storeDir: this.store.dir };
     const [main, settings] = [path.join(__dirname, "provider"), { plugin: { name, version }, ...files }];
-    this.write(file, `#!/usr/bin/env node\nrequire(${JSON.stringify(main)})(${JSON.stringify(settings)});\n`);
+    const source = `#!/usr/bin/env node\nrequire(${JSON.stringify(main)}).runAsPlugin(${JSON.stringify(settings)});\n`;
+    const inNode = this.write(path.join(dir, "provider.js"), source);
+    this.write(file, this.#providerThread ? quickPlugin(this.#providerThread, settings, inNode) : source);
     fs.chmodSync(file, 0o755);
     if (process.platform === "win32") this.write(`${file}.cmd`, '@node "%~dpn0" %*\r\n');
     return dir;
