@@ -19,7 +19,7 @@ export class Program {
     const old = this.priorOf(goal);
     if (old) this.successors.set(old.urn, goal);
     if (!goal.custom) cached(this.byQualifiedType, qualifiedType(parseUrn(goal.urn)), () => []).push(goal);
-    if (isDefaultProvider(goal.urn)) this.defaultProviders.set(goal.type, goal);
+    if (isProviderType(goal.type) && isDefaultProvider(goal.urn)) this.defaultProviders.set(goal.type, goal);
   }
 
   /** By its URN now or, if it has an alias, before. */
