@@ -123,7 +123,7 @@ describe("finding and feeding providers", () => {
       .map(({ name }) => name)
       .filter((name) => new RegExp(`[ :]${name}\\b(?!:)`).test(said));
     assert.deepEqual(reported.sort(), run.replaced, run.output);
-    assert.ok(run.replaced.length >= 4);
+    assert.ok(run.replaced.length >= (stack.cli.minor >= 221 ? 5 : 4));
     const started = (by) =>
       run.calls
         .filter((call) => call.by === by && call.method === "Diff")
